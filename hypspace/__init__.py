@@ -1,0 +1,33 @@
+"""Explore hypothesis spaces exactly, with the reasons for every answer.
+
+Names load on first use, so that the command line starts quickly.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "errors": ["HypspaceError", "InputError", "LimitError"],
+    "limits": ["limited"],
+    "report": ["Report"],
+    "data": ["BooleanFeature", "CategoricalFeature", "Dataset", "Domain", "NumericFeature", "Target"],
+    "logic.rules": ["Rule"],
+    "logic.parsing": ["parse_rule"],
+    "logic.sympy_bridge": ["from_sympy"],
+    "logic.equivalence": ["equivalent"],
+    "logic.checking": ["check"],
+    "logic.minimal": ["minimal_cnf", "minimal_dnf"],
+    "linear": ["separate"],
+    "trees": ["grow_tree"],
+    "sources": ["load", "truth_table"],
+    "spaces": ["space"],
+    "learning.ladder": ["explore"],
+}
+_HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
+__all__ = sorted(_HOME_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOME_OF:
+        raise AttributeError(f"module 'hypspace' has no attribute {name!r}")
+    return getattr(import_module(f"hypspace.{_HOME_OF[name]}"), name)

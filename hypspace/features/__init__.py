@@ -1,0 +1,1 @@
+"""Feature makers: the modelling step that comes before any space is chosen."""

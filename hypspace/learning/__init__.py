@@ -1,0 +1,1 @@
+"""The ladder of spaces, the lectures' learners, and their evaluation."""

@@ -1,0 +1,22 @@
+"""The limits. docs/limits.md says what happens past each."""
+
+# Defaults that users can change.
+SECONDS = 10.0
+DIAGRAM_NODES = 8_000_000
+SHOWN = 20
+
+# The decision diagram library numbers its nodes with 32 bits.
+MOST_DIAGRAM_NODES = 2**31
+
+# Numbers.
+EXACT_DIGITS = 4_000
+NUMBER_DIGITS = 1_000
+
+# Rules.
+RULE_LENGTH = 1_000_000
+RULE_NESTING = 150
+RULE_DEGREE = 100
+SYMPY_TERMS = 20_000
+
+# Instances times features, when a question needs every instance of a domain.
+LISTED_CELLS = 25_000_000

@@ -1,0 +1,1 @@
+"""Linear separability: weights, certificates, new variables and margins."""

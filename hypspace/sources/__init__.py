@@ -1,0 +1,1 @@
+"""Reading examples from files, data frames, formulas and puzzles."""

@@ -1,0 +1,1 @@
+"""The hypothesis classes, one to a file, and the table of their names."""

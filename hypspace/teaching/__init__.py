@@ -1,0 +1,1 @@
+"""Puzzles: their questions, marking, variants and worksheets."""

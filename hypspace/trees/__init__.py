@@ -1,0 +1,1 @@
+"""Decision trees: growing them, finding the smallest, and drawing them."""
