@@ -1,0 +1,30 @@
+"""Features, the domain that they span, and labelled examples from it."""
+
+from hypspace.data.counts import Count, Power, power
+from hypspace.data.dataset import Dataset, Example, Target
+from hypspace.data.domain import Codes, Domain, Instance
+from hypspace.data.features import BooleanFeature, CategoricalFeature, Feature, NumericFeature
+from hypspace.data.finding import Finding
+from hypspace.data.reading import Reading
+from hypspace.data.values import MISSING, Value, parse_number
+
+__all__ = [
+    "MISSING",
+    "BooleanFeature",
+    "CategoricalFeature",
+    "Codes",
+    "Count",
+    "Dataset",
+    "Domain",
+    "Example",
+    "Feature",
+    "Finding",
+    "Instance",
+    "NumericFeature",
+    "Power",
+    "Reading",
+    "Target",
+    "Value",
+    "parse_number",
+    "power",
+]

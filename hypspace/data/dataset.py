@@ -1,0 +1,183 @@
+"""Labelled examples."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from hypspace.data.domain import Codes, Domain, Instance
+from hypspace.data.features import CategoricalFeature
+from hypspace.data.reading import Reading
+from hypspace.data.values import parse_truth
+from hypspace.errors import InputError, unknown
+
+
+@dataclass(frozen=True)
+class Target:
+    """The label column: its name, its classes, and the one that counts as positive against the rest."""
+
+    name: str = "y"
+    classes: tuple[str, ...] = ("0", "1")
+    positive: str = "1"
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "classes", CategoricalFeature(self.name, self.classes).values)
+        if self.positive not in self.classes:
+            raise unknown("class", self.positive, self.classes)
+
+    @property
+    def negative(self) -> str:
+        """The name of all that is not positive."""
+        others = [name for name in self.classes if name != self.positive]
+        return others[0] if len(others) == 1 else f"not {self.positive}"
+
+    def spell(self, positive: bool) -> str:
+        """The class that a rule's verdict stands for."""
+        return self.positive if positive else self.negative
+
+    def read(self, given: object) -> str:
+        """The class meant by a class's name, or by a truth value or sign."""
+        if isinstance(given, bool | np.bool_):
+            return self.spell(bool(given))
+        truth = {"+": True, "-": False}.get(str(given), parse_truth(str(given)))
+        try:
+            return CategoricalFeature(self.name, self.classes).read(given)
+        except InputError:
+            if truth is None:
+                raise unknown("class", given, self.classes) from None
+            return self.spell(truth)
+
+
+@dataclass(frozen=True)
+class Example:
+    """One labelled row. Its `number` counts from 1, and stays when other rows are dropped."""
+
+    number: int
+    instance: Instance
+    label: str
+    positive: bool
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """Examples from a domain, held as arrays of codes with a row for each.
+
+    `labels` are places in `target.classes`. `unlabelled` holds the instances whose label was left open.
+
+    >>> data = Dataset.from_rows(Domain.boolean(2), ["00", "01", "11"], [False, True, True])
+    >>> len(data), data[1]
+    (3, Example(number=2, instance=(False, True), label='1', positive=True))
+    """
+
+    domain: Domain
+    target: Target
+    codes: Codes
+    labels: NDArray[np.int32]
+    numbers: NDArray[np.int32]
+    unlabelled: tuple[Instance, ...] = ()
+    reading: Reading = field(default_factory=Reading)
+
+    def __post_init__(self) -> None:
+        for name in ("codes", "labels", "numbers"):
+            array = np.array(getattr(self, name), np.int32)
+            array.flags.writeable = False
+            object.__setattr__(self, name, array)
+        if self.codes.shape != (len(self.labels), len(self.domain)) or len(self.numbers) != len(self.labels):
+            raise InputError("a dataset needs one label for each instance, and one value for each feature")
+        sizes = [len(feature.values) for feature in self.domain]
+        if ((self.codes < -1) | (self.codes >= sizes)).any() or not (
+            (self.labels >= 0) & (self.labels < len(self.target.classes))
+        ).all():
+            raise InputError(
+                "a code lies outside its feature's values; build datasets with Dataset.from_rows"
+            )
+
+    @classmethod
+    def from_rows(
+        cls, domain: Domain, instances: Iterable[Any], labels: Iterable[object], target: Target | None = None
+    ) -> "Dataset":
+        """A dataset of instances (as `Domain.instance` reads them) and their truth values or classes."""
+        target = target or Target()
+        names = [target.read(label) for label in labels]
+        if target.negative in names and target.negative not in target.classes:
+            target = replace(target, classes=(*target.classes, target.negative))
+        codes = domain.encode(map(domain.instance, instances))
+        places = np.array([target.classes.index(name) for name in names], np.int32)
+        return cls(domain, target, codes, places, np.arange(1, len(names) + 1, dtype=np.int32))
+
+    @cached_property
+    def positive(self) -> NDArray[np.bool_]:
+        """For each example, whether it is positive."""
+        positive = self.labels == self.target.classes.index(self.target.positive)
+        positive.flags.writeable = False
+        return positive
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def __getitem__(self, place: int) -> Example:
+        instance, label = self.domain.decode(self.codes[place]), self.target.classes[self.labels[place]]
+        return Example(int(self.numbers[place]), instance, label, label == self.target.positive)
+
+    def __iter__(self) -> Iterator[Example]:
+        return map(self.__getitem__, range(len(self)))
+
+    def take(self, places: ArrayLike | slice) -> "Dataset":
+        """The examples at some places (from 0), in a slice, or under a mask. They keep their numbers."""
+        index = places if isinstance(places, slice) else np.asarray(places)
+        if isinstance(index, np.ndarray) and not index.size:
+            index = slice(0)
+        return replace(self, codes=self.codes[index], labels=self.labels[index], numbers=self.numbers[index])
+
+    def rows(self, numbers: Iterable[int]) -> "Dataset":
+        """The examples with some row numbers, in the order given."""
+        places = {number: place for place, number in enumerate(self.numbers.tolist())}
+        try:
+            return self.take([places[number] for number in numbers])
+        except KeyError as error:
+            raise InputError(f"no example has the row number {error}; rows count from 1") from None
+
+    def with_example(self, instance: Any, label: object) -> "Dataset":
+        """These examples and one more."""
+        new = Dataset.from_rows(self.domain, [instance], [label], self.target)
+        return replace(
+            self,
+            target=new.target,
+            codes=np.vstack([self.codes, new.codes]),
+            labels=np.append(self.labels, new.labels),
+            numbers=np.append(self.numbers, self.numbers.max(initial=0) + 1),
+        )
+
+    @cached_property
+    def first_places(self) -> NDArray[np.intp]:
+        """For each example, the place of the first example with the same instance."""
+        seen: dict[bytes, int] = {}
+        return np.array(
+            [seen.setdefault(row.tobytes(), place) for place, row in enumerate(self.codes)], np.intp
+        )
+
+    def contradictions(self) -> list[tuple[int, int]]:
+        """The numbers of two rows for each instance that is both positive and negative."""
+        pairs: dict[int, int] = {}
+        for place in np.flatnonzero(self.positive != self.positive[self.first_places]):
+            pairs.setdefault(int(self.numbers[self.first_places[place]]), int(self.numbers[place]))
+        return list(pairs.items())
+
+    @cached_property
+    def _identity(self) -> Sequence[object]:
+        arrays = (self.codes, self.labels, self.numbers)
+        return (self.domain, self.target, self.unlabelled, *(array.tobytes() for array in arrays))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Dataset) and self._identity == other._identity
+
+    def __hash__(self) -> int:
+        return hash(self._identity)
+
+    def __repr__(self) -> str:
+        from hypspace.data.describe import opening_line
+
+        return f"<{opening_line(self)}>"

@@ -1,0 +1,61 @@
+"""A dataset in a report: its opening line, and its rows as a table."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from hypspace.data.dataset import Dataset
+from hypspace.data.features import NumericFeature
+from hypspace.errors import listing
+from hypspace.limits.sizes import SHOWN
+from hypspace.report import Block, Inline, Table, Text, Tone
+from hypspace.report.numbers import plural
+
+
+def opening_line(data: Dataset) -> str:
+    """One line on how the source was read."""
+    kinds = Counter(type(feature).__name__.removesuffix("Feature") for feature in data.domain)
+    words = {kind: kind if kind == "Boolean" else kind.lower() for kind in kinds}
+    if len(kinds) == 1:
+        features = plural(len(data.domain), f"{words.popitem()[1]} feature")
+    else:
+        mix = ", ".join(f"{count} {words[kind]}" for kind, count in kinds.items())
+        features = plural(len(data.domain), "feature") + (f" ({mix})" if mix else "")
+    numeric = [feature.name for feature in data.domain if isinstance(feature, NumericFeature)]
+    phrases = [
+        f"{plural(len(data), 'example')}, {features}",
+        f"label {data.target.name}, positive {data.target.positive}",
+        *([f"{listing(numeric, 4)} {'is' if len(numeric) == 1 else 'are'} numeric"] if numeric else []),
+        *data.reading.notes,
+    ]
+    return f"{data.reading.source}: {'; '.join(phrases)}"
+
+
+def reading_facts(data: Dataset) -> dict[str, Any]:
+    """The opening line for programs: the JSON key `reading`."""
+    return {
+        "examples": len(data),
+        "features": list(data.domain.names),
+        "label": data.target.name,
+        "positive": data.target.positive,
+        "notes": list(data.reading.notes),
+    }
+
+
+def example_table(
+    data: Dataset, extra: Mapping[str, Sequence[Inline]] | None = None, limit: int = SHOWN
+) -> Iterator[Block]:
+    """The first examples, with `extra` columns after the label, and a line that counts the rest."""
+    extra = extra or {}
+    rows = [
+        [
+            str(example.number),
+            *data.domain.spell(example.instance),
+            Text(example.label, tone=Tone.POSITIVE if example.positive else Tone.NEGATIVE),
+            *(column[place] for column in extra.values()),
+        ]
+        for place, example in enumerate(data.take(slice(limit)))
+    ]
+    yield Table(["row", *data.domain.names, data.target.name, *extra], rows, align="r")
+    if len(data) > limit:
+        yield Text(f"… and {plural(len(data) - limit, 'more row')}", tone=Tone.QUIET)

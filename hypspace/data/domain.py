@@ -1,0 +1,182 @@
+"""The instance space: every combination of the features' values."""
+
+import csv
+import itertools
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hypspace.data.features import BooleanFeature, Feature, NumericFeature
+from hypspace.data.values import Value
+from hypspace.errors import InputError, LimitError, listing, unknown
+from hypspace.limits.sizes import LISTED_CELLS
+from hypspace.report.numbers import plural, readable
+
+# One value for each feature, in the domain's order.
+Instance: TypeAlias = tuple[Value, ...]
+# Many instances at once: a row for each, holding its values' codes. A missing number is -1.
+Codes: TypeAlias = NDArray[np.int32]
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class Domain:
+    """Features in order.
+
+    >>> from hypspace import CategoricalFeature
+    >>> domain = Domain([BooleanFeature("Windy"), CategoricalFeature("Sky", ["Sunny", "Cloudy", "Rainy"])])
+    >>> domain.size, domain.instance("yes, Rainy")
+    (6, (True, 'Rainy'))
+    """
+
+    features: tuple[Feature, ...]
+
+    def __init__(self, features: Iterable[Feature]) -> None:
+        object.__setattr__(self, "features", tuple(features))
+        if not all(isinstance(feature, Feature) for feature in self.features):
+            raise InputError("a domain is made of features; for names alone use Domain.boolean(names)")
+        for place, name in enumerate(self.names):
+            if self._places[name] != place:
+                raise InputError(f"two features are named {name!r}; rename one")
+
+    @classmethod
+    def boolean(cls, features: int | Iterable[str]) -> "Domain":
+        """Boolean features with the given names, or that many named x1, x2 and so on."""
+        if isinstance(features, int):
+            if features < 0:
+                raise InputError(f"a domain cannot have {features} features; give a positive number")
+            features = [f"x{number}" for number in range(1, features + 1)]
+        return cls(map(BooleanFeature, features))
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """The features' names."""
+        return tuple(feature.name for feature in self.features)
+
+    @cached_property
+    def size(self) -> int:
+        """The number of instances."""
+        return math.prod(len(feature.values) for feature in self.features)
+
+    @cached_property
+    def is_boolean(self) -> bool:
+        """Whether every feature is Boolean."""
+        return all(isinstance(feature, BooleanFeature) for feature in self.features)
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {name: place for place, name in enumerate(self.names)}
+
+    def place(self, name: str) -> int:
+        """The column of a feature, from 0."""
+        if name not in self._places:
+            raise unknown("feature", name, self.names)
+        return self._places[name]
+
+    def __getitem__(self, name: str) -> Feature:
+        return self.features[self.place(name)]
+
+    def __iter__(self) -> Iterator[Feature]:
+        return iter(self.features)
+
+    def __len__(self) -> int:
+        return len(self.features)
+
+    def __repr__(self) -> str:
+        return f"Domain({listing(self.names)})"
+
+    def instance(self, given: str | Mapping[str, object] | Iterable[object]) -> Instance:
+        """The instance meant by `"Sunny, Warm"`, by bits as in `"0110"`, by a sequence, or by a mapping."""
+        if isinstance(given, str):
+            bits = len(given) == len(self) and set(given) <= {"0", "1"}
+            given = given if bits else _split(given)
+        elif isinstance(given, Mapping):
+            named = {self[name].name: value for name, value in given.items()}
+            given = [named[name] for name in self.names if name in named]
+        values = list(given)
+        if len(values) != len(self):
+            raise InputError(
+                f"the instance has {plural(len(values), 'value')}; give one for each of {listing(self.names)}"
+            )
+        return tuple(feature.read(value) for feature, value in zip(self, values, strict=True))
+
+    def spell(self, instance: Instance) -> list[str]:
+        """The values of an instance as they are shown."""
+        return [feature.spell(value) for feature, value in zip(self, instance, strict=True)]
+
+    def show(self, instance: Instance) -> str:
+        """An instance in a sentence: `0110` for bits, and else `Sunny, Warm`."""
+        words = self.spell(instance)
+        return ("" if self.is_boolean and set(words) <= {"0", "1"} else ", ").join(words)
+
+    def instances(self) -> Iterator[Instance]:
+        """Every instance, lazily, with the last feature changing fastest."""
+        return itertools.product(*(feature.values for feature in self))
+
+    def all_codes(self) -> Codes:
+        """The codes of every instance, in the order of `instances`."""
+        if self.size * len(self) > LISTED_CELLS:
+            raise LimitError(
+                f"this needs a table of all {readable(self.size)} instances, which is past the limit of "
+                f"{LISTED_CELLS:,} cells; use fewer features"
+            )
+        codes = np.empty((self.size, len(self)), np.int32)
+        rest = np.arange(self.size)
+        for place in reversed(range(len(self))):
+            rest, codes[:, place] = np.divmod(rest, len(self.features[place].values))
+        return codes
+
+    def encode(self, instances: Iterable[Instance]) -> Codes:
+        """The codes of instances."""
+        rows = [
+            [
+                -1 if value is None else feature.code(value)
+                for feature, value in zip(self, instance, strict=True)
+            ]
+            for instance in instances
+        ]
+        return np.array(rows, np.int32).reshape(len(rows), len(self))
+
+    def decode(self, codes: Iterable[int]) -> Instance:
+        """The instance with one row of codes."""
+        return tuple(
+            None if code < 0 else feature.values[code] for feature, code in zip(self, codes, strict=True)
+        )
+
+    def including(self, instances: Sequence[Instance]) -> "Domain":
+        """This domain, with its numeric features widened to hold the numbers in some instances."""
+        return Domain(
+            NumericFeature(feature.name, {*feature.values, *(row[place] for row in instances)} - {None})
+            if isinstance(feature, NumericFeature)
+            else feature
+            for place, feature in enumerate(self)
+        )
+
+    def to_sympy(self) -> Any:
+        """The constraint that each feature that is not Boolean has exactly one of its values."""
+        from sympy import And, Or
+
+        constraints = []
+        for feature in self:
+            if not isinstance(feature, BooleanFeature):
+                symbols = [value_symbol(feature.name, feature.spell(value)) for value in feature.values]
+                constraints += [Or(*symbols), *(~(a & b) for a, b in itertools.combinations(symbols, 2))]
+        return And(*constraints)
+
+
+def value_symbol(name: str, value: str) -> Any:
+    """The sympy symbol for `Feature=value`."""
+    from sympy import Symbol
+
+    return Symbol(f"{name}={value}")
+
+
+def _split(text: str) -> list[str]:
+    try:
+        return [cell.strip() for cell in next(csv.reader([text], skipinitialspace=True))]
+    except csv.Error:
+        raise InputError("give the instance on one line, with commas between its values") from None

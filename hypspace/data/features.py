@@ -1,0 +1,160 @@
+"""The three kinds of feature."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from itertools import combinations
+
+from hypspace.data.values import MISSING, Value, parse_number, parse_truth
+from hypspace.errors import InputError, unknown
+from hypspace.report.numbers import decimal
+
+
+@dataclass(frozen=True)
+class Feature(ABC):
+    """A named column and the values that it can take. A value's *code* is its place among them."""
+
+    name: str
+    values: tuple[Value, ...]
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.name, str) or not self.name:
+            raise InputError(f"a feature's name is some text, not {self.name!r}")
+        if not self.values:
+            raise InputError(f"the feature {self.name} has no values; give it at least one")
+
+    @abstractmethod
+    def read(self, given: object) -> Value:
+        """The value that a user means by `given`, be it text, a number or a truth value."""
+
+    @abstractmethod
+    def spell(self, value: Value) -> str:
+        """A value as it is shown."""
+
+    def code(self, value: Value) -> int:
+        """The place of a value among the feature's values."""
+        if value not in self._codes:
+            raise self._unknown(self.spell(value))
+        return self._codes[value]
+
+    @cached_property
+    def _codes(self) -> dict[Value, int]:
+        return {value: code for code, value in enumerate(self.values)}
+
+    def _unknown(self, given: object) -> InputError:
+        return unknown("value", given, [self.spell(value) for value in self.values], of=self.name)
+
+
+@dataclass(frozen=True, init=False)
+class BooleanFeature(Feature):
+    """A feature that is false or true. It keeps its table's `spelling` of the two, for display."""
+
+    values: tuple[bool, bool]
+    spelling: tuple[str, str] = field(compare=False)
+
+    def __init__(self, name: str, spelling: tuple[str, str] = ("0", "1")) -> None:
+        object.__setattr__(self, "spelling", tuple(spelling))
+        super().__init__(name, (False, True))
+
+    def read(self, given: object) -> bool:
+        if given in self.values:
+            return bool(given)
+        if given in self.spelling:
+            return given == self.spelling[True]
+        truth = parse_truth(str(given))
+        if truth is None:
+            raise self._unknown(given)
+        return truth
+
+    def spell(self, value: Value) -> str:
+        return self.spelling[bool(value)]
+
+
+@dataclass(frozen=True, init=False)
+class CategoricalFeature(Feature):
+    """A feature with named values. A `hierarchy` names groups of them, which nest or are apart.
+
+    >>> suit = CategoricalFeature("Suit", ["♣", "♠", "♥", "♦"], {"black": ["♣", "♠"], "red": ["♥", "♦"]})
+    >>> dict(suit.hierarchy)["red"]
+    ('♥', '♦')
+    """
+
+    values: tuple[str, ...]
+    hierarchy: tuple[tuple[str, tuple[str, ...]], ...]
+
+    def __init__(
+        self, name: str, values: Iterable[object], hierarchy: Mapping[str, Sequence[object]] | None = None
+    ) -> None:
+        super().__init__(name, tuple(map(str, values)))
+        if len(self._codes) < len(self.values):
+            twice = next(value for code, value in enumerate(self.values) if self._codes[value] != code)
+            raise InputError(f"the feature {name} has the value {twice!r} twice; name each value once")
+        object.__setattr__(self, "hierarchy", self._groups(hierarchy or {}))
+
+    @classmethod
+    def seen(cls, name: str, values: Sequence[str]) -> "CategoricalFeature":
+        """The feature with the values seen. A lone value gets an "other", or testing it would say nothing."""
+        spare = "another" if values[0].casefold() == "other" else "other"
+        return cls(name, values if len(values) > 1 else [*values, spare])
+
+    def _groups(self, hierarchy: Mapping[str, Sequence[object]]) -> tuple[tuple[str, tuple[str, ...]], ...]:
+        """Each group with its values. A group may list earlier groups among its members."""
+        groups: dict[str, set[str]] = {}
+        for group, members in hierarchy.items():
+            if group in self.values or not members:
+                raise InputError(
+                    f"the group {group!r} of {self.name} needs members, and a name that no value has"
+                )
+            groups[group] = {
+                value for member in members for value in groups.get(str(member)) or [self.read(member)]
+            }
+        for (one, first), (other, second) in combinations(groups.items(), 2):
+            if first & second and not (first <= second or second <= first):
+                raise InputError(
+                    f"the groups {one!r} and {other!r} of {self.name} overlap; nest or part them"
+                )
+        return tuple((group, tuple(sorted(values, key=self.code))) for group, values in groups.items())
+
+    def read(self, given: object) -> str:
+        text = MISSING if given is None else decimal(given) if isinstance(given, Fraction) else str(given)
+        if text in self._codes:
+            return text
+        # `sunny` for Sunny and `2.0` for 2 are clear, as long as only one value matches.
+        matches = [value for value in self.values if _plain(value) == _plain(text)]
+        if len(matches) != 1:
+            raise self._unknown(text)
+        return matches[0]
+
+    def spell(self, value: Value) -> str:
+        return str(value)
+
+
+def _plain(text: str) -> Fraction | str:
+    number = parse_number(text)
+    return text.casefold() if number is None else number
+
+
+@dataclass(frozen=True, init=False)
+class NumericFeature(Feature):
+    """A feature whose values are exact numbers, in rising order.
+
+    Spaces are counted over these values, but a rule can be tried on any number.
+    """
+
+    values: tuple[Fraction, ...]
+
+    def __init__(self, name: str, values: Iterable[object]) -> None:
+        object.__setattr__(self, "name", name)
+        super().__init__(name, tuple(sorted({self.read(value) for value in values})))
+
+    def read(self, given: object) -> Fraction:
+        # Through its text, so that 0.1 is one tenth.
+        number = Fraction(given) if isinstance(given, Fraction | int) else parse_number(str(given))
+        if number is None:
+            raise InputError(f"{self.name} is numeric, but {given!r} is not a number")
+        return number
+
+    def spell(self, value: Value) -> str:
+        return decimal(value) if isinstance(value, Fraction | int) else MISSING

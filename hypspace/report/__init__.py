@@ -1,0 +1,26 @@
+"""Reports: plain blocks that every result is explained in, and one renderer for each format."""
+
+from hypspace.report.blocks import Block, Columns, Formula, Heading, Inline, Report, Table, Text, Tone
+from hypspace.report.figures import Edge, Graph, Label, Line, Node, Plot, Points, Region
+from hypspace.report.result import Result
+
+__all__ = [
+    "Block",
+    "Columns",
+    "Edge",
+    "Formula",
+    "Graph",
+    "Heading",
+    "Inline",
+    "Label",
+    "Line",
+    "Node",
+    "Plot",
+    "Points",
+    "Region",
+    "Report",
+    "Result",
+    "Table",
+    "Text",
+    "Tone",
+]

@@ -1,0 +1,100 @@
+"""Graphs and plots as plain data. Nothing here knows how they are drawn."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from hypspace.report.text import Tone
+
+Point: TypeAlias = Sequence[float]
+
+
+@dataclass(frozen=True)
+class Node:
+    """A box in a graph. `note` is a smaller second line; `mark` ties it to a formula."""
+
+    label: str
+    note: str = ""
+    tone: Tone = Tone.PLAIN
+    mark: int | None = None
+
+
+@dataclass(frozen=True)
+class Edge:
+    """An edge between two places in a graph's list of nodes."""
+
+    source: int
+    target: int
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Graph:
+    """A directed graph, drawn from the top down. The terminal shows it only if it is an `outline`.
+
+    An outline is a tree whose root is the first node. `name` is what `--figure` picks it by.
+    """
+
+    name: str
+    alt: str
+    nodes: Sequence[Node]
+    edges: Sequence[Edge]
+    outline: bool = False
+
+
+@dataclass(frozen=True)
+class Points:
+    """Markers, whose shape follows the tone. Ringed ones stand out, as support rows do."""
+
+    at: Sequence[Point]
+    tone: Tone = Tone.PLAIN
+    legend: str = ""
+    ringed: bool = False
+
+
+@dataclass(frozen=True)
+class Line:
+    """A path through points. Lines with different marks differ in colour and dash."""
+
+    through: Sequence[Point]
+    tone: Tone = Tone.PLAIN
+    legend: str = ""
+    mark: int | None = None
+    dashed: bool = False
+
+
+@dataclass(frozen=True)
+class Region:
+    """A lightly filled polygon."""
+
+    corners: Sequence[Point]
+    tone: Tone = Tone.PLAIN
+    legend: str = ""
+    mark: int | None = None
+
+
+@dataclass(frozen=True)
+class Label:
+    """Words centred on a point, or set `beside` it so as not to cover a marker."""
+
+    at: Point
+    text: str
+    tone: Tone = Tone.PLAIN
+    beside: bool = False
+
+
+Layer: TypeAlias = Points | Line | Region | Label
+
+
+@dataclass(frozen=True)
+class Plot:
+    """Layers over two or three named axes. `ticks` holds, for each axis, its places and their names."""
+
+    name: str
+    alt: str
+    axes: Sequence[str]
+    layers: Sequence[Layer]
+    title: str = ""
+    ticks: Sequence[Sequence[tuple[float, str]]] = ()
+    equal_scales: bool = False
+    log_y: bool = False

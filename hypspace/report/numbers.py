@@ -1,0 +1,51 @@
+"""Exact numbers as text: in full for programs, and readable for people."""
+
+from decimal import Decimal
+from fractions import Fraction
+
+
+def exact(number: object) -> str:
+    """All of a number: its digits, a fraction or a power. This is how JSON carries exact numbers.
+
+    >>> exact(10**20), exact(Fraction(1, 3))
+    ('100000000000000000000', '1/3')
+    """
+    if isinstance(number, Fraction) and number.denominator != 1:
+        return f"{exact(number.numerator)}/{exact(number.denominator)}"
+    # Unlike `str`, Decimal writes integers of any length.
+    return f"{Decimal(int(number)):f}" if isinstance(number, int | Fraction) else str(number)
+
+
+def decimal(number: Fraction | int) -> str:
+    """A number as a decimal if that ends, and as a fraction if not.
+
+    >>> decimal(Fraction(-5, 4)), decimal(Fraction(1, 3))
+    ('-1.25', '1/3')
+    """
+    places = number.denominator.bit_length()
+    if number.denominator == 1 or 10**places % number.denominator:
+        return exact(number)
+    digits = exact(abs(number) * 10**places).rjust(places + 1, "0")
+    return f"{'-' * (number < 0)}{digits[:-places]}.{digits[-places:].rstrip('0')}"
+
+
+def readable(count: object) -> str:
+    """A count for people. One too long to read is a power of two if it is one, and else marked as rounded.
+
+    >>> readable(65536), readable(2**89), readable(3**200)
+    ('65,536', '2^89', '≈2.6561e95')
+    """
+    if not isinstance(count, int):
+        return str(count)
+    if count > 10**12 and count.bit_count() == 1:
+        return f"2^{count.bit_length() - 1}"
+    return f"{count:,}" if count < 10**40 else f"≈{Decimal(count):.4e}".replace("+", "")
+
+
+def plural(count: object, noun: str, nouns: str = "") -> str:
+    """A count with its noun.
+
+    >>> plural(1, "row"), plural(1200, "leaf", "leaves")
+    ('1 row', '1,200 leaves')
+    """
+    return f"{readable(count)} {noun if count == 1 else nouns or noun + 's'}"

@@ -1,0 +1,46 @@
+"""What every answer can do: explain itself as a report, and state itself as JSON."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from typing import Any, ClassVar
+
+from hypspace.limits import Incomplete
+from hypspace.report.blocks import Block, Report, Text, Tone
+
+
+class Result(ABC):
+    """An answer with its evidence. A subclass gives its `blocks` and its `facts`.
+
+    Neither holds the opening line or the list of gaps, so one result can be set inside another.
+    """
+
+    title: ClassVar[str]
+
+    @abstractmethod
+    def blocks(self) -> Iterable[Block]:
+        """The body of the report."""
+
+    @abstractmethod
+    def facts(self) -> dict[str, Any]:
+        """This result's own JSON keys, with `omitted` if it cuts a list."""
+
+    def gaps(self) -> Sequence[Incomplete]:
+        """The parts that were not computed, and why."""
+        return ()
+
+    def report(self) -> Report:
+        """The explanation, for any renderer."""
+        body = tuple(self.blocks())
+        reasons = dict.fromkeys(gap.reason for gap in self.gaps())
+        notes = [Text(f"Not computed: {reason}.", tone=Tone.QUIET) for reason in reasons]
+        return Report(self.title, (*body, *notes))
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        facts = self.facts()
+        omitted = facts.pop("omitted", {})
+        return {**facts, "omitted": omitted, "incomplete": [asdict(gap) for gap in self.gaps()]}
+
+    def __str__(self) -> str:
+        return str(self.report())

@@ -1,0 +1,191 @@
+"""Reports for the terminal, through rich. Only `rich.text.Text` is handed over, so nothing is markup."""
+
+import io
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from rich import box
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
+from rich.table import Table as RichTable
+from rich.text import Text as RichText
+from rich.tree import Tree as RichTree
+
+from hypspace.report.blocks import Block, Columns, Heading, Report, Table, walk
+from hypspace.report.figures import Graph, Plot
+from hypspace.report.text import Formula, Inline, Text, Tone
+
+# Blue and yellow differ for colour-blind readers. Nothing is dimmed, since projectors lose it.
+_STYLES = {
+    Tone.PLAIN: "",
+    Tone.STRONG: "bold",
+    Tone.QUIET: "italic",
+    Tone.POSITIVE: "bold bright_blue",
+    Tone.NEGATIVE: "yellow",
+}
+_ALIGN: dict[str, Literal["left", "center", "right"]] = {"l": "left", "c": "center", "r": "right"}
+_CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_GAP = 4
+_WIDTH = 100
+
+
+def visible(text: str) -> str:
+    r"""Spell out the characters that would steer a terminal.
+
+    >>> print(visible("\x1b[31m"))
+    \x1b[31m
+    """
+    return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def show(report: Report, console: Console) -> None:
+    """Print a report, and name the figures that a terminal cannot draw."""
+    console.print(_stack(report.blocks), crop=False)
+    drawn = [block for block in walk(report.blocks) if isinstance(block, Graph | Plot | Columns)]
+    if names := dict.fromkeys(block.name for block in drawn if block.name and not _shows(block)):
+        hint = f"Figures, with -o FILE.svg --figure NAME: {', '.join(names)}"
+        console.print(_inline(Text(hint, tone=Tone.QUIET)))
+
+
+def to_text(report: Report, width: int = _WIDTH) -> str:
+    """A report as plain text."""
+    page = io.StringIO()
+    console = Console(file=page, width=width, color_system=None, force_jupyter=False, legacy_windows=False)
+    console.print(_stack(report.blocks), crop=False)
+    return "\n".join(line.rstrip() for line in page.getvalue().splitlines())
+
+
+def _shows(block: Block) -> bool:
+    match block:
+        case Plot():
+            return False
+        case Graph():
+            return block.outline
+        case Columns():
+            pictures = [inner for inner in walk([block]) if isinstance(inner, Graph | Plot)]
+            return not (block.name and pictures) or any(map(_shows, pictures))
+    return True
+
+
+def _stack(blocks: Sequence[Block]) -> Group:
+    return Group(*_spaced([block for block in blocks if _shows(block)]))
+
+
+def _spaced(blocks: Sequence[Block]) -> Iterator[RenderableType]:
+    """Lines run on; a blank one opens a section and closes a table."""
+    for place, block in enumerate(blocks):
+        if place and (isinstance(block, Heading) or isinstance(blocks[place - 1], Table | Columns | Graph)):
+            yield RichText()
+        yield _block(block)
+
+
+def _block(block: Block) -> RenderableType:
+    match block:
+        case Heading():
+            return RichText(visible(block.text), "bold")
+        case Table():
+            return _WideTable(block)
+        case Graph():
+            return _outline(block)
+        case Columns():
+            return _SideBySide([_stack(stack) for stack in block.stacks])
+    assert isinstance(block, Text | Formula)
+    return _inline(block)
+
+
+def _inline(inline: Inline) -> RichText:
+    if isinstance(inline, Text):
+        return RichText.assemble(*map(_inline, inline.parts), style=_STYLES[inline.tone], overflow="fold")
+    mark = inline.mark if isinstance(inline, Formula) else None
+    return RichText(visible(str(inline) if mark is None else f"[{mark}] {inline}"), overflow="fold")
+
+
+def _outline(graph: Graph) -> RichTree:
+    children = defaultdict(list)
+    for edge in graph.edges:
+        children[edge.source].append(edge)
+
+    def line(place: int, branch: str) -> RichText:
+        node = graph.nodes[place]
+        mark = "" if node.mark is None else f" [{node.mark}]"
+        note = f"  {node.note}" if node.note else ""
+        return _inline(Text(f"{branch}: " if branch else "", Text(node.label + mark, tone=node.tone), note))
+
+    root = RichTree(line(0, ""))
+    waiting = [(0, root)]
+    while waiting:
+        place, tree = waiting.pop()
+        waiting += [(edge.target, tree.add(line(edge.target, edge.label))) for edge in children[place]]
+    return root
+
+
+@dataclass
+class _WideTable:
+    """A table that, if too wide even with its cells wrapped, goes on below with its first column again."""
+
+    table: Table
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        header = [_inline(cell) for cell in self.table.header]
+        rows = [[_inline(cell) for cell in row] for row in self.table.rows]
+        columns = list(zip(*([header] if header else []), *rows, strict=True))
+        # Cells wrap between words, so a column needs its longest word.
+        needs = [max(console.measure(cell).minimum for cell in column) for column in columns]
+        groups: list[list[int]] = [[]]
+        for place, need in enumerate(needs):
+            if (
+                len(groups[-1]) > 1
+                and sum(needs[other] + 3 for other in groups[-1]) + need > options.max_width
+            ):
+                groups.append([0])
+            groups[-1].append(place)
+        for group in groups:
+            if group is not groups[0]:
+                yield RichText()
+            part = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, show_header=bool(header))
+            widths = _widths(
+                [needs[place] for place in group],
+                [max(console.measure(cell).maximum for cell in columns[place]) for place in group],
+                options.max_width - 3 * (len(group) - 1),
+            )
+            for place, width in zip(group, widths, strict=True):
+                justify = _ALIGN[self.table.align[place : place + 1] or "l"]
+                part.add_column(
+                    header[place] if header else "", justify=justify, overflow="fold", width=width
+                )
+            for row in rows:
+                part.add_row(*(row[place] for place in group))
+            yield part
+
+
+def _widths(needs: list[int], wants: list[int], room: int) -> list[int]:
+    """Narrow the widest columns until all fit, breaking words only as a last resort."""
+    widths = [min(want, max(room, 1)) for want in wants]
+    while sum(widths) > max(room, len(widths)):
+        places = [place for place, width in enumerate(widths) if width > needs[place]] or range(len(widths))
+        widths[max(places, key=widths.__getitem__)] -= 1
+    return widths
+
+
+@dataclass
+class _SideBySide:
+    """Stacks beside each other where there is room, and under each other where not."""
+
+    stacks: list[Group]
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        pages = [console.render_lines(stack, options, pad=False) for stack in self.stacks]
+        lines = [
+            [RichText("".join(piece.text for piece in line).rstrip()) for line in page] for page in pages
+        ]
+        widths = [max((line.cell_len for line in page), default=0) for page in lines]
+        if sum(widths) + _GAP * (len(widths) - 1) > options.max_width:
+            yield from self.stacks
+            return
+        grid = RichTable.grid(padding=(0, _GAP, 0, 0))
+        for width in widths:
+            grid.add_column(width=width)
+        grid.add_row(*self.stacks)
+        yield grid
