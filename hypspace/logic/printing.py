@@ -1,0 +1,213 @@
+"""From rules to text that parses back, and to LaTeX. One writer serves both, given their signs."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from enum import IntEnum, auto
+from fractions import Fraction
+
+from hypspace.data import Value
+from hypspace.logic import rules
+from hypspace.logic.arithmetic import Column, Definition, Indicator, Number, Product, Quotient, Raised, Sum
+from hypspace.logic.rules import Expression, Quantity, Rule
+from hypspace.report.numbers import decimal
+from hypspace.report.text import latex_text
+
+KEYWORDS = frozenset(
+    {"not", "and", "xor", "or", "true", "false", "in", "at", "least", "one", "of"}
+    | {"if", "then", "else", "case", "class"}
+)
+_WORD = re.compile(r"[^\W\d]\w*")
+_PLAIN_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,30}")
+
+
+class Binding(IntEnum):
+    """How tightly an expression holds together, loosest first."""
+
+    OPEN = auto()
+    IFF = auto()
+    IMPLIES = auto()
+    OR = auto()
+    XOR = auto()
+    AND = auto()
+    TEST = auto()
+    NOT = auto()
+    SUM = auto()
+    PRODUCT = auto()
+    POWER = auto()
+    ATOM = auto()
+
+
+_CONNECTIVES = {rules.And: ("∧", Binding.AND), rules.Or: ("∨", Binding.OR), rules.Xor: ("⊕", Binding.XOR)}
+
+
+def quoted(name: str) -> str:
+    """A name as a rule spells it: bare if it is a word and no keyword, and else in quotes."""
+    return name if _WORD.fullmatch(name) and name not in KEYWORDS else json.dumps(name, ensure_ascii=False)
+
+
+@dataclass(frozen=True)
+class Writer:
+    """Writes expressions with the fewest parentheses that a reader is comfortable with."""
+
+    name: Callable[[str], str]
+    word: Callable[[str], str]
+    signs: Mapping[str, str]
+    exponent: str
+
+    def write(self, expression: Expression, within: Binding = Binding.OPEN) -> str:
+        """An expression, in parentheses if it binds more loosely than `within`."""
+        if isinstance(expression, Rule):
+            text, binding = self._rule(expression)
+        else:
+            text, binding = self._quantity(expression)
+        return f"({text})" if binding < within else text
+
+    def _rule(self, rule: Rule) -> tuple[str, Binding]:
+        write, word, sign = self.write, self.word, self._sign
+        match rule:
+            case rules.Constant(value):
+                return word(str(value).lower()), Binding.ATOM
+            case rules.Var(feature):
+                return self.name(feature), Binding.ATOM
+            case rules.Equals(feature, value):
+                return self.name(feature) + sign("=") + self._value(value), Binding.TEST
+            case rules.Not(rules.Equals(feature, value)):
+                return self.name(feature) + sign("!=") + self._value(value), Binding.TEST
+            case rules.Among(feature, values):
+                return (
+                    f"{self.name(feature)} {sign('in')} {self._set(map(self._value, values))}",
+                    Binding.TEST,
+                )
+            case rules.Not(operand):
+                return sign("¬") + write(operand, Binding.NOT), Binding.NOT
+            case rules.Vector():
+                return sign("⟨") + ", ".join(self._slots(rule)) + sign("⟩"), Binding.ATOM
+            case rules.Between((rules.Threshold() as low, high)):
+                return (
+                    f"{decimal(low.bound)} {sign(low.comparison.replace('>', '<'))} {write(high)}",
+                    Binding.TEST,
+                )
+            case rules.AtLeast(operands, least):
+                return word(f"at least {least} of ") + self._set(map(write, operands)), Binding.ATOM
+            case rules.Connective(()):
+                return self._rule(rules.Constant(isinstance(rule, rules.And)))
+            case rules.Connective((operand,)):
+                return self._rule(operand)
+            case rules.Connective(operands):
+                symbol, binding = _CONNECTIVES[type(rule)]
+                # A DNF is easier to read with its terms in parentheses, needed or not.
+                return f" {sign(symbol)} ".join([write(part, Binding.TEST) for part in operands]), binding
+            case rules.Implies(premise, conclusion):
+                return (
+                    f"{write(premise, Binding.OR)} {sign('→')} {write(conclusion, Binding.IMPLIES)}",
+                    Binding.IMPLIES,
+                )
+            case rules.Iff(left, right):
+                return (
+                    f"{write(left, Binding.IMPLIES)} {sign('↔')} {write(right, Binding.IMPLIES)}",
+                    Binding.IFF,
+                )
+            case rules.If(test, then, otherwise):
+                head = word("if ") + write(test, Binding.IFF) + word(" then ")
+                return head + write(then) + word(" else ") + write(otherwise), Binding.OPEN
+            case rules.Case(feature, branches):
+                body = self._set([f"{self._value(value)}: {write(branch)}" for value, branch in branches])
+                return f"{word('case ')}{self.name(feature)} {body}", Binding.ATOM
+            case rules.ClassLeaf(name):
+                return word("class ") + self._value(name), Binding.ATOM
+            case rules.Threshold(terms, bound, comparison):
+                return f"{self._sum(terms)} {sign(comparison)} {decimal(bound)}", Binding.TEST
+        raise TypeError(f"not a rule: {type(rule).__name__}")
+
+    def _quantity(self, quantity: Expression) -> tuple[str, Binding]:
+        write = self.write
+        match quantity:
+            case Number(value):
+                return decimal(value), Binding.SUM if value < 0 or value.denominator > 1 else Binding.ATOM
+            case Column(feature) | Indicator(rules.Var(feature)):
+                return self.name(feature), Binding.ATOM
+            case Indicator(rule):
+                return f"({write(rule)})", Binding.ATOM
+            case Sum(terms):
+                return self._sum(terms), Binding.SUM
+            case Product(factors):
+                return self._sign("*").join(
+                    [write(factor, Binding.POWER) for factor in factors]
+                ), Binding.PRODUCT
+            case Quotient(dividend, divisor):
+                return f"{write(dividend, Binding.PRODUCT)}/{write(divisor, Binding.POWER)}", Binding.PRODUCT
+            case Raised(base, exponent):
+                return write(base, Binding.ATOM) + self.exponent % exponent, Binding.POWER
+            case Definition(name, body):
+                return f"{self.name(name)} := {write(body)}", Binding.OPEN
+        raise TypeError(f"not a quantity: {type(quantity).__name__}")
+
+    def _sum(self, terms: Iterable[tuple[Fraction, Quantity]]) -> str:
+        pieces = []
+        for weight, quantity in terms:
+            scale = "" if abs(weight) == 1 else decimal(abs(weight)) + self._sign("*")
+            pieces += [" - " if weight < 0 else " + ", scale + self.write(quantity, Binding.PRODUCT)]
+        return "".join(["-" * (pieces[0] == " - "), *pieces[1:]]) if pieces else "0"
+
+    def _slots(self, vector: rules.Vector) -> list[str]:
+        slots = dict.fromkeys(vector.names, self._sign("?"))
+        for test in vector.operands:
+            if test == rules.FALSE:
+                return [self._sign("∅")]
+            value = test.value if isinstance(test, rules.Equals) else isinstance(test, rules.Var)
+            slots[test.features[0]] = self._value(value)
+        return list(slots.values())
+
+    def _value(self, value: Value) -> str:
+        if isinstance(value, bool):
+            return self.word(str(value).lower())
+        if isinstance(value, Fraction | int):
+            return decimal(value)
+        return str(value) if _PLAIN_NUMBER.fullmatch(str(value)) else self.word(quoted(str(value)))
+
+    def _set(self, items: Iterable[str]) -> str:
+        return self._sign("{") + ", ".join(items) + self._sign("}")
+
+    def _sign(self, sign: str) -> str:
+        return self.signs.get(sign, sign)
+
+
+def _latex_word(text: str) -> str:
+    return rf"\text{{{latex_text(text)}}}"
+
+
+def _latex_name(name: str) -> str:
+    """`x1` as a subscripted letter, and longer names as words."""
+    if found := re.fullmatch(r"([A-Za-z])([0-9]*)", name):
+        return f"{found[1]}_{{{found[2]}}}" if found[2] else name
+    return _latex_word(quoted(name))
+
+
+TEXT = Writer(quoted, str, {"⟨": "<", "⟩": ">"}, "^%d")
+LATEX = Writer(
+    _latex_name,
+    _latex_word,
+    {
+        "¬": r"\neg ",
+        "∧": r"\wedge",
+        "∨": r"\vee",
+        "⊕": r"\oplus",
+        "→": r"\rightarrow",
+        "↔": r"\leftrightarrow",
+        "=": "{=}",
+        "!=": r"{\neq}",
+        ">=": r"\geq",
+        "<=": r"\leq",
+        "in": r"\in",
+        "*": r" \cdot ",
+        "{": r"\{",
+        "}": r"\}",
+        "⟨": r"\langle ",
+        "⟩": r"\rangle ",
+        "?": "{?}",
+        "∅": r"\emptyset",
+    },
+    "^{%d}",
+)
