@@ -1,0 +1,6 @@
+"""`python -m hypspace`."""
+
+from hypspace.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,30 @@
+"""`hypspace check`."""
+
+import operator
+from functools import partial
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option, Typer
+
+from hypspace.cli.options import Limit
+from hypspace.cli.running import answering
+from hypspace.cli.source import Source
+from hypspace.limits.sizes import SHOWN
+
+if TYPE_CHECKING:
+    from hypspace.report import Result
+
+app = Typer()
+
+
+@app.command()
+@partial(answering, fails=operator.not_)
+def check(
+    source: Source,
+    rule: Annotated[str, Option("--rule", metavar="RULE", help="The rule, such as 'x4 and not x2'.")],
+    limit: Limit = SHOWN,
+) -> "Result":
+    """Test a rule against the examples, and show the rows that it gets wrong."""
+    from hypspace.logic import checking
+
+    return checking.check(rule, source.load(), limit=limit)

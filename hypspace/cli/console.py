@@ -1,0 +1,70 @@
+"""Standard output and error: narrow encodings, messages and progress."""
+
+import codecs
+import io
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from hypspace.limits import showing_progress
+
+# For consoles that lack a sign. The logic signs become their other spellings, so rules still parse.
+_PLAIN = dict(
+    zip(
+        "∧∨¬⊕→↔∅≥≤≠−×·…≈─│├└",
+        [*"&|~", "xor", "->", "<->", "{}", ">=", "<=", "!=", *"-x*", "...", *"~-|+`"],
+        strict=True,
+    )
+)
+_PLAIN |= {"√": "sqrt", "θ": "theta", "γ": "gamma", "ε": "epsilon", "δ": "delta", "α": "alpha", "Σ": "sum"}
+_QUIET_SECONDS = 0.7
+
+
+def _respell(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    signs = error.object[error.start : error.end]
+    return "".join(
+        _PLAIN.get(sign) or sign.encode("ascii", "backslashreplace").decode() for sign in signs
+    ), error.end
+
+
+def prepare_streams() -> None:
+    """Let both streams write any text, whatever their encoding."""
+    codecs.register_error("respell", _respell)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="respell")
+
+
+def tell(message: str) -> None:
+    """Write a message to standard error."""
+    from hypspace.report.terminal import visible
+
+    print(visible(message), file=sys.stderr)
+
+
+@contextmanager
+def progress() -> Iterator[None]:
+    """On a terminal, show what is being worked on once it has taken a moment."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    from hypspace.report.terminal import visible
+
+    status, start = Console(stderr=True).status(""), time.monotonic()
+    due = start + _QUIET_SECONDS
+
+    def listen(task: str) -> None:
+        nonlocal due
+        if (now := time.monotonic()) > due:
+            due = now + 0.1
+            status.update(Text(f"{visible(task)} ({now - start:.0f} s; Ctrl-C stops)"))
+            status.start()
+
+    with ExitStack() as stack, showing_progress(listen):
+        stack.callback(status.stop)
+        yield
