@@ -1,0 +1,28 @@
+"""Hypothesis strategies for domains, examples and rules. They shrink to the simplest."""
+
+from hypothesis import strategies as st
+
+from hypspace.data import Dataset, Domain, Feature, Target
+from hypspace.logic.rules import Rule
+from hypspace.strategies.examples import datasets, inseparable_datasets, separable_datasets, truth_tables
+from hypspace.strategies.features import KINDS, domains, features_of_kind, instances, targets
+from hypspace.strategies.rules import formulas, trees
+
+__all__ = [
+    "datasets",
+    "domains",
+    "formulas",
+    "inseparable_datasets",
+    "instances",
+    "separable_datasets",
+    "trees",
+    "truth_tables",
+]
+
+for _kind in KINDS:
+    st.register_type_strategy(_kind, features_of_kind)
+st.register_type_strategy(Feature, lambda _: st.one_of([features_of_kind(kind) for kind in KINDS]))
+st.register_type_strategy(Domain, lambda _: domains())
+st.register_type_strategy(Target, lambda _: targets())
+st.register_type_strategy(Dataset, lambda _: datasets())
+st.register_type_strategy(Rule, lambda _: formulas())

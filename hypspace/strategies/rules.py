@@ -1,0 +1,93 @@
+"""Formulas and decision trees, as rules over a domain."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from hypothesis import strategies as st
+
+from hypspace.data import BooleanFeature, Domain, Feature, NumericFeature
+from hypspace.errors import InputError
+from hypspace.logic import rules
+from hypspace.logic.arithmetic import compare
+from hypspace.logic.rules import FALSE, TRUE, Rule
+from hypspace.strategies.features import Domains, as_domains
+
+_CONSTANTS = st.sampled_from([FALSE, TRUE])
+
+
+def formulas(domain: Domains = None, *, max_leaves: int = 8) -> st.SearchStrategy[Rule]:
+    """Tests joined by every connective of the rule language. They shrink to a test of the first feature.
+
+    >>> from hypothesis import find
+    >>> find(formulas(Domain.boolean(3)), lambda rule: "x2" in rule.features)
+    x2
+    """
+    if max_leaves < 1:
+        raise InputError(f"max_leaves is {max_leaves}; a formula has at least 1 leaf")
+    return as_domains(domain).flatmap(lambda drawn: _formulas(drawn, max_leaves))
+
+
+def _formulas(domain: Domain, max_leaves: int) -> st.SearchStrategy[Rule]:
+    leaves = st.sampled_from([*(test for feature in domain for test in _tests(feature)), FALSE, TRUE])
+    return st.recursive(leaves, _joined, max_leaves=max_leaves)
+
+
+def _tests(feature: Feature) -> list[Rule]:
+    if isinstance(feature, BooleanFeature):
+        return [rules.Var(feature.name)]
+    tests: list[Rule] = [rules.Equals(feature.name, value) for value in feature.values]
+    if isinstance(feature, NumericFeature):
+        return tests + [
+            compare(feature.name, sign, value) for value in feature.values for sign in ("<=", "<")
+        ]
+    return [*tests, rules.Among(feature.name, feature.values[1:])] if len(feature.values) > 2 else tests
+
+
+def _joined(parts: st.SearchStrategy[Rule]) -> st.SearchStrategy[Rule]:
+    pairs, triples = st.tuples(parts, parts), st.tuples(parts, parts, parts)
+    chains = (rules.And, rules.Or, rules.Xor)
+    return st.one_of(
+        st.builds(rules.Not, parts),
+        *(st.builds(chain, pairs) for chain in chains),
+        st.builds(rules.Implies, parts, parts),
+        st.builds(rules.Iff, parts, parts),
+        st.builds(rules.If, parts, parts, parts),
+        *(st.builds(chain, triples) for chain in chains),
+        st.builds(rules.AtLeast, triples, st.integers(1, 3)),
+    )
+
+
+def trees(domain: Domains = None, *, max_depth: int = 3) -> st.SearchStrategy[Rule]:
+    """Decision trees with true and false as leaves. Some instance reaches every leaf. They shrink to `false`.
+
+    >>> from hypothesis import find
+    >>> find(trees(Domain.boolean(3)), lambda tree: tree.features)
+    if x1 then false else false
+    """
+    if max_depth < 0:
+        raise InputError(f"max_depth is {max_depth}; a lone leaf has depth 0")
+    return as_domains(domain).flatmap(
+        lambda drawn: _trees({feature: feature.values for feature in drawn}, max_depth)
+    )
+
+
+@st.composite
+def _trees(draw: st.DrawFn, reaching: Mapping[Feature, Sequence[Any]], depth: int) -> Rule:
+    """A subtree, given the values of each feature that can reach it."""
+    testable = [feature for feature, values in reaching.items() if len(values) > 1]
+    if not (depth and testable and draw(st.booleans())):
+        return draw(_CONSTANTS)
+    feature = draw(st.sampled_from(testable))
+    values = reaching[feature]
+
+    def below(kept: Sequence[Any]) -> Rule:
+        return draw(_trees({**reaching, feature: kept}, depth - 1))
+
+    if isinstance(feature, BooleanFeature):
+        return rules.If(rules.Var(feature.name), below([True]), below([False]))
+    if isinstance(feature, NumericFeature):
+        cut = draw(st.integers(1, len(values) - 1))
+        return rules.If(
+            compare(feature.name, "<=", values[cut - 1]), below(values[:cut]), below(values[cut:])
+        )
+    return rules.Case(feature.name, tuple((value, below([value])) for value in values))
