@@ -147,6 +147,10 @@ class Domain:
             None if code < 0 else feature.values[code] for feature, code in zip(self, codes, strict=True)
         )
 
+    def only(self, names: Iterable[str]) -> "Domain":
+        """The domain of some of these features, in this domain's order."""
+        return Domain(self.features[place] for place in sorted(map(self.place, set(names))))
+
     def including(self, instances: Sequence[Instance]) -> "Domain":
         """This domain, with its numeric features widened to hold the numbers in some instances."""
         return Domain(

@@ -1,5 +1,6 @@
 """From text to rules, with errors that point at the place."""
 
+from collections.abc import Sequence
 from functools import cache
 
 from lark import Lark, Token, Tree, UnexpectedInput, UnexpectedToken
@@ -9,7 +10,7 @@ from hypspace.data import Domain
 from hypspace.errors import InputError, LimitError
 from hypspace.limits.sizes import RULE_LENGTH, RULE_NESTING
 from hypspace.logic.arithmetic import Definition
-from hypspace.logic.binding import bind, guess_numbers
+from hypspace.logic.binding import bind, guess_numbers, infer_domain
 from hypspace.logic.building import Builder, Misplaced
 from hypspace.logic.rules import Expression, Rule
 
@@ -46,6 +47,14 @@ def parse_definition(text: str, domain: Domain | None = None, name: str = "z") -
 def as_rule(rule: str | Rule, domain: Domain) -> Rule:
     """A rule over a domain, from its text or from a rule. Public functions take either."""
     return bind(rule, domain) if isinstance(rule, Rule) else parse_rule(rule, domain)
+
+
+def with_domain(rules: Sequence[str | Rule], domain: Domain | None) -> tuple[list[Rule], Domain]:
+    """Some rules over one domain: the one given, or else the features and values that they mention."""
+    if domain is None:
+        rules = [rule if isinstance(rule, Rule) else parse_rule(rule) for rule in rules]
+        domain = infer_domain(rule for rule in rules if isinstance(rule, Rule))
+    return [as_rule(rule, domain) for rule in rules], domain
 
 
 def _parse(text: str, domain: Domain | None, name: str | None = None) -> Expression:
