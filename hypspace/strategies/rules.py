@@ -13,6 +13,12 @@ from hypspace.logic.rules import FALSE, TRUE, Rule
 from hypspace.strategies.features import Domains, as_domains
 
 _CONSTANTS = st.sampled_from([FALSE, TRUE])
+# Each with its number of operands, simplest first.
+_CONNECTIVES: list[tuple[Any, int]] = [
+    (rules.Not, 1),
+    *((kind, 2) for kind in (rules.And, rules.Or, rules.Xor, rules.Implies, rules.Iff)),
+    *((kind, 3) for kind in (rules.And, rules.Or, rules.Xor, rules.If, rules.AtLeast)),
+]
 
 
 def formulas(domain: Domains = None, *, max_leaves: int = 8) -> st.SearchStrategy[Rule]:
@@ -43,18 +49,13 @@ def _tests(feature: Feature) -> list[Rule]:
     return [*tests, rules.Among(feature.name, feature.values[1:])] if len(feature.values) > 2 else tests
 
 
-def _joined(parts: st.SearchStrategy[Rule]) -> st.SearchStrategy[Rule]:
-    pairs, triples = st.tuples(parts, parts), st.tuples(parts, parts, parts)
-    chains = (rules.And, rules.Or, rules.Xor)
-    return st.one_of(
-        st.builds(rules.Not, parts),
-        *(st.builds(chain, pairs) for chain in chains),
-        st.builds(rules.Implies, parts, parts),
-        st.builds(rules.Iff, parts, parts),
-        st.builds(rules.If, parts, parts, parts),
-        *(st.builds(chain, triples) for chain in chains),
-        st.builds(rules.AtLeast, triples, st.integers(1, 3)),
-    )
+@st.composite
+def _joined(draw: st.DrawFn, parts: st.SearchStrategy[Rule]) -> Rule:
+    kind, count = draw(st.sampled_from(_CONNECTIVES))
+    operands = tuple(draw(parts) for _ in range(count))
+    if kind is rules.AtLeast:
+        return rules.AtLeast(operands, draw(st.integers(1, count)))
+    return kind(operands) if issubclass(kind, rules.Connective) else kind(*operands)
 
 
 def trees(domain: Domains = None, *, max_depth: int = 3) -> st.SearchStrategy[Rule]:
