@@ -1,0 +1,29 @@
+"""Limits of decision diagrams and version spaces."""
+
+# Variables of one decision diagram. Its operations recurse this deep.
+DIAGRAM_VARIABLES = 20_000
+# Results of operations that a diagram remembers, at 20 bytes each.
+DIAGRAM_CACHE = 1 << 20
+
+# Truth tables of a listed space, in 64-bit words.
+LISTED_WORDS = 32_000_000
+# Rules of a space that is given rule by rule.
+LISTED_RULES = 1_000_000
+# Members, and members times instances, up to which listing is quicker than a diagram.
+QUICKLY_LISTED = 20_000
+QUICKLY_LISTED_CELLS = 20_000_000
+# Members of a diagram that are tried on the remaining examples one by one.
+FEW_MEMBERS = 50
+# Tests in a rule that spells out instances one by one.
+SPELLED_TESTS = 200_000
+# Instances of a domain on which each member of `all` is shown as a minimal DNF.
+MINIMISED_INSTANCES = 64
+
+# Examples, and steps of the search, within which a conflict is proven smallest.
+SMALLEST_CONFLICT_ROWS = 64
+SMALLEST_CONFLICT_STEPS = 100_000
+# Members in a lattice, and in the picture of one.
+LATTICE_MEMBERS = 2_000
+DRAWN_MEMBERS = 100
+# Members in one sample.
+SAMPLE_SIZE = 100_000
