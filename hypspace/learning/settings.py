@@ -1,0 +1,84 @@
+"""What a user can set about a learner, checked once."""
+
+from dataclasses import dataclass, fields
+from fractions import Fraction
+from numbers import Integral
+
+from hypspace.data import parse_number
+from hypspace.errors import InputError, unknown
+
+# What the perceptron makes of a score of exactly zero.
+ZERO_SCORES = ("mistake", "positive", "negative")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The options of the learners. One that is None or False is left to the learner.
+
+    `start` holds the first weights and then the threshold. `space` is that of `halving` and `best`.
+    """
+
+    rate: Fraction | None = None
+    decay: bool = False
+    passes: int | None = None
+    zero: str | None = None
+    start: tuple[Fraction, ...] | None = None
+    shuffle: bool = False
+    space: str | None = None
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        whole_number("the seed", self.seed, 0, 2**32 - 1)
+        if self.rate is not None:
+            object.__setattr__(self, "rate", exact_number("the rate", self.rate))
+            if self.rate <= 0:
+                raise InputError(f"the rate is {self.rate}; give a number above 0")
+        if self.passes is not None:
+            whole_number("the number of passes", self.passes, 1)
+        if self.zero is not None and self.zero not in ZERO_SCORES:
+            raise unknown("meaning", self.zero, ZERO_SCORES, of="a zero score")
+        if self.start is not None:
+            given = self.start.split(",") if isinstance(self.start, str) else self.start
+            object.__setattr__(self, "start", tuple(exact_number("a first weight", each) for each in given))
+
+    @classmethod
+    def of(cls, seed: int, options: dict[str, object]) -> "Settings":
+        """The settings meant by the keyword arguments of a public function."""
+        names = [field.name for field in fields(cls)]
+        for name in options:
+            if name not in names:
+                raise unknown("option", name, names)
+        return cls(seed=seed, **options)  # type: ignore[arg-type]
+
+    def given(self) -> list[str]:
+        """The names of the options that were set, the seed aside."""
+        return [
+            field.name
+            for field in fields(self)
+            if field.name != "seed" and getattr(self, field.name) != field.default
+        ]
+
+    def first_weights(self, default: list[Fraction]) -> list[Fraction]:
+        """The weights and the threshold to start from."""
+        if self.start is not None and len(self.start) != len(default):
+            raise InputError(
+                f"--start has {len(self.start)} numbers; give {len(default)}: "
+                "a weight for each column, and then the threshold"
+            )
+        return list(self.start or default)
+
+
+def exact_number(name: str, given: object) -> Fraction:
+    """A number through its text, so that 0.1 is one tenth."""
+    number = parse_number(str(given).strip())
+    if number is None:
+        raise InputError(f"{name} is {given!r}; give a number, such as 2, 0.1 or 1/3")
+    return number
+
+
+def whole_number(name: str, given: object, least: int, most: int | None = None) -> int:
+    """A count that lies within its bounds."""
+    if isinstance(given, Integral) and least <= int(given) <= (int(given) if most is None else most):
+        return int(given)
+    allowed = f"of {least} or more" if most is None else f"from {least} to {most:,}"
+    raise InputError(f"{name} is {given!r}; give a whole number {allowed}")
