@@ -1,29 +1,108 @@
 """SOURCE and the reading flags, the same in every command."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument
+from typer import Argument, Option
+
+from hypspace.errors import InputError
 
 if TYPE_CHECKING:
     from hypspace.data import Dataset, Domain
     from hypspace.logic.rules import Rule
 
 
+def _flag(names: str, metavar: str | None, help: str) -> Any:
+    return Option(*names.split(), metavar=metavar, help=help, show_default=False)
+
+
 @dataclass(frozen=True)
 class Source:
     """What to read, and how."""
 
-    source: Annotated[str | None, Argument(metavar="SOURCE", help="A file, a puzzle's name, or -.")] = None
+    source: Annotated[
+        str | None, Argument(metavar="SOURCE", help="A file, a puzzle's name, or - for standard input.")
+    ] = None
+    formula: Annotated[str | None, _flag("-f --formula", "RULE", "Use this formula's truth table.")] = None
+    features: Annotated[
+        str | None, _flag("--features", "N|NAMES", "With no table: x1 to xN, or names with commas.")
+    ] = None
+    label: Annotated[
+        str | None,
+        _flag("--label", "COL", "The label: a name, a number from 1, first or last (the default)."),
+    ] = None
+    positive: Annotated[str | None, _flag("--positive", "VALUE", "The positive class.")] = None
+    ignore: Annotated[list[str] | None, _flag("--ignore", "COL", "Leave a column out.")] = None
+    categorical: Annotated[
+        list[str] | None, _flag("--categorical", "COL|all", "Read a column's numbers as names.")
+    ] = None
+    values: Annotated[
+        list[str] | None, _flag("--values", "COL=VALUES", "Declare values: 'Sky=Sunny,Rainy' or 'x=0..10'.")
+    ] = None
+    header: Annotated[
+        bool | None, _flag("--header/--no-header", None, "Whether the first row names the columns.")
+    ] = None
+    missing: Annotated[
+        str | None, _flag("--missing", "value|drop", "Keep ? as a value (the default), or drop its rows.")
+    ] = None
+    delimiter: Annotated[
+        str | None, _flag("--delimiter", "SIGN", "What parts the cells: a sign, tab or space.")
+    ] = None
+    decimal: Annotated[str | None, _flag("--decimal", ".|,", "The decimal mark, where it is in doubt.")] = (
+        None
+    )
+    sheet: Annotated[str | None, _flag("--sheet", "NAME", "A workbook's sheet, by name or number.")] = None
+    text: Annotated[
+        list[str] | None, _flag("--text", "COL[=KINDS]", "Make features from a column of text.")
+    ] = None
 
     def load(self, *, missing_numbers: bool = False) -> "Dataset":
         """The examples. Only trees ask to keep rows with missing numbers."""
-        raise NotImplementedError
+        from hypspace.sources import load
+        from hypspace.sources.flags import Flags
+        from hypspace.sources.formulas import read_formula
+
+        self._check()
+        if self.formula is not None:
+            return read_formula(self.formula, self.features, Flags.of(self._options()))
+        if self.source is None:
+            raise InputError("give a SOURCE: a file, a puzzle such as four-features, or -f FORMULA")
+        return load(self.source, missing_numbers=missing_numbers, **self._options())
 
     def domain(self) -> "Domain":
         """The features alone: of `--features`, of a formula (with no truth table), or of the examples."""
-        raise NotImplementedError
+        from hypspace.sources.flags import Flags
+        from hypspace.sources.formulas import declared_domain
+
+        if self.source is not None:
+            return self.load(missing_numbers=True).domain
+        if self.formula is None and self.features is None and not self.values:
+            raise InputError("give the features: --features N, a file, a puzzle's name, or -f FORMULA")
+        return declared_domain(self.formula, self.features, Flags.of(self._options()))
 
     def rule(self) -> "Rule | None":
         """The formula given with `-f`, bound to `domain()`."""
-        raise NotImplementedError
+        from hypspace.logic.parsing import parse_rule
+
+        self._check()
+        return None if self.formula is None else parse_rule(self.formula, self.domain())
+
+    def _check(self) -> None:
+        if self.source is not None and self.formula is not None:
+            raise InputError(f"both {self.source} and -f are given; keep one")
+        if self.source is not None and self.features is not None:
+            raise InputError(
+                "a table has its own features; drop --features, and use --ignore to leave some out"
+            )
+
+    def _options(self) -> dict[str, Any]:
+        options = {
+            key: value for key, value in vars(self).items() if key not in ("source", "formula", "features")
+        }
+        values = {}
+        for declaration in self.values or ():
+            name, sign, listed = declaration.partition("=")
+            if not sign:
+                raise InputError(f"--values {declaration} names no column; write it as 'Sky=Sunny,Rainy'")
+            values[name.strip()] = listed
+        return {**options, "values": values}

@@ -1,11 +1,31 @@
 """How a dataset was read, so that every output can say so."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Outside:
+    """A row of a test table that was left out, because the training rows' domain lacks its value."""
+
+    row: int
+    feature: str
+    value: str
 
 
 @dataclass(frozen=True)
 class Reading:
-    """Where examples came from, and each decision made on the way, as a phrase for the opening line."""
+    """Where examples came from, and each decision made on the way, as a phrase for the opening line.
+
+    `unlabelled` holds the row numbers of `Dataset.unlabelled`. Two later layers leave what they need to treat
+    further rows in the same way: `layout` is for `load(…, like=data)`, and `making` for `features.refit`.
+    """
 
     source: str = "data"
     notes: tuple[str, ...] = ()
+    path: Path | None = None
+    unlabelled: tuple[int, ...] = ()
+    outside: tuple[Outside, ...] = ()
+    layout: Any = field(default=None, compare=False, repr=False)
+    making: Any = field(default=None, compare=False, repr=False)

@@ -1,0 +1,162 @@
+"""Cells of text: what every format is brought to before any cell is given a meaning.
+
+Each distinct text is kept once, and cells are codes. So a table costs four bytes a cell, and whatever is
+asked of a text is asked once.
+"""
+
+import unicodedata
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hypspace.data import MISSING
+from hypspace.errors import LimitError
+from hypspace.limits import check_time
+from hypspace.limits.reading import TABLE_CELLS, TABLE_COLUMNS, TABLE_ROWS
+from hypspace.sources.flags import Flags
+
+BLANKS = ("", MISSING)
+
+
+def folded(text: str) -> str:
+    """A text without the differences that nobody means: letter case, spacing, and how accents are coded."""
+    return unicodedata.normalize("NFC", " ".join(text.split())).casefold()
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """The distinct `words` of a column in order of first appearance, and for each row its word's place."""
+
+    words: tuple[str, ...]
+    codes: NDArray[np.int32]
+
+    @classmethod
+    def of(cls, words: Sequence[str], codes: NDArray[Any]) -> "Column":
+        """The column with these codes, keeping only the words that occur."""
+        used, first, places = np.unique(codes, return_index=True, return_inverse=True)
+        order = np.argsort(first)
+        ranks = np.argsort(order).astype(np.int32)
+        return cls(tuple(map(words.__getitem__, used[order].tolist())), ranks[places])
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, row: int) -> str:
+        return self.words[self.codes[row]]
+
+    def take(self, rows: NDArray[Any] | slice) -> "Column":
+        """Some of the rows."""
+        return Column.of(self.words, self.codes[rows])
+
+    def map(self, change: Callable[[str], str]) -> "Column":
+        """The column with each word changed. Words that become equal are merged."""
+        places: dict[str, int] = {}
+        new = [places.setdefault(change(word), len(places)) for word in self.words]
+        return Column(tuple(places), self.per_row(new))
+
+    def per_row(self, per_word: Sequence[int]) -> NDArray[np.int32]:
+        """A number for each row, from one for each word."""
+        return np.array(per_word, np.int32)[self.codes]
+
+    def among(self, words: Iterable[str]) -> NDArray[np.bool_]:
+        """For each row, whether it holds one of a few words."""
+        return np.isin(self.codes, [self.words.index(word) for word in words if word in self.words])
+
+    def first_row(self, word: str) -> int:
+        """The place of the first row that holds a word."""
+        return int(self.among([word]).argmax())
+
+    @property
+    def known(self) -> list[str]:
+        """The words that are not missing."""
+        return [word for word in self.words if word not in BLANKS]
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Rows as a file has them, titles and header included. Code 0 is the empty cell.
+
+    `widths` says how many cells each row really had, and `lines` where it starts.
+    """
+
+    words: list[str]
+    codes: NDArray[np.int32]
+    widths: NDArray[np.intc]
+    lines: NDArray[np.intc]
+
+    @classmethod
+    def of(cls, rows: Iterable[tuple[int, Sequence[str]]]) -> "Grid":
+        """Collect numbered rows, one at a time. Blank ones are dropped."""
+        places: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
+        cells, widths, lines, widest = array("i"), array("i"), array("i"), 0
+        for line, row in rows:
+            if not any(map(str.strip, row)):
+                continue
+            if len(row) > widest or len(lines) % 1024 == 0:
+                widest = max(widest, len(row))
+                check_size(len(lines) + 1, widest)
+                check_time(f"reading line {line:,}")
+            cells.extend(map(places.__getitem__, map(str.strip, row)))
+            widths.append(len(row))
+            lines.append(line)
+        check_size(len(lines), widest)
+        codes = np.zeros((len(lines), widest), np.int32)
+        codes[np.arange(widest) < np.array(widths)[:, None]] = cells
+        return cls(list(places), codes, np.array(widths), np.array(lines))
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def row(self, place: int) -> list[str]:
+        """The cells of one row."""
+        return [self.words[code] for code in self.codes[place].tolist()]
+
+    def take(self, rows: NDArray[Any] | slice) -> "Grid":
+        """Some of the rows."""
+        return Grid(self.words, self.codes[rows], self.widths[rows], self.lines[rows])
+
+    def columns(self) -> list[Column]:
+        """Every column."""
+        return [Column.of(self.words, codes) for codes in self.codes.T]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A row for each example. `names` is the header if there is one, and `own` what the file declares."""
+
+    columns: Sequence[Column]
+    names: Sequence[str] | None
+    lines: NDArray[Any]
+    notes: tuple[str, ...] = ()
+    own: Flags = field(default_factory=Flags)
+    unit: str = "line"
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def take(self, rows: NDArray[np.bool_]) -> "Table":
+        """The rows under a mask."""
+        if rows.all():
+            return self
+        return replace(self, columns=[column.take(rows) for column in self.columns], lines=self.lines[rows])
+
+    def where(self, row: int) -> str:
+        """Where the file has a row, for a message."""
+        return f"{self.unit} {self.lines[row]}"
+
+
+def check_size(rows: int, columns: int) -> None:
+    """Refuse a table that is past a limit."""
+    for size, limit, unit in (
+        (rows, TABLE_ROWS, "rows"),
+        (columns, TABLE_COLUMNS, "columns"),
+        (rows * columns, TABLE_CELLS, "cells"),
+    ):
+        if size > limit:
+            raise LimitError(f"the table is past the limit of {limit:,} {unit}; use a part of it")

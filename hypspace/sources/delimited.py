@@ -1,0 +1,116 @@
+"""Text with commas, semicolons, tabs, bars or spaces between its cells."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+
+from hypspace.errors import InputError
+from hypspace.sources.cells import Grid
+
+_SAMPLE_LINES = 200
+_SIGNS = "\t;,|"
+_NAMED = {"tab": "\t", "\\t": "\t", "space": " ", "spaces": " ", "comma": ",", "semicolon": ";"}
+# Columns that are lined up stand two spaces or more apart, and may have single spaces in their cells.
+_ALIGNED = "  "
+_END = "\uffff"
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """What stands between cells, and what stands around those that need it."""
+
+    delimiter: str
+    quote: str = '"'
+    escape: str | None = None
+
+    def rows(self, lines: Iterable[str], first: int = 1) -> Iterator[tuple[int, list[str]]]:
+        """Each row, with the number of the line on which it starts."""
+        delimiter = self.delimiter
+        if delimiter == " ":
+            lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+        elif delimiter == _ALIGNED:
+            delimiter, lines = "\t", (re.sub(r"\s{2,}", "\t", line.strip()) + "\n" for line in lines)
+        # An open quote would swallow the rest of the file in silence, but then it swallows the end mark too.
+        reader = csv.reader(
+            chain(lines, [_END]),
+            delimiter=delimiter,
+            quotechar=self.quote,
+            escapechar=self.escape,
+            skipinitialspace=True,
+        )
+        line = first
+        try:
+            for row in reader:
+                if row and row[-1].endswith(_END):
+                    if row == [_END]:
+                        continue
+                    raise csv.Error
+                yield line, row
+                line = first + reader.line_num
+        except csv.Error:
+            raise InputError(
+                f"line {line} opens a quote ({self.quote}) that is not closed, or has a cell of over "
+                f"{csv.field_size_limit():,} characters; close the quote, or remove it"
+            ) from None
+
+
+def read_delimited(text: str, delimiter: str | None = None) -> Grid:
+    """The cells of a text whose lines end in a line feed."""
+    sample = [line for line in islice(io.StringIO(text), _SAMPLE_LINES) if line.strip()]
+    if delimiter is None:
+        dialect = _likeliest(sample)
+    else:
+        delimiter = _NAMED.get(delimiter, delimiter)
+        if len(delimiter) != 1 or delimiter in "\"'\r\n":
+            raise InputError(f"--delimiter takes one sign, tab or space, not {delimiter!r}")
+        dialect = _dialect(sample, delimiter)
+    return Grid.of(dialect.rows(io.StringIO(text)))
+
+
+def _likeliest(sample: list[str]) -> Dialect:
+    """The dialect that gives most rows the same number of cells. A sign goes before spaces."""
+    sample = [line for line in sample if not line.startswith("#")] or sample
+    fits = {sign: _fit(sample, sign) for sign in (*_SIGNS, " ", _ALIGNED)}
+    signs = [sign for sign in _SIGNS if fits[sign][0] >= 0.5 or _in_most(sample, sign)]
+    spaces = max((" ", _ALIGNED), key=lambda sign: fits[sign][0])
+    decimal_commas = not re.search(r"(?<!\d),|,(?!\d)|\d,\d+,\d", "".join(sample[len(sample) // 2 :]))
+    if "," in signs and decimal_commas and (len(signs) > 1 or fits[spaces][0] >= fits[","][0]):
+        signs.remove(",")
+    best = max(signs, key=fits.__getitem__, default=spaces)
+    # Tabs that only line columns up come in runs of any length.
+    if best == "\t" and fits[best][0] < 1 and fits[spaces][0] == 1:
+        best = spaces
+    return _dialect(sample, best)
+
+
+def _in_most(sample: list[str], sign: str) -> bool:
+    unquoted = re.sub(r'"[^"]*"|\'[^\'\n]*\'', "", "".join(sample)).splitlines()
+    return 2 * sum(sign in line.strip() for line in unquoted) > len(unquoted)
+
+
+def _fit(sample: list[str], delimiter: str) -> tuple[float, int]:
+    """The share of rows that have the commonest number of cells past one, and that number."""
+    widths: Counter[int] = Counter()
+    try:
+        for _, row in _dialect(sample, delimiter).rows(sample):
+            widths[len(row) if sum(map(bool, map(str.strip, row))) > 1 else 1] += 1
+    except InputError:
+        # The sample may end inside a quoted cell.
+        widths[1] += 1
+    fits = [(rows / widths.total(), width) for width, rows in widths.items() if width > 1]
+    return max(fits, default=(0, 1))
+
+
+def _dialect(sample: list[str], delimiter: str) -> Dialect:
+    """Quotes are single if more cells stand in those than in double ones. An apostrophe is no quote."""
+    text, edge = "".join(sample), re.escape(delimiter[0]) + r"\n"
+
+    def quoted(mark: str) -> int:
+        return len(re.findall(rf"(?<![^{edge} ]){mark}(?:[^{mark}\n]|{mark * 2})*{mark}(?![^{edge} ])", text))
+
+    singles = re.search(rf"(?:^|[{edge}]) ?'", text) and quoted("'") > quoted('"')
+    return Dialect(delimiter, "'" if singles else '"')

@@ -1,0 +1,201 @@
+"""From a table of text to a dataset, with a note for each decision."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hypspace.data import (
+    MISSING,
+    CategoricalFeature,
+    Codes,
+    Dataset,
+    Domain,
+    Feature,
+    NumericFeature,
+    Reading,
+    Target,
+)
+from hypspace.errors import InputError, listing
+from hypspace.report.numbers import plural
+from hypspace.sources import columns
+from hypspace.sources.cells import BLANKS, Column, Table
+from hypspace.sources.columns import OUTSIDE, Encoded
+from hypspace.sources.flags import Flags
+from hypspace.sources.labels import class_key, is_obvious, make_target, open_labels
+from hypspace.sources.numerals import decimal_marks
+from hypspace.sources.roles import Roles, assign_roles, find_column, find_columns, text_column
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What a test file needs from the reading of the training file."""
+
+    names: tuple[str, ...]
+    flags: Flags
+    decimal: str | None = None
+
+
+def read_examples(table: Table, flags: Flags) -> Dataset:
+    """The dataset in a table."""
+    if not len(table):
+        raise InputError("it has a header and no examples; add a row for each")
+    roles = assign_roles(table, flags)
+    table, numbers, dropped = drop_missing(table, roles.features, flags)
+    encoded, marks = _features(table, roles, flags)
+    domain = Domain(each.feature for each in encoded)
+    codes = np.stack([each.codes for each in encoded], axis=1)
+    check_numbers(table, domain, codes, flags)
+    target, labels, merged = _labels(table, roles, flags)
+    notes = [
+        *_label_notes(target, flags),
+        *table.notes,
+        *roles.notes,
+        *dropped,
+        *missing_notes(domain, codes),
+        *(["decimal commas"] if "," in marks else []),
+        *merged,
+        *[note for each in encoded for note in each.notes][:2],
+    ]
+    layout = Layout(roles.names, flags, "," if "," in marks else flags.decimal)
+    return assemble(domain, target, codes, labels, numbers, Reading(notes=tuple(notes), layout=layout))
+
+
+def assemble(
+    domain: Domain,
+    target: Target,
+    codes: Codes,
+    labels: NDArray[np.int32],
+    numbers: NDArray[np.int32],
+    reading: Reading,
+) -> Dataset:
+    """The dataset of some rows. Those whose label is -1 become its unlabelled instances."""
+    known = labels >= 0
+    unlabelled = tuple(map(domain.decode, codes[~known].tolist()))
+    notes = [f"{plural(len(unlabelled), 'row')} with no label"] if unlabelled else []
+    reading = replace(reading, notes=(*reading.notes, *notes), unlabelled=tuple(numbers[~known].tolist()))
+    return Dataset(domain, target, codes[known], labels[known], numbers[known], unlabelled, reading)
+
+
+def drop_missing(
+    table: Table, features: Sequence[int], flags: Flags
+) -> tuple[Table, NDArray[np.int32], list[str]]:
+    """The rows that `--missing` keeps, their numbers, and a note on the others."""
+    numbers = np.arange(1, len(table) + 1, dtype=np.int32)
+    if flags.missing != "drop":
+        return table, numbers, []
+    gaps = np.any([table.columns[place].among(BLANKS) for place in features], axis=0)
+    if gaps.all():
+        raise InputError(
+            "every row has a missing value; use --missing value, or --ignore the emptiest column"
+        )
+    notes = [f"{plural(int(gaps.sum()), 'row')} with missing values dropped"] if gaps.any() else []
+    return table.take(~gaps), numbers[~gaps], notes
+
+
+def check_numbers(table: Table, domain: Domain, codes: Codes, flags: Flags) -> None:
+    """Refuse a missing number, unless the caller can fill it."""
+    if not flags.missing_numbers and (codes == -1).any():
+        row, place = np.argwhere(codes == -1)[0]
+        raise InputError(
+            f"{table.where(row)} has no number for {domain.names[place]}; leave such rows out with "
+            "--missing drop, or read the column as names with --categorical"
+        )
+
+
+def missing_notes(domain: Domain, codes: Codes) -> Iterator[str]:
+    """Say how many values are missing, and what became of them."""
+    kept = sum(
+        int((codes[:, place] == feature.code(MISSING)).sum())
+        for place, feature in enumerate(domain)
+        if isinstance(feature, CategoricalFeature) and MISSING in feature.values
+    )
+    if kept:
+        yield f"{plural(kept, 'missing value')} kept as the value ? (--missing drop leaves those rows out)"
+    if gaps := int((codes == -1).sum()):
+        yield plural(gaps, "missing number")
+
+
+def _features(table: Table, roles: Roles, flags: Flags) -> tuple[list[Encoded], set[str]]:
+    """Each feature with its codes, and the decimal marks that were met."""
+    names = roles.names
+    values = dict(zip(find_columns(flags.values, names), flags.values.values(), strict=False))
+    groups = {find_column(name, names): each for name, each in flags.hierarchies.items()}
+    texts = set(find_columns([text_column(each, names)[0] for each in flags.text], names))
+    every = "all" in flags.categorical and "all" not in names
+    named = {
+        *find_columns([each for each in flags.categorical if not every or each != "all"], names),
+        *groups,
+    }
+    free = [] if every else [place for place in roles.features if place not in named and place not in texts]
+    marks = decimal_marks(table, free, flags.decimal)
+
+    def encode(place: int) -> Encoded:
+        name, column = names[place], table.columns[place]
+        if place in texts:
+            column = column.map(lambda word: word or MISSING)
+            return Encoded(CategoricalFeature(name, column.words), column.codes)
+        if place in values:
+            feature = columns.declared_feature(
+                name, values[place], every or place in named, groups.get(place)
+            )
+            return _declared(table, column, columns.keeping_missing(feature, column), marks.get(place, "."))
+        if place not in named and (spelling := columns.truth_spelling(column.known)):
+            return columns.boolean(name, column, spelling)
+        if place in marks:
+            return columns.numeric(name, column, marks[place])
+        found = columns.categorical(name, column, groups.get(place))
+        strays = [] if every or place in named else columns.stray_words(name, table, column)
+        return replace(found, notes=(*found.notes, *strays))
+
+    return [encode(place) for place in roles.features], set(marks.values())
+
+
+def _declared(table: Table, column: Column, feature: Feature, mark: str = ".") -> Encoded:
+    codes = columns.codes_in(feature, column, mark)
+    if (codes == OUTSIDE).any():
+        row = int((codes == OUTSIDE).argmax())
+        kind = "numbers" if isinstance(feature, NumericFeature) else "values"
+        raise InputError(
+            f"{table.where(row)} has {column[row][:40]!r} for {feature.name}, whose declared {kind} are "
+            f"{listing(map(feature.spell, feature.values))}; correct the cell, or declare it with --values"
+        )
+    return Encoded(feature, codes)
+
+
+def _labels(table: Table, roles: Roles, flags: Flags) -> tuple[Target, NDArray[np.int32], tuple[str, ...]]:
+    """The target, each row's class or -1, and a note on merged spellings."""
+    name, column = roles.names[roles.label], table.columns[roles.label]
+    places = find_columns(flags.values, roles.names)
+    declared = dict(zip(places, flags.values.values(), strict=False)).get(roles.label, ())
+    known = ~column.among(word for word in open_labels(column) if word not in declared)
+    if not known.any():
+        raise InputError(
+            f"no row has a label in {name}; if the label is another column, name it with --label"
+        )
+    column, notes = column.take(known), ()
+    if declared:
+        found = _declared(table.take(known), column, CategoricalFeature(name, declared))
+        column = Column.of(declared, found.codes)
+    else:
+        column, notes = columns.merge_spellings(name, column, _class_keys(column).__getitem__)
+    labels = np.full(len(table), -1, np.int32)
+    labels[known] = column.codes
+    return make_target(name, list(dict.fromkeys([*column.words, *declared])), flags.positive), labels, notes
+
+
+def _class_keys(column: Column) -> dict[str, object]:
+    if columns.truth_spelling(column.words):
+        return {word: word.casefold()[0] for word in column.words}
+    return {word: class_key(word) for word in column.words}
+
+
+def _label_notes(target: Target, flags: Flags) -> Iterator[str]:
+    if len(target.classes) > 2:
+        yield f"{len(target.classes):,} classes, {target.positive} against the rest"
+    if not is_obvious(target) and flags.positive is None:
+        if flags.label is None:
+            yield f"{target.name} was taken as the label since it is last (change with --label, --positive)"
+        else:
+            yield "--positive picks another class"

@@ -1,0 +1,167 @@
+"""What each column is for: the label, an id, or a feature."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+
+from hypspace.errors import InputError, listing, unknown
+from hypspace.sources.cells import BLANKS, Column, Table, folded
+from hypspace.sources.flags import Flags, split_list
+from hypspace.sources.layout import counts_rows
+from hypspace.sources.numerals import is_numeral
+
+_ID_NAME = re.compile(
+    r"(?i:(id|idx|index|day|example|ex|name|row|instance|sample|case|record|item|number|num|no|nr|serial"
+    r"|(s|sl|sr|serial)[. _]*no|unnamed: ?\d+|#)s?[. _]*(id|no|number|#)?\.?|.*[ _.-]id)|.*[a-z]I[dD]"
+)
+_NUMBERED = re.compile(r"(\D*[^\d\s.,+−-]\D*)\d+")
+# With fewer rows, a real feature's values are often all different.
+_HINT_ROWS = 6
+
+
+@dataclass(frozen=True)
+class Roles:
+    """The name of every column, and the places of the label and the features."""
+
+    names: tuple[str, ...]
+    label: int
+    features: tuple[int, ...]
+    notes: tuple[str, ...]
+
+
+def find_columns(references: Iterable[str], names: Sequence[str]) -> list[int]:
+    """The places of some columns, each given by name, by number from 1, or as first or last.
+
+    >>> find_columns(["wind", "first", "2,3"], ["Sky", "Temp", "Wind"])
+    [2, 0, 1, 2]
+    """
+    places = {name: place for place, name in enumerate(names)}
+    return [
+        places[part] if part in places else find_column(part, names)
+        for reference in references
+        for part in (split_list(reference) if "," in reference and reference not in places else [reference])
+    ]
+
+
+def find_column(reference: str, names: Sequence[str]) -> int:
+    """The place of one column."""
+    if reference in names:
+        return names.index(reference)
+    alike = [place for place, name in enumerate(names) if folded(name) == folded(reference)]
+    if len(alike) == 1:
+        return alike[0]
+    if reference in ("first", "last"):
+        return 0 if reference == "first" else len(names) - 1
+    if re.fullmatch(r"-?[0-9]{1,9}", reference):
+        if not 1 <= int(reference) <= len(names):
+            raise InputError(f"no column {reference}; the columns count from 1 to {len(names)}")
+        return int(reference) - 1
+    raise unknown("column", reference, names)
+
+
+def assign_roles(table: Table, flags: Flags) -> Roles:
+    """The label is the last column that is neither an id nor ignored, unless a flag names it."""
+    if len(table.columns) < 2:
+        raise InputError(
+            "it has one column, but a table needs a feature and a label; "
+            "if there are several, name what parts them with --delimiter"
+        )
+    places = range(len(table.columns))
+    ids = _ids(table, None)
+    label = max(set(places) - ids)
+    if flags.label is not None:
+        label = find_column(flags.label, _names(table, label, ids))
+        ids = _ids(table, label)
+    names = _names(table, label, ids)
+    wanted = [each for each in flags.categorical if each != "all"] + [*flags.values, *flags.hierarchies]
+    wanted += [text_column(each, names)[0] for each in flags.text]
+    ids -= set(find_columns(wanted, names))
+    ignored = set(find_columns(flags.ignore, names))
+    if label in ignored and flags.label is not None:
+        raise InputError(f"{names[label]} is both the label and ignored; drop one of the two flags")
+    kept = [place for place in places if place not in ids and place not in ignored]
+    if flags.label is None and kept:
+        label = label if label in kept else kept[-1]
+    empty = [place for place in kept if place != label and table.columns[place].words == ("",)]
+    features = tuple(place for place in kept if place != label and place not in empty)
+    if not features:
+        raise InputError("no column is left as a feature; a table needs a feature and a label")
+    names = _names(table, label, ids)
+    notes = [
+        *_left_out(sorted(ids - ignored), names, "left out as an id"),
+        *_left_out(sorted(ignored), names, "ignored"),
+        *_left_out(empty, names, "left out as empty"),
+        *_renamed(table, names, features),
+        *_hints(table, names, features, set(find_columns(wanted, names))),
+    ]
+    return Roles(names, label, features, tuple(notes))
+
+
+def text_column(given: str, names: Sequence[str]) -> tuple[str, tuple[str, ...]]:
+    """The column and the kinds of feature in `--text name=vowels,words`."""
+    column, sign, kinds = given.rpartition("=")
+    return (column, split_list(kinds)) if sign and given not in names else (given, ())
+
+
+def _ids(table: Table, label: int | None) -> set[int]:
+    """Ids stand at either end, and leave a label and a feature behind."""
+    rest, ids = [place for place in range(len(table.columns)) if place != label], set()
+    for end in (0, -1):
+        while len(rest) > 1 + (label is None) and _is_id(table, rest[end], label is None and end == -1):
+            ids.add(rest.pop(end))
+    return ids
+
+
+def _is_id(table: Table, place: int, may_be_label: bool) -> bool:
+    column = table.columns[place]
+    # Two rows with two different labels are the commonest of small tables.
+    if not _all_differ(column) or (may_be_label and len(table) < 3):
+        return False
+    if table.names is not None and (not table.names[place] or _ID_NAME.fullmatch(table.names[place])):
+        return True
+    prefixes = {found and found[1] for found in map(_NUMBERED.fullmatch, column.words)}
+    return len(table) > 1 and len(prefixes) == 1 and None not in prefixes
+
+
+def _all_differ(column: Column) -> bool:
+    return len(column.words) == len(column) and not any(blank in column.words for blank in BLANKS)
+
+
+def _names(table: Table, label: int, ids: set[int]) -> tuple[str, ...]:
+    """A name for each column, and no two alike."""
+    header = table.names or [""] * len(table.columns)
+    numbers, names = count(1), []
+    for place, given in enumerate(header):
+        default = "y" if place == label else f"column {place + 1}" if place in ids else f"x{next(numbers)}"
+        names.append(" ".join(given.split()) or default)
+    taken, seen = set(names), Counter[str]()
+    for place, name in enumerate(names):
+        seen[name] += 1
+        if seen[name] > 1:
+            names[place] = next(new for n in count(seen[name]) if (new := f"{name}_{n}") not in taken)
+            taken.add(names[place])
+    return tuple(names)
+
+
+def _left_out(places: Sequence[int], names: Sequence[str], why: str) -> list[str]:
+    return [f"{listing((names[place] for place in places), 4)} {why}"] if places else []
+
+
+def _renamed(table: Table, names: Sequence[str], features: Sequence[int]) -> Iterator[str]:
+    header = [" ".join(name.split()) for name in table.names or names]
+    if new := [names[place] for place in features if header[place] not in ("", names[place])]:
+        yield f"repeated names became {listing(new, 4)}"
+
+
+def _hints(table: Table, names: Sequence[str], features: Sequence[int], wanted: set[int]) -> Iterator[str]:
+    if len(table) >= _HINT_ROWS and len(features) > 1:
+        for place in features:
+            column = table.columns[place]
+            if place in wanted or not _all_differ(column):
+                continue
+            named = _ID_NAME.fullmatch(names[place])
+            if named or counts_rows(column) or not any(map(is_numeral, column.words)):
+                yield f"{names[place]} differs in every row (if it is an id, add --ignore {place + 1})"
+                return
