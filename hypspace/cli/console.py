@@ -2,12 +2,17 @@
 
 import codecs
 import io
+import os
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING
 
 from hypspace.limits import showing_progress
+
+if TYPE_CHECKING:
+    from hypspace.report import Report
 
 # For consoles that lack a sign. The logic signs become their other spellings, so rules still parse.
 _PLAIN = dict(
@@ -19,6 +24,7 @@ _PLAIN = dict(
 )
 _PLAIN |= {"√": "sqrt", "θ": "theta", "γ": "gamma", "ε": "epsilon", "δ": "delta", "α": "alpha", "Σ": "sum"}
 _QUIET_SECONDS = 0.7
+_PIPE_WIDTH = 110
 
 
 def _respell(error: UnicodeError) -> tuple[str, int]:
@@ -37,9 +43,36 @@ def prepare_streams() -> None:
             stream.reconfigure(errors="respell")
 
 
+def _reader_left() -> None:
+    """A reader such as `head` has had enough. That is no fault, and what is left goes nowhere."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def print_text(text: str) -> None:
+    """Write text, as it is, to standard output."""
+    try:
+        print(text, end="", flush=True)
+    except BrokenPipeError:
+        _reader_left()
+
+
+def print_report(report: "Report") -> None:
+    """Write a report to standard output, in colour if that is a terminal."""
+    from rich.console import Console
+
+    from hypspace.report.terminal import show
+
+    class Output(Console):
+        def on_broken_pipe(self) -> None:
+            self.quiet = True
+            _reader_left()
+
+    show(report, Output(width=None if sys.stdout.isatty() else _PIPE_WIDTH))
+
+
 def tell(message: str) -> None:
     """Write a message to standard error."""
-    from hypspace.report.terminal import visible
+    from hypspace.report.text import visible
 
     print(visible(message), file=sys.stderr)
 
@@ -53,7 +86,7 @@ def progress() -> Iterator[None]:
     from rich.console import Console
     from rich.text import Text
 
-    from hypspace.report.terminal import visible
+    from hypspace.report.text import visible
 
     status, start = Console(stderr=True).status(""), time.monotonic()
     due = start + _QUIET_SECONDS

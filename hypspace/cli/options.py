@@ -24,6 +24,9 @@ class Output:
     figure: Annotated[str | None, Option("--figure", metavar="NAME", help="With -o: this figure alone.")] = (
         None
     )
+    fragment: Annotated[
+        bool, Option("--fragment", help="With -o: LaTeX or HTML to set inside a document of your own.")
+    ] = False
     time_limit: Annotated[
         float, Option("--time-limit", metavar="SECONDS", help="Give up on what takes longer.")
     ] = sizes.SECONDS

@@ -1,18 +1,18 @@
 """What all commands share: groups of flags, limits, printing, and exit statuses."""
 
 import inspect
-import json
-import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import typer
 
-from hypspace.cli.console import progress, tell
+from hypspace.cli.console import print_report, print_text, progress, tell
 from hypspace.cli.options import Output
-from hypspace.errors import HypspaceError, LimitError
+from hypspace.errors import HypspaceError, InputError, LimitError
 from hypspace.limits import limited
 
 if TYPE_CHECKING:
@@ -59,6 +59,7 @@ def answering(
 
     def run(out: Output, **given: Any) -> None:
         with explaining_errors(), limited(time_limit=out.time_limit, max_nodes=out.max_nodes):
+            _check_output(out, given.values())
             with progress():
                 result = function(**given)
                 deliver = _delivery(result, out)
@@ -70,17 +71,42 @@ def answering(
     return with_groups(_signed(run, function, [*inspect.signature(function).parameters.values(), out]))
 
 
+def _files_named(given: Iterable[Any]) -> Iterator[str | Path]:
+    """Every argument that could name a file that is read, whichever flag it came with."""
+    for value in given:
+        if is_dataclass(value):
+            yield from _files_named(getattr(value, field.name) for field in fields(value))
+        elif isinstance(value, list | tuple):
+            yield from _files_named(value)
+        elif isinstance(value, str | Path):
+            yield "/dev/stdin" if str(value) == "-" else value
+
+
+def _check_output(out: Output, given: Iterable[Any]) -> None:
+    """Refuse a file that cannot be written before the work starts, not after it."""
+    if out.output is not None:
+        from hypspace.report.files import check_target
+        from hypspace.report.formats import format_of
+
+        format_of(out.output, out.fragment)
+        check_target(out.output, _files_named(given))
+    elif out.figure is not None or out.fragment:
+        raise InputError(
+            f"--{'fragment' if out.fragment else 'figure'} needs a file to write to; add -o FILE"
+        )
+
+
 def _delivery(result: "Result", out: Output) -> Callable[[], None]:
     """Do the work that may take time now, and return the step that prints."""
+    if out.output is not None:
+        result.save(out.output, figure=out.figure, fragment=out.fragment)
     if out.json:
-        text = json.dumps(result.to_dict(), indent=2)
-        return lambda: print(text, flush=True)
-    from rich.console import Console
+        from hypspace.report.formats import to_json
 
-    from hypspace.report.terminal import show
-
-    report = result.report()
-    return lambda: show(report, Console(width=None if sys.stdout.isatty() else 110))
+        return partial(print_text, to_json(result.to_dict()))
+    if out.output is not None:
+        return partial(tell, f"wrote {out.output}")
+    return partial(print_report, result.report())
 
 
 def _signed(run: Any, like: Callable[..., Any], parameters: list[inspect.Parameter]) -> Callable[..., Any]:

@@ -1,6 +1,7 @@
 """Results about a dataset."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from hypspace.data.dataset import Dataset
@@ -12,6 +13,9 @@ class Finding(Result):
     """A result whose report and JSON open by saying how its `data` were read."""
 
     data: Dataset
+
+    def _sources(self) -> list[Path]:
+        return [self.data.reading.path] if self.data.reading.path else []
 
     def report(self) -> Report:
         report = super().report()

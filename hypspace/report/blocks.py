@@ -1,9 +1,11 @@
 """A report is a list of blocks. Renderers know these blocks, and no machine learning."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from hypspace.report.display import Reportable
 from hypspace.report.figures import Graph, Plot
 from hypspace.report.text import Formula, Inline, Text, Tone
 
@@ -25,6 +27,10 @@ class Table:
     rows: Sequence[Sequence[Inline]]
     align: str = ""
 
+    def alignment(self, column: int) -> str:
+        """The `l`, `c` or `r` of a column."""
+        return self.align[column : column + 1] or "l"
+
 
 @dataclass(frozen=True)
 class Columns:
@@ -36,14 +42,18 @@ class Columns:
 
 
 Block: TypeAlias = Heading | Text | Formula | Table | Graph | Plot | Columns
+Figure: TypeAlias = Graph | Plot | Columns
 
 
 @dataclass(frozen=True)
-class Report:
+class Report(Reportable):
     """The explanation of a result, ready for any renderer."""
 
     title: str
     blocks: tuple[Block, ...]
+
+    def report(self) -> "Report":
+        return self
 
     def __str__(self) -> str:
         from hypspace.report.terminal import to_text
@@ -58,3 +68,14 @@ def walk(blocks: Iterable[Block]) -> Iterator[Block]:
         if isinstance(block, Columns):
             for stack in block.stacks:
                 yield from walk(stack)
+
+
+def named_figures(blocks: Iterable[Block]) -> dict[str, Figure]:
+    """The figures that `--figure` can pick, in order. A name used again gets a number: `tree`, `tree-2`."""
+    named: dict[str, Figure] = {}
+    uses: Counter[str] = Counter()
+    for block in walk(blocks):
+        if isinstance(block, Figure) and block.name:
+            uses[block.name] += 1
+            named[block.name + f"-{uses[block.name]}" * (uses[block.name] > 1)] = block
+    return named

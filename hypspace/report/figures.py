@@ -1,10 +1,11 @@
 """Graphs and plots as plain data. Nothing here knows how they are drawn."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from hypspace.report.text import Tone
+from hypspace.report.text import Text, Tone
 
 Point: TypeAlias = Sequence[float]
 
@@ -40,6 +41,20 @@ class Graph:
     nodes: Sequence[Node]
     edges: Sequence[Edge]
     outline: bool = False
+
+
+def outline(tree: Graph) -> Iterator[tuple[int, Text]]:
+    """A tree as indented lines: each node's depth, and the node after the branch that leads to it."""
+    children = defaultdict(list)
+    for edge in tree.edges:
+        children[edge.source].append(edge)
+    waiting = [(0, Edge(0, 0))] if tree.nodes else []
+    while waiting:
+        depth, edge = waiting.pop()
+        node = tree.nodes[edge.target]
+        label = Text(node.label + f" [{node.mark}]" * (node.mark is not None), tone=node.tone)
+        yield depth, Text(f"{edge.label}: " * bool(edge.label), label, f"  {node.note}" * bool(node.note))
+        waiting += [(depth + 1, child) for child in reversed(children[edge.target])]
 
 
 @dataclass(frozen=True)

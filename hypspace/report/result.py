@@ -1,15 +1,16 @@
 """What every answer can do: explain itself as a report, and state itself as JSON."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import Any, ClassVar
 
 from hypspace.limits import Incomplete
 from hypspace.report.blocks import Block, Report, Text, Tone
+from hypspace.report.display import Reportable
 
 
-class Result(ABC):
+class Result(Reportable):
     """An answer with its evidence. A subclass gives its `blocks` and its `facts`.
 
     Neither holds the opening line or the list of gaps, so one result can be set inside another.

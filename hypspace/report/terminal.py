@@ -1,8 +1,6 @@
 """Reports for the terminal, through rich. Only `rich.text.Text` is handed over, so nothing is markup."""
 
 import io
-import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -13,9 +11,10 @@ from rich.table import Table as RichTable
 from rich.text import Text as RichText
 from rich.tree import Tree as RichTree
 
-from hypspace.report.blocks import Block, Columns, Heading, Report, Table, walk
-from hypspace.report.figures import Graph, Plot
-from hypspace.report.text import Formula, Inline, Text, Tone
+from hypspace.report.blocks import Block, Columns, Heading, Report, Table, named_figures, walk
+from hypspace.report.figures import Graph, Plot, outline
+from hypspace.report.tables import column_groups, column_widths
+from hypspace.report.text import Formula, Inline, Text, Tone, visible
 
 # Blue and yellow differ for colour-blind readers. Nothing is dimmed, since projectors lose it.
 _STYLES = {
@@ -26,25 +25,14 @@ _STYLES = {
     Tone.NEGATIVE: "yellow",
 }
 _ALIGN: dict[str, Literal["left", "center", "right"]] = {"l": "left", "c": "center", "r": "right"}
-_CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _GAP = 4
 _WIDTH = 100
 
 
-def visible(text: str) -> str:
-    r"""Spell out the characters that would steer a terminal.
-
-    >>> print(visible("\x1b[31m"))
-    \x1b[31m
-    """
-    return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
-
-
 def show(report: Report, console: Console) -> None:
-    """Print a report, and name the figures that a terminal cannot draw."""
+    """Print a report, and name its figures."""
     console.print(_stack(report.blocks), crop=False)
-    drawn = [block for block in walk(report.blocks) if isinstance(block, Graph | Plot | Columns)]
-    if names := dict.fromkeys(block.name for block in drawn if block.name and not _shows(block)):
+    if names := named_figures(report.blocks):
         hint = f"Figures, with -o FILE.svg --figure NAME: {', '.join(names)}"
         console.print(_inline(Text(hint, tone=Tone.QUIET)))
 
@@ -55,6 +43,11 @@ def to_text(report: Report, width: int = _WIDTH) -> str:
     console = Console(file=page, width=width, color_system=None, force_jupyter=False, legacy_windows=False)
     console.print(_stack(report.blocks), crop=False)
     return "\n".join(line.rstrip() for line in page.getvalue().splitlines())
+
+
+def to_text_file(report: Report) -> str:
+    """The same, with the last line ended."""
+    return to_text(report) + "\n"
 
 
 def _shows(block: Block) -> bool:
@@ -98,27 +91,14 @@ def _block(block: Block) -> RenderableType:
 def _inline(inline: Inline) -> RichText:
     if isinstance(inline, Text):
         return RichText.assemble(*map(_inline, inline.parts), style=_STYLES[inline.tone], overflow="fold")
-    mark = inline.mark if isinstance(inline, Formula) else None
-    return RichText(visible(str(inline) if mark is None else f"[{mark}] {inline}"), overflow="fold")
+    return RichText(visible(inline.marked() if isinstance(inline, Formula) else inline), overflow="fold")
 
 
-def _outline(graph: Graph) -> RichTree:
-    children = defaultdict(list)
-    for edge in graph.edges:
-        children[edge.source].append(edge)
-
-    def line(place: int, branch: str) -> RichText:
-        node = graph.nodes[place]
-        mark = "" if node.mark is None else f" [{node.mark}]"
-        note = f"  {node.note}" if node.note else ""
-        return _inline(Text(f"{branch}: " if branch else "", Text(node.label + mark, tone=node.tone), note))
-
-    root = RichTree(line(0, ""))
-    waiting = [(0, root)]
-    while waiting:
-        place, tree = waiting.pop()
-        waiting += [(edge.target, tree.add(line(edge.target, edge.label))) for edge in children[place]]
-    return root
+def _outline(graph: Graph) -> RenderableType:
+    path: list[RichTree] = []
+    for depth, line in outline(graph):
+        path[depth:] = [path[depth - 1].add(_inline(line)) if depth else RichTree(_inline(line))]
+    return path[0] if path else RichText()
 
 
 @dataclass
@@ -133,40 +113,24 @@ class _WideTable:
         columns = list(zip(*([header] if header else []), *rows, strict=True))
         # Cells wrap between words, so a column needs its longest word.
         needs = [max(console.measure(cell).minimum for cell in column) for column in columns]
-        groups: list[list[int]] = [[]]
-        for place, need in enumerate(needs):
-            if (
-                len(groups[-1]) > 1
-                and sum(needs[other] + 3 for other in groups[-1]) + need > options.max_width
-            ):
-                groups.append([0])
-            groups[-1].append(place)
+        groups = column_groups(needs, options.max_width, gap=3)
         for group in groups:
             if group is not groups[0]:
                 yield RichText()
             part = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, show_header=bool(header))
-            widths = _widths(
+            widths = column_widths(
                 [needs[place] for place in group],
                 [max(console.measure(cell).maximum for cell in columns[place]) for place in group],
                 options.max_width - 3 * (len(group) - 1),
             )
             for place, width in zip(group, widths, strict=True):
-                justify = _ALIGN[self.table.align[place : place + 1] or "l"]
+                justify = _ALIGN[self.table.alignment(place)]
                 part.add_column(
                     header[place] if header else "", justify=justify, overflow="fold", width=width
                 )
             for row in rows:
                 part.add_row(*(row[place] for place in group))
             yield part
-
-
-def _widths(needs: list[int], wants: list[int], room: int) -> list[int]:
-    """Narrow the widest columns until all fit, breaking words only as a last resort."""
-    widths = [min(want, max(room, 1)) for want in wants]
-    while sum(widths) > max(room, len(widths)):
-        places = [place for place, width in enumerate(widths) if width > needs[place]] or range(len(widths))
-        widths[max(places, key=widths.__getitem__)] -= 1
-    return widths
 
 
 @dataclass

@@ -1,5 +1,7 @@
 """What stands in a line of a report: words and formulas."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import TypeAlias
@@ -29,6 +31,10 @@ class Formula:
     def __str__(self) -> str:
         return self.text
 
+    def marked(self) -> str:
+        """The text after its mark, for formats without colour."""
+        return self.text if self.mark is None else f"[{self.mark}] {self.text}"
+
 
 @dataclass(frozen=True, init=False)
 class Text:
@@ -47,6 +53,9 @@ class Text:
 
 Inline: TypeAlias = str | Formula | Text
 
+_CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+# Pairs that TeX would join into one sign, as `--` into a dash.
+_LIGATURES = re.compile(r"(?<=-)(?=-)|(?<=,)(?=,)")
 _LATEX = str.maketrans(
     {sign: "\\" + sign for sign in "#$%&_{}"}
     | {
@@ -57,6 +66,8 @@ _LATEX = str.maketrans(
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
         '"': r"\textquotedbl{}",
+        "'": r"\textquotesingle{}",
+        "`": r"\textasciigrave{}",
         "[": "{[}",
         "]": "{]}",
     }
@@ -69,4 +80,22 @@ def latex_text(text: str) -> str:
     >>> print(latex_text("50%_a"))
     50\%\_a
     """
-    return text.translate(_LATEX)
+    return _LIGATURES.sub(r"\\/", text.translate(_LATEX))
+
+
+def visible(text: str) -> str:
+    r"""Spell out the characters that would steer a terminal, or that XML and UTF-8 cannot hold.
+
+    >>> print(visible("\x1b[31m"))
+    \x1b[31m
+    """
+    return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def pieces(inline: Inline) -> Iterator[str | Formula]:
+    """The strings and formulas of a line, without their tones."""
+    if isinstance(inline, Text):
+        for part in inline.parts:
+            yield from pieces(part)
+    else:
+        yield inline

@@ -1,0 +1,54 @@
+"""What anything with a report can do: be saved, and show itself in a notebook."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from html import escape
+from typing import TYPE_CHECKING, Any
+
+from hypspace.limits.rendering import NOTEBOOK_LETTERS
+
+if TYPE_CHECKING:
+    from hypspace.report.blocks import Report
+    from hypspace.report.files import FileName
+
+
+class Reportable(ABC):
+    """Something that explains itself as a report."""
+
+    @abstractmethod
+    def report(self) -> "Report":
+        """The explanation, for any renderer."""
+
+    def _sources(self) -> Sequence["FileName"]:
+        """The files that this was read from, which `save` never writes over."""
+        return ()
+
+    def save(self, path: "FileName", *, figure: str | None = None, fragment: bool = False) -> None:
+        """Write this to a file, in the format that its ending names.
+
+        `figure` picks one figure by name; a picture takes the first by default. A `fragment` of LaTeX or
+        HTML goes inside a document of your own.
+        """
+        from hypspace.report.formats import save
+
+        save(self, path, figure, fragment, self._sources())
+
+    def _repr_html_(self) -> str:
+        # An error here would bury the answer under a traceback that the user's code did not cause.
+        try:
+            from hypspace.report.notebook import to_notebook
+
+            return to_notebook(self.report())
+        except Exception as error:
+            return f"<pre>{escape(self._excuse(error))}</pre>"
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        """The plain text that a notebook stores beside the HTML."""
+        try:
+            text = repr(self)
+        except Exception as error:
+            text = self._excuse(error)
+        printer.text(text[:NOTEBOOK_LETTERS] + " …" * (len(text) > NOTEBOOK_LETTERS))
+
+    def _excuse(self, error: Exception) -> str:
+        return f"This {type(self).__name__} could not be shown: {error}"[:NOTEBOOK_LETTERS]

@@ -1,0 +1,97 @@
+"""Scenes as PNG and PDF, painted by matplotlib with the font that it bundles."""
+
+import io
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from matplotlib import figure as figures
+from matplotlib import patches, style
+from matplotlib.colors import to_rgba
+from matplotlib.font_manager import FontProperties, fontManager
+from matplotlib.path import Path as Outline
+from matplotlib.transforms import Affine2D
+
+from hypspace.limits.rendering import PNG_SIDE
+from hypspace.report.blocks import Figure
+from hypspace.report.drawing import draw, lettering
+from hypspace.report.drawing.scene import Box, Pen, Stroke, Words
+from hypspace.report.text import visible
+
+_ANCHORS = {0: "left", 0.5: "center", 1: "right"}
+_DPI = 160
+
+
+def to_png(figure: Figure) -> bytes:
+    """A figure as a PNG, with its alt text as the description."""
+    return _paint(figure, "png", {"Description": visible(figure.alt)})
+
+
+def to_pdf(figure: Figure) -> bytes:
+    """A figure as a PDF of its own size. It has no date, so the same figure gives the same bytes."""
+    return _paint(figure, "pdf", {"Title": visible(figure.alt), "CreationDate": None})
+
+
+def _paint(figure: Figure, ending: str, metadata: dict[str, Any]) -> bytes:
+    scene, file = draw(figure), io.BytesIO()
+    # The user's own matplotlib settings must not reach in.
+    with style.context(["default", {"pdf.fonttype": 42, "text.hinting": "none"}]):
+        sheet = figures.Figure((scene.width / 72, scene.height / 72))
+        place = Affine2D().scale(1 / scene.width, -1 / scene.height).translate(0, 1) + sheet.transFigure
+        for order, shape in enumerate(scene.shapes):
+            if isinstance(shape, Words):
+                sheet.text(shape.x, shape.baseline, **_lettered(shape), transform=place, zorder=order)
+            else:
+                sheet.add_artist(_patch(shape)).set(transform=place, zorder=order)
+        dpi = min(_DPI, 72 * PNG_SIDE / max(scene.width, scene.height))
+        sheet.savefig(file, format=ending, dpi=dpi, metadata=metadata)
+    return file.getvalue()
+
+
+def _patch(shape: Box | Stroke) -> patches.Patch:
+    if isinstance(shape, Box):
+        corners = patches.BoxStyle("Round", pad=0, rounding_size=shape.radius)
+        if 2 * shape.radius >= max(shape.width, shape.height):
+            return patches.Circle((shape.x, shape.y), shape.radius, **_look(shape.pen))
+        return patches.FancyBboxPatch(
+            shape.bounds[:2], shape.width, shape.height, corners, **_look(shape.pen)
+        )
+    if not shape.curved:
+        return patches.Polygon(shape.spots, closed=bool(shape.pen.fill), **_look(shape.pen))
+    codes = [Outline.MOVETO, *[Outline.CURVE4] * (len(shape.spots) - 1)]
+    return patches.PathPatch(Outline(shape.spots, codes), **_look(shape.pen))
+
+
+def _look(pen: Pen) -> dict[str, Any]:
+    return {
+        "edgecolor": pen.stroke or "none",
+        "facecolor": to_rgba(pen.fill, pen.opacity) if pen.fill else "none",
+        "linewidth": pen.width,
+        "linestyle": (0, [length / pen.width for length in pen.dash]) if pen.dash else "solid",
+        "joinstyle": "round",
+    }
+
+
+def _lettered(words: Words) -> dict[str, Any]:
+    """A letter that no installed font has is spelled as its code point, in type small enough to fit."""
+    families = {letter: _family(letter) for letter in words.text}
+    text = "".join(letter if families[letter] else f"[U+{ord(letter):04X}]" for letter in words.text)
+    shrink = 1 if text == words.text else words.width / lettering.width(text, words.size, words.bold)
+    face = FontProperties(
+        family=list(dict.fromkeys(["DejaVu Sans", *filter(None, families.values())])),
+        weight="bold" if words.bold else "normal",
+        size=words.size * shrink,
+    )
+    align = {"ha": _ANCHORS[words.anchor], "va": "baseline"}
+    return {"s": text, "fontproperties": face, "color": words.colour, "parse_math": False, **align}
+
+
+@cache
+def _family(letter: str) -> str | None:
+    if lettering.font(lettering.font_file(bold=False)).get_char_index(ord(letter)):
+        return "DejaVu Sans"
+    for entry in sorted(fontManager.ttflist, key=lambda entry: entry.name):
+        # The last resort draws a box for every letter.
+        if "Last Resort" not in entry.name and lettering.font(Path(entry.fname)).get_char_index(ord(letter)):
+            return entry.name
+    return None

@@ -1,0 +1,162 @@
+"""Graphs, placed by Graphviz's `dot` (Gansner, Koutsofios, North and Vo, 1993).
+
+Graphviz sees only numbered boxes of known sizes, so it needs no fonts and meets no user's text.
+"""
+
+import math
+import threading
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from hypspace.limits.rendering import DRAWN_EDGES, DRAWN_NODES, LABEL_LINES
+from hypspace.report.drawing.lettering import SMALL
+from hypspace.report.drawing.scene import (
+    Box,
+    Pen,
+    Scene,
+    Shape,
+    Spot,
+    Stroke,
+    above,
+    badge,
+    beside,
+    paragraph,
+)
+from hypspace.report.figures import Edge, Graph, Node
+from hypspace.report.style import INK, PAPER, RULE, TONES, colour, tint
+from hypspace.report.text import Tone
+
+_SLIDE = (900, 500)
+_NODE_ROOM, _EDGE_ROOM = 270, 130
+_EDGE_PEN = Pen(TONES[Tone.QUIET])
+_NODE_PENS = {
+    Tone.PLAIN: Pen(INK, tint(INK, 0.04)),
+    Tone.STRONG: Pen(INK, tint(INK, 0.1), 2.4),
+    Tone.QUIET: Pen(RULE, PAPER, dash=(2, 3)),
+    Tone.POSITIVE: Pen(TONES[Tone.POSITIVE], tint(TONES[Tone.POSITIVE], 0.18), 2.2),
+    Tone.NEGATIVE: Pen(TONES[Tone.NEGATIVE], PAPER, 1.5, (5, 3)),
+}
+# Graphviz keeps global state.
+_GRAPHVIZ = threading.Lock()
+
+
+def draw_graph(whole: Graph) -> Scene:
+    """A graph from the top down. A tree much too wide for a slide grows to the right instead."""
+    graph = _first_nodes(whole)
+    scene = _place(graph, "TB")
+    if graph.outline and _shrinkage(scene) > 1.3:
+        scene = min(scene, _place(graph, "LR"), key=_shrinkage)
+    if len(graph.nodes) == len(whole.nodes):
+        return scene
+    note = f"Cut to the first {len(graph.nodes):,} of {len(whole.nodes):,} nodes; .dot and .graphml hold all."
+    return above([scene, paragraph(note, 600, LABEL_LINES, Tone.QUIET)], 14)
+
+
+def _shrinkage(scene: Scene) -> float:
+    return max(scene.width / _SLIDE[0], scene.height / _SLIDE[1])
+
+
+def _first_nodes(graph: Graph) -> Graph:
+    """As much of a graph as stays readable, breadth first from the top. Nodes that lose children say so."""
+    if len(graph.nodes) <= DRAWN_NODES and len(graph.edges) <= DRAWN_EDGES:
+        return graph
+    children, parents = defaultdict(list), defaultdict(list)
+    for edge in graph.edges:
+        children[edge.source].append(edge.target)
+        parents[edge.target].append(edge.source)
+    queue = [place for place in range(len(graph.nodes)) if not parents[place]] or [0]
+    kept: dict[int, int] = {}
+    edge_count = 0
+    for place in queue:
+        if place not in kept:
+            edge_count += sum(other in kept for other in parents[place] + children[place])
+            if len(kept) == DRAWN_NODES or edge_count > DRAWN_EDGES:
+                break
+            kept[place] = len(kept)
+            queue += children[place]
+    nodes = [_noting_cut(graph.nodes[at], sum(child not in kept for child in children[at])) for at in kept]
+    edges = [edge for edge in graph.edges if edge.source in kept and edge.target in kept]
+    return replace(graph, nodes=nodes, edges=[Edge(kept[e.source], kept[e.target], e.label) for e in edges])
+
+
+def _noting_cut(node: Node, lost: int) -> Node:
+    return replace(node, note=f"{node.note}\n… {lost:,} more below".strip()) if lost else node
+
+
+def _place(graph: Graph, direction: str) -> Scene:
+    """An edge's label is laid out as one more box, which the edge runs through."""
+    boxes = [_node(node) for node in graph.nodes]
+    links = []
+    for edge in graph.edges:
+        if edge.label:
+            links += [(edge.source, len(boxes)), (len(boxes), edge.target)]
+            boxes.append(paragraph(edge.label, _EDGE_ROOM, LABEL_LINES, size=13).framed(2))
+        else:
+            links.append((edge.source, edge.target))
+    rank_gap = 0.3 if len(boxes) > len(graph.nodes) else 0.55
+    centres, curves = _dot(boxes, links, direction, rank_gap, graph.outline)
+    shapes: list[Shape] = []
+    for (source, target), curve in zip(links, curves, strict=True):
+        if graph.outline:
+            curve = _branch(boxes[source], centres[source], boxes[target], centres[target], direction)
+        shapes += _link(curve, arrow=target < len(graph.nodes) and not graph.outline)
+    for box, centre in zip(boxes, centres, strict=True):
+        shapes += box.centred(*centre)
+    return Scene(shapes)
+
+
+def _node(node: Node) -> Scene:
+    tone = node.tone if node.tone in (Tone.STRONG, Tone.QUIET) else Tone.PLAIN
+    label = paragraph(node.label, _NODE_ROOM, LABEL_LINES, tone)
+    pen = _NODE_PENS[node.tone]
+    if node.mark is not None:
+        label, ink = beside([badge(node.mark), label], 6), colour(node.tone, node.mark)
+        pen = Pen(ink, tint(ink, 0.18), 2.2)
+    words = above([label, paragraph(node.note, _NODE_ROOM, LABEL_LINES, Tone.QUIET, SMALL)], 2)
+    return Scene([Box(0, 0, max(words.width + 18, 36), words.height + 12, 7, pen), *words.centred(0, 0)])
+
+
+def _dot(
+    boxes: Sequence[Scene], links: Sequence[tuple[int, int]], direction: str, rank_gap: float, tree: bool
+) -> tuple[list[Spot], list[list[Spot]]]:
+    """The centre of each box, and the Bézier points of each link."""
+    from pygraphviz import AGraph
+
+    lines = [
+        f'graph [rankdir={direction}, ranksep={rank_gap}, nodesep=0.17, ordering="{"out" * tree}"]',
+        'node [shape=box, fixedsize=true, label=""]; edge [dir=none]',
+        *(f"{n} [width={box.width / 72:.3f}, height={box.height / 72:.3f}]" for n, box in enumerate(boxes)),
+        *(f"{source} -> {target} [key={key}]" for key, (source, target) in enumerate(links)),
+    ]
+    with _GRAPHVIZ:
+        placed = AGraph(string="digraph {" + ";".join(lines) + "}")
+        placed.layout("dot")
+        centres = [placed.get_node(n).attr["pos"] for n in range(len(boxes))]
+        curves = [placed.get_edge(*link, key=str(key)).attr["pos"] for key, link in enumerate(links)]
+        placed.close()
+    return list(map(_spot, centres)), [list(map(_spot, curve.split())) for curve in curves]
+
+
+def _spot(text: str) -> Spot:
+    x, y = map(float, text.split(","))
+    return x, -y
+
+
+def _branch(parent: Scene, start: Spot, child: Scene, end: Spot, direction: str) -> list[Spot]:
+    """A tree's branches all leave from one spot of their parent."""
+    (x, y), (u, v) = start, end
+    if direction == "TB":
+        y, v = y + parent.height / 2, v - child.height / 2
+        return [(x, y), (x, (y + v) / 2), (u, (y + v) / 2 - 6), (u, v)]
+    x, u = x + parent.width / 2, u - child.width / 2
+    return [(x, y), ((x + u) / 2, y), ((x + u) / 2 - 6, v), (u, v)]
+
+
+def _link(curve: Sequence[Spot], arrow: bool) -> Iterator[Stroke]:
+    yield Stroke(curve, _EDGE_PEN, curved=True)
+    if arrow:
+        (x, y), (u, v) = curve[-3], curve[-1]
+        back = math.atan2(y - v, x - u)
+        barbs = [(u + 8 * math.cos(back + turn), v + 8 * math.sin(back + turn)) for turn in (-0.35, 0.35)]
+        yield Stroke([(u, v), *barbs], Pen(None, _EDGE_PEN.stroke))

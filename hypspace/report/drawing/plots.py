@@ -1,0 +1,148 @@
+"""Plots: regions, lines, markers and labels over a frame, with a legend beside it."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from hypspace.limits.rendering import DRAWN_ROWS, LABEL_LINES
+from hypspace.report.drawing.axes import Frame, label_words, points_of
+from hypspace.report.drawing.scene import (
+    Bounds,
+    Box,
+    Pen,
+    Scene,
+    Shape,
+    Spot,
+    Stroke,
+    above,
+    badge,
+    beside,
+    paragraph,
+)
+from hypspace.report.figures import Label, Line, Plot, Points, Region
+from hypspace.report.style import DASHES, INK, PAPER, RULE, colour
+from hypspace.report.text import Tone
+
+_BACK_TO_FRONT = (Region, Line, Points)
+# Where a label may stand around its point, best first.
+_SIDES = ((1, -1), (-1, -1), (1, 1), (-1, 1), (0, -1), (0, 1), (1, 0), (-1, 0))
+
+
+def draw_plot(plot: Plot) -> Scene:
+    """A plot under its title."""
+    frame = Frame.of(plot)
+    shapes = list(frame.shapes())
+    drawn = [layer for layer in plot.layers if not isinstance(layer, Label) and len(points_of(layer))]
+    for layer in sorted(drawn, key=lambda layer: _BACK_TO_FRONT.index(type(layer))):
+        shapes += _shapes(layer, [frame.spot(point) for point in points_of(layer)])
+    labels = [layer for layer in plot.layers if isinstance(layer, Label)]
+    for label in labels:
+        if not label.beside:
+            shapes += label_words(label).centred(*frame.spot(label.at))
+    shapes += _set_beside([label for label in labels if label.beside], frame, shapes)
+    body = Scene(shapes)
+    title = paragraph(plot.title, max(body.width, 300), LABEL_LINES, Tone.STRONG, 15)
+    return above([title, body, _legend(drawn, max(body.width, 400))], 14)
+
+
+def _shapes(layer: Region | Line | Points, spots: Sequence[Spot]) -> Iterator[Shape]:
+    if isinstance(layer, Points):
+        for x, y in dict.fromkeys(spots):
+            yield from _marker(x, y, layer, 1.0 if len(spots) < 60 else 0.6)
+        return
+    ink = colour(layer.tone, layer.mark)
+    dash = () if layer.mark is None else DASHES[(layer.mark - 1) % len(DASHES)]
+    faint = layer.tone is Tone.QUIET and layer.mark is None
+    if isinstance(layer, Region):
+        dash = dash or DASHES[layer.tone is Tone.NEGATIVE]
+        yield Stroke(
+            spots, Pen(RULE if faint else ink, ink, 1 if faint else 1.8, dash, 0.07 if faint else 0.13)
+        )
+    else:
+        width = 1.2 if faint else 3 if layer.tone is Tone.STRONG else 2
+        yield Stroke(spots, Pen(RULE if faint else ink, None, width, DASHES[1] if layer.dashed else dash))
+
+
+def _marker(x: float, y: float, points: Points, scale: float) -> Iterator[Shape]:
+    """Positive is a full disc and negative a hollow square, so that they differ in grey."""
+    ink, side = colour(points.tone), 13 * scale
+    if points.ringed:
+        yield Box(x, y, 2 * side, 2 * side, side, Pen(INK, None, 1.6))
+    match points.tone:
+        case Tone.POSITIVE:
+            yield Box(x, y, side, side, side / 2, Pen(ink, ink))
+        case Tone.NEGATIVE:
+            yield Box(x, y, side * 0.9, side * 0.9, 0, Pen(ink, PAPER, 2.2 * scale))
+        case Tone.QUIET:
+            yield Box(x, y, side * 0.6, side * 0.6, side * 0.3, Pen(ink, PAPER))
+        case _:
+            reach = side * (0.6 if points.tone is Tone.STRONG else 0.42)
+            yield Stroke([(x - reach, y), (x, y - reach), (x + reach, y), (x, y + reach)], Pen(ink, ink))
+
+
+def _set_beside(labels: Sequence[Label], frame: Frame, shapes: Sequence[Shape]) -> Iterator[Shape]:
+    """Each label goes, in turn, to the side of its point where it covers least."""
+    if not labels:
+        return
+    solid = [shape.bounds for shape in shapes if not isinstance(shape, Stroke)]
+    thin = [dot for shape in shapes if isinstance(shape, Stroke) for dot in _dots(shape)]
+    for label in labels:
+        words, (x, y) = label_words(label), frame.spot(label.at)
+        reach = Bounds.around(x, y, 2 * words.width + 80, 2 * words.height + 80)
+        near = [
+            (other, cost)
+            for cost, group in ((20, solid), (1, thin))
+            for other in group
+            if reach.overlap(other)
+        ]
+        choices = [
+            Bounds.around(
+                x + dx * (gap + words.width / 2),
+                y + dy * (gap + words.height / 2),
+                words.width + 2,
+                words.height,
+            )
+            for gap in (9, 15, 28)
+            for dx, dy in _SIDES
+        ]
+        costs = [sum(cost * choice.overlap(other) for other, cost in near) for choice in choices]
+        best = choices[min(range(len(choices)), key=lambda place: costs[place] + 1.5 * place)]
+        solid.append(best)
+        yield from words.at(best.left + 1, best.top)
+
+
+def _dots(stroke: Stroke) -> Iterator[Bounds]:
+    """A stroke as a string of small squares."""
+    closing = stroke.spots[:1] if stroke.pen.fill else []
+    for (x, y), (u, v) in pairwise([*stroke.spots, *closing]):
+        steps = math.ceil(math.hypot(u - x, v - y) / 6)
+        for step in range(steps):
+            yield Bounds.around(x + (u - x) * step / steps, y + (v - y) * step / steps, 4, 4)
+
+
+def _legend(layers: Sequence[Region | Line | Points], room: float) -> Scene:
+    """Each legend once, after a sample of its first layer, in rows as wide as the plot."""
+    firsts: dict[str, Region | Line | Points] = {}
+    for layer in layers:
+        if layer.legend:
+            firsts.setdefault(layer.legend, layer)
+    entries = [_entry(layer, room - 60) for layer in list(firsts.values())[:DRAWN_ROWS]]
+    if len(firsts) > DRAWN_ROWS:
+        entries.append(paragraph(f"… and {len(firsts) - DRAWN_ROWS:,} more", room, 1, Tone.QUIET))
+    rows: list[list[Scene]] = [[]]
+    for entry in entries:
+        if sum(other.width + 20 for other in rows[-1]) + entry.width > room:
+            rows.append([])
+        rows[-1].append(entry)
+    return above([beside(row, 20) for row in rows], 6, align=0)
+
+
+def _entry(layer: Region | Line | Points, room: float) -> Scene:
+    spots: dict[type, list[Spot]] = {
+        Points: [(0, 0)],
+        Line: [(0, 0), (28, 0)],
+        Region: [(0, 0), (28, 0), (28, 15), (0, 15)],
+    }
+    sample = Scene(list(_shapes(layer, spots[type(layer)])))
+    number = [badge(layer.mark)] if isinstance(layer, Region) and layer.mark is not None else []
+    return beside([sample, *number, paragraph(layer.legend, room, LABEL_LINES, size=13, anchor=0)], 7)

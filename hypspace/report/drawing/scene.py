@@ -1,0 +1,185 @@
+"""What a picture is made of. Lengths are in points, and y grows downward."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
+
+from hypspace.report.drawing import lettering
+from hypspace.report.drawing.lettering import LEADING, SIZE, SMALL
+from hypspace.report.style import INK, PAPER, colour
+from hypspace.report.text import Tone
+
+Spot: TypeAlias = tuple[float, float]
+
+
+class Bounds(NamedTuple):
+    """An upright rectangle."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @classmethod
+    def around(cls, x: float, y: float, width: float, height: float) -> "Bounds":
+        """The rectangle with a centre and a size."""
+        return cls(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
+
+    def overlap(self, other: "Bounds") -> float:
+        """The area that two rectangles share."""
+        across = min(self.right, other.right) - max(self.left, other.left)
+        down = min(self.bottom, other.bottom) - max(self.top, other.top)
+        return across * down if across > 0 and down > 0 else 0.0
+
+
+@dataclass(frozen=True)
+class Pen:
+    """How a shape is outlined and filled. `opacity` is the fill's."""
+
+    stroke: str | None = INK
+    fill: str | None = None
+    width: float = 1.2
+    dash: tuple[float, ...] = ()
+    opacity: float = 1.0
+
+
+@dataclass(frozen=True)
+class Stroke:
+    """Straight lines through spots or, if `curved`, cubic Béziers. A filled one is closed."""
+
+    spots: Sequence[Spot]
+    pen: Pen
+    curved: bool = False
+
+    @property
+    def bounds(self) -> Bounds:
+        xs, ys = zip(*self.spots, strict=True)
+        return Bounds(min(xs), min(ys), max(xs), max(ys))
+
+    def moved(self, dx: float, dy: float) -> "Stroke":
+        return Stroke([(x + dx, y + dy) for x, y in self.spots], self.pen, self.curved)
+
+
+@dataclass(frozen=True)
+class Box:
+    """A rectangle about a centre, with rounded corners. Rounded enough, it is a circle."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+    radius: float
+    pen: Pen
+
+    @property
+    def bounds(self) -> Bounds:
+        return Bounds.around(self.x, self.y, self.width, self.height)
+
+    def moved(self, dx: float, dy: float) -> "Box":
+        return replace(self, x=self.x + dx, y=self.y + dy)
+
+
+@dataclass(frozen=True)
+class Words:
+    """A line of text about the height `y`. As `anchor` is 0, ½ or 1, `x` is its left, middle or right."""
+
+    x: float
+    y: float
+    text: str
+    size: float = SIZE
+    colour: str = INK
+    bold: bool = False
+    anchor: float = 0.5
+
+    @property
+    def width(self) -> float:
+        return lettering.width(self.text, self.size, self.bold)
+
+    @property
+    def baseline(self) -> float:
+        return self.y + 0.36 * self.size
+
+    @property
+    def bounds(self) -> Bounds:
+        width = self.width
+        return Bounds.around(self.x + (0.5 - self.anchor) * width, self.y, width, self.size * 1.15)
+
+    def moved(self, dx: float, dy: float) -> "Words":
+        return replace(self, x=self.x + dx, y=self.y + dy)
+
+
+Shape: TypeAlias = Stroke | Box | Words
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Shapes, from back to front. Its size is whatever they take, so nothing is ever clipped."""
+
+    shapes: Sequence[Shape] = ()
+
+    @cached_property
+    def bounds(self) -> Bounds:
+        every = [shape.bounds for shape in self.shapes] or [Bounds(0, 0, 0, 0)]
+        lefts, tops, rights, bottoms = zip(*every, strict=True)
+        return Bounds(min(lefts), min(tops), max(rights), max(bottoms))
+
+    @property
+    def width(self) -> float:
+        return self.bounds.right - self.bounds.left
+
+    @property
+    def height(self) -> float:
+        return self.bounds.bottom - self.bounds.top
+
+    def at(self, left: float, top: float) -> list[Shape]:
+        """The shapes, moved so that the top left corner is at a spot."""
+        dx, dy = left - self.bounds.left, top - self.bounds.top
+        return [shape.moved(dx, dy) for shape in self.shapes]
+
+    def centred(self, x: float, y: float) -> list[Shape]:
+        """The shapes, moved so that the centre is at a spot."""
+        return self.at(x - self.width / 2, y - self.height / 2)
+
+    def framed(self, margin: float) -> "Scene":
+        """This scene on a sheet of paper, whose top left corner is the origin."""
+        width, height = self.width + 2 * margin, self.height + 2 * margin
+        sheet = Box(width / 2, height / 2, width, height, 0, Pen(None, PAPER))
+        return Scene([sheet, *self.at(margin, margin)])
+
+
+def beside(scenes: Iterable[Scene], gap: float, align: float = 0.5) -> Scene:
+    """Scenes from left to right, with their tops, middles or bottoms level as `align` is 0, ½ or 1."""
+    shapes: list[Shape] = []
+    left = 0.0
+    for scene in filter(lambda scene: scene.shapes, scenes):
+        shapes += scene.at(left, -align * scene.height)
+        left += scene.width + gap
+    return Scene(shapes)
+
+
+def above(scenes: Iterable[Scene], gap: float, align: float = 0.5) -> Scene:
+    """Scenes from top to bottom, set left, centred or right as `align` is 0, ½ or 1."""
+    shapes: list[Shape] = []
+    top = 0.0
+    for scene in filter(lambda scene: scene.shapes, scenes):
+        shapes += scene.at(-align * scene.width, top)
+        top += scene.height + gap
+    return Scene(shapes)
+
+
+def paragraph(
+    text: str, room: float, most: int, tone: Tone = Tone.PLAIN, size: float = SIZE, anchor: float = 0.5
+) -> Scene:
+    """Text in a tone, wrapped to the room and to at most so many lines."""
+    bold = tone is Tone.STRONG
+    lines = enumerate(lettering.wrap(text, room, most, size, bold))
+    return Scene(
+        [Words(0, n * size * LEADING, line, size, colour(tone), bold, anchor) for n, line in lines if line]
+    )
+
+
+def badge(mark: int) -> Scene:
+    """A mark's number on a disc of its colour."""
+    number = Words(0, 0, str(mark), SMALL, PAPER, bold=True)
+    return Scene([Box(0, 0, max(19, number.width + 8), 19, 9.5, Pen(None, colour(Tone.PLAIN, mark))), number])

@@ -1,0 +1,56 @@
+"""Scenes as SVG. Text stays text, so it can be searched, copied and read aloud."""
+
+from html import escape
+
+from hypspace.report.blocks import Figure
+from hypspace.report.drawing import draw
+from hypspace.report.drawing.scene import Box, Pen, Shape, Stroke, Words
+from hypspace.report.text import visible
+
+_ANCHORS = {0: "start", 0.5: "middle", 1: "end"}
+# Verdana is as wide as the font that the layout measured, and most others are narrower.
+_FONTS = "'DejaVu Sans', Verdana, sans-serif"
+
+
+def to_svg(figure: Figure) -> str:
+    """A figure as an `<svg>` element, which is also a whole file."""
+    scene, alt = draw(figure), escape(visible(figure.alt))
+    return "\n".join(
+        [
+            f'<svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label="{alt}" '
+            f'width="{scene.width:.0f}pt" height="{scene.height:.0f}pt" '
+            f'viewBox="0 0 {scene.width:.1f} {scene.height:.1f}" '
+            f'font-family="{_FONTS}" stroke-linejoin="round">',
+            f"<title>{alt}</title>",
+            *map(_element, scene.shapes),
+            "</svg>\n",
+        ]
+    )
+
+
+def _element(shape: Shape) -> str:
+    match shape:
+        case Words(x, _, text, size, colour, bold, anchor):
+            weight = ' font-weight="bold"' * bold + ' xml:space="preserve"' * ("  " in text)
+            return (
+                f'<text x="{x:.1f}" y="{shape.baseline:.1f}" font-size="{size:g}" fill="{colour}" '
+                f'text-anchor="{_ANCHORS[anchor]}"{weight}>{escape(text, quote=False)}</text>'
+            )
+        case Box(_, _, width, height, radius, pen):
+            return (
+                f'<rect x="{shape.bounds.left:.1f}" y="{shape.bounds.top:.1f}" width="{width:.1f}" '
+                f'height="{height:.1f}" rx="{radius:.1f}" {_paint(pen)}/>'
+            )
+        case Stroke(spots, pen, curved):
+            first, *rest = (f"{x:.1f},{y:.1f}" for x, y in spots)
+            path = f"M{first} {'C' if curved else 'L'}{' '.join(rest or [first])}{' Z' * bool(pen.fill)}"
+            return f'<path d="{path}" {_paint(pen)}/>'
+
+
+def _paint(pen: Pen) -> str:
+    paint = f'fill="{pen.fill or "none"}"' + f' fill-opacity="{pen.opacity:g}"' * (pen.opacity < 1)
+    if pen.stroke:
+        paint += f' stroke="{pen.stroke}" stroke-width="{pen.width:g}"'
+    if pen.dash:
+        paint += f' stroke-dasharray="{" ".join(map(str, pen.dash))}"'
+    return paint

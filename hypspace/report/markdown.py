@@ -1,0 +1,73 @@
+"""Reports as one Markdown file: CommonMark, with GitHub's tables.
+
+Rules stay in the rule language, since Markdown viewers disagree on maths. Trees are nested lists, and
+other figures are PNGs at the end of the file.
+"""
+
+import re
+from base64 import b64encode
+from collections.abc import Iterator, Sequence
+
+from hypspace.report.blocks import Block, Columns, Heading, Report, Table
+from hypspace.report.figures import Graph, Plot, outline
+from hypspace.report.text import Formula, Inline, Text, Tone, pieces, visible
+
+_ESCAPES = str.maketrans(
+    {sign: "\\" + sign for sign in "\\`*_[]|$~#"} | {"<": "&lt;", ">": "&gt;", "&": "&amp;", "\n": "<br>"}
+)
+# What would open a list, or underline a heading, at the start of a line.
+_LINE_START = re.compile(r"^(\d*)((?<!\d)[-+=]|(?<=\d)[.)](?= |$))")
+_EMPHASIS = {Tone.STRONG: "**", Tone.POSITIVE: "**", Tone.QUIET: "*"}
+_ALIGN = {"l": ":--", "c": ":-:", "r": "--:"}
+
+
+def to_markdown(report: Report) -> str:
+    """A report as Markdown that needs no other file."""
+    images: list[str] = []
+    title = [f"# {_escape(report.title)}"] if report.title else []
+    return "\n\n".join([*title, *_stack(report.blocks, images), *images]) + "\n"
+
+
+def _stack(blocks: Sequence[Block], images: list[str]) -> Iterator[str]:
+    for block in blocks:
+        match block:
+            case Heading():
+                yield f"## {_escape(block.text)}"
+            case Table():
+                yield "\n".join(_table(block))
+            case Columns():
+                for stack in block.stacks:
+                    yield from _stack(stack, images)
+            case Graph(outline=True):
+                yield "\n".join(f"{'  ' * depth}- {_line(line)}" for depth, line in outline(block))
+            case Graph() | Plot():
+                from hypspace.report.drawing.canvas import to_png
+
+                name = f"figure-{len(images) + 1}"
+                images.append(f"[{name}]: data:image/png;base64,{b64encode(to_png(block)).decode()}")
+                yield f"![{_escape(block.alt)}][{name}]"
+            case _:
+                yield _line(block)
+
+
+def _escape(text: str) -> str:
+    return visible(text).translate(_ESCAPES)
+
+
+def _inline(inline: Inline) -> str:
+    """Only a whole line is emphasised; inside one, the rules for `*` depend on the user's text."""
+    marked = (piece.marked() if isinstance(piece, Formula) else piece for piece in pieces(inline))
+    text = _escape("".join(marked).strip())
+    sign = _EMPHASIS.get(inline.tone, "") if isinstance(inline, Text) and text else ""
+    return sign + text + sign
+
+
+def _line(inline: Inline) -> str:
+    return _LINE_START.sub(r"\1\\\2", _inline(inline))
+
+
+def _table(table: Table) -> Iterator[str]:
+    header = table.header or [""] * max(map(len, table.rows), default=0)
+    rule = [_ALIGN[table.alignment(column)] for column in range(len(header))]
+    for cells in [map(_inline, header), rule, *(map(_inline, row) for row in table.rows)]:
+        yield f"| {' | '.join(cells)} |"

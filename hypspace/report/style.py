@@ -1,0 +1,33 @@
+"""The one style of every format.
+
+The colours are Okabe and Ito's, darkened where they must carry text. Colour never speaks alone: a
+shape, a dash or a number says the same, so that figures also print in grey.
+"""
+
+from hypspace.report.text import Tone
+
+INK, PAPER, RULE = "#1B1F24", "#FFFFFF", "#B8BEC6"
+TONES = {
+    Tone.PLAIN: INK,
+    Tone.STRONG: INK,
+    Tone.QUIET: "#5B6470",
+    Tone.POSITIVE: "#0066A2",
+    Tone.NEGATIVE: "#B84A00",
+}
+# None of these is the negative colour, since marks mostly number the ways of being positive.
+MARKS = ("#0066A2", "#007F5C", "#A8487E", "#946300", "#3A3A8C", "#26809F", "#6B6B00")
+DASHES = ((), (7, 3), (2, 3), (8, 3, 2, 3))
+
+
+def colour(tone: Tone, mark: int | None = None) -> str:
+    """The colour of a mark, or else of a tone."""
+    return TONES[tone] if mark is None else MARKS[(mark - 1) % len(MARKS)]
+
+
+def tint(full: str, strength: float) -> str:
+    """A colour thinned with white.
+
+    >>> tint("#000000", 0.2)
+    '#CCCCCC'
+    """
+    return "#" + "".join(f"{round(255 - (255 - part) * strength):02X}" for part in bytes.fromhex(full[1:]))
