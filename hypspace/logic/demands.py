@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from hypspace.limits import check_time
 from hypspace.logic.primes import all_primes, minimal_hitting_sets
-from hypspace.logic.terms import Axis, Point, Term, as_mask
+from hypspace.logic.terms import Axis, Point, Term, as_mask, stretch
 
 # An axis, and the cells of it that are allowed.
 Literal = tuple[int, int]
@@ -90,8 +90,8 @@ class ListedDemand(Demand):
         self.cells, self.is_positive = cells, positive
 
     def _where(self, place: int, mask: int) -> int:
-        first, last = (mask & -mask).bit_length() - 1, mask.bit_length() - 1
-        return as_mask((first <= self.cells[:, place]) & (self.cells[:, place] <= last))
+        column, allowed = self.cells[:, place], stretch(mask)
+        return as_mask((allowed.start <= column) & (column < allowed.stop))
 
     def pick(self, points: int) -> Point:
         return self.cells[(points & -points).bit_length() - 1].tolist()

@@ -21,6 +21,7 @@ _HINTS = {
     '"': "this quote is never closed",
     "=": "the left of = is one feature, and the right one value",
     **{word.upper(): f"write it in lower case: {word}" for word in ("and", "or", "xor", "not")},
+    **dict.fromkeys(("and", "or", "xor"), "put a test before it, or quote it if it is a name or a value"),
 }
 
 

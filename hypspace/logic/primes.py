@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hypspace.limits import check_time
-from hypspace.logic.terms import Axis, Term
+from hypspace.logic.terms import Axis, Term, stretch
 from hypspace.solvers.cover import bits
 
 
@@ -21,7 +21,7 @@ def all_primes(axes: Sequence[Axis], positive: NDArray[np.bool_], negative: NDAr
     for place in reversed(range(len(axes))):
         check_time()
         cells = np.moveaxis(holds, place, 0)
-        holds = np.stack([np.bitwise_or.reduce(cells[_stretch(mask)]) for mask in masks[place]], place)
+        holds = np.stack([np.bitwise_or.reduce(cells[stretch(mask)]) for mask in masks[place]], place)
     prime, spoilt = holds == 1, holds != 1
     for place, axis in enumerate(axes):
         check_time()
@@ -31,10 +31,6 @@ def all_primes(axes: Sequence[Axis], positive: NDArray[np.bool_], negative: NDAr
             for wider in axis.wider(mask):
                 prime[(*before, number)] &= spoilt[(*before, index[wider])]
     return [tuple(map(list.__getitem__, masks, found)) for found in np.argwhere(prime).tolist()]
-
-
-def _stretch(mask: int) -> slice:
-    return slice((mask & -mask).bit_length() - 1, mask.bit_length())
 
 
 def minimal_hitting_sets(excludes: Sequence[int], points: int) -> Iterator[list[int]]:

@@ -90,10 +90,15 @@ class OrderedAxis(Axis):
         return (not mask & 1) + (mask.bit_length() < len(self.starts))
 
     def literals(self, mask: int, *, negated: bool = False) -> list[Rule]:
-        first, last = (mask & -mask).bit_length() - 1, mask.bit_length() - 1
-        bounds = [_opposite(self.cuts[first - 1])] if first else []
-        bounds += self.cuts[last : last + 1]
+        cells = stretch(mask)
+        bounds = [_opposite(self.cuts[cells.start - 1])] if cells.start else []
+        bounds += self.cuts[cells.stop - 1 : cells.stop]
         return [_opposite(bound) if negated else bound for bound in bounds]
+
+
+def stretch(mask: int) -> slice:
+    """The cells of a mask, which are always next to each other."""
+    return slice((mask & -mask).bit_length() - 1, mask.bit_length())
 
 
 def _opposite(bound: Threshold) -> Threshold:
