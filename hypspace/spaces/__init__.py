@@ -1,1 +1,57 @@
-"""The hypothesis classes, one to a file, and the table of their names."""
+"""One file for each class of hypotheses, and the table of their names."""
+
+import re
+from collections.abc import Iterable
+from importlib import import_module
+
+from hypspace.errors import InputError, unknown
+from hypspace.logic.rules import Rule
+from hypspace.spaces.own import OwnSpace
+from hypspace.versions import Space
+
+# Each name's module and class. K stands for a number, which the class is given.
+_HOMES = {
+    "monotone-conjunctions": "conjunctions.MonotoneConjunctions",
+    "monotone-disjunctions": "disjunctions.MonotoneDisjunctions",
+    "conjunctions": "conjunctions.Conjunctions",
+    "disjunctions": "disjunctions.Disjunctions",
+    "monotone-m-of-n": "m_of_n.MonotoneMOfN",
+    "m-of-n": "m_of_n.MOfN",
+    "threshold": "threshold.Thresholds",
+    "all": "everything.AllFunctions",
+    "parities": "parities.Parities",
+    "monotone": "monotone.Monotone",
+    "K-term-dnf": "term_dnf.TermDnf",
+    "K-dnf": "bounded_forms.KDnf",
+    "K-cnf": "bounded_forms.KCnf",
+    "K-decision-lists": "decision_lists.DecisionLists",
+    "depth-K-trees": "shallow_trees.ShallowTrees",
+    "boxes": "boxes.Boxes",
+    "value-sets": "value_sets.ValueSets",
+}
+NAMES = tuple(_HOMES)
+LADDER = NAMES[:8]
+_NUMBER = re.compile(r"(?<![^-])[0-9]{1,9}(?=-)")
+
+
+def space(given: str | Space | Iterable[str | Rule], *, name: str = "own rules") -> Space:
+    """The space with a name, or a space of your own, called `name`, whose members are some rules.
+
+    >>> space("conjunctions").over(4).size
+    82
+    >>> list(space(["a", "a or b", "not not a"]).over(["a", "b"]))
+    [a, a ∨ b]
+    """
+    if isinstance(given, Space):
+        return given
+    if not isinstance(given, str):
+        return OwnSpace.of(given, name)
+    pattern = _NUMBER.sub("K", given.lower(), count=1)
+    if pattern not in _HOMES:
+        if lettered := next((each for each in NAMES if each.lower() == pattern), None):
+            raise InputError(
+                f"in {lettered}, K stands for a number; give one, as in {lettered.replace('K', '2')}"
+            )
+        raise unknown("space", given, NAMES)
+    module, kind = _HOMES[pattern].split(".")
+    return getattr(import_module(f"hypspace.spaces.{module}"), kind)(*map(int, _NUMBER.findall(given)))

@@ -1,1 +1,7 @@
-"""What a hypothesis space is, and what is left of one after some examples."""
+"""The contract of a hypothesis space, and its version spaces."""
+
+from hypspace.versions.listing import Listing, pack
+from hypspace.versions.space import Space
+from hypspace.versions.version_space import VersionSpace
+
+__all__ = ["Listing", "Space", "VersionSpace", "pack"]

@@ -1,0 +1,61 @@
+"""Conjunctions of tests, one on each feature at most (Mitchell, 1997, chapter 2)."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from hypspace.data import CategoricalFeature, Dataset, Domain, Feature
+from hypspace.logic.evaluation import evaluate
+from hypspace.logic.rules import FALSE, Rule, Vector, all_of
+from hypspace.versions.family import ALWAYS, NEVER, Family, Member, bits_of
+
+if TYPE_CHECKING:
+    from hypspace.versions.parameters import Parameters
+
+
+class Conjunctions(Family):
+    """With the empty conjunction, `true`, and the empty concept, `false`."""
+
+    name = "conjunctions"
+
+    def quotas(self, tests: int) -> Sequence[int]:
+        return [tests]
+
+    def constants(self, domain: Domain) -> Sequence[Member]:
+        return [ALWAYS] if self.monotone else [ALWAYS, NEVER]
+
+    def spell(self, member: Member, domain: Domain) -> Rule:
+        tests = [FALSE] if member == NEVER else self.tests(member, domain)
+        if any(isinstance(feature, CategoricalFeature) for feature in domain):
+            return Vector(tuple(tests), domain.names)
+        return all_of(tests)
+
+    def parameters(self, domain: Domain) -> "Parameters":
+        from hypspace.versions.encodings import AllPass
+
+        return AllPass(self, domain)
+
+    def witness(self, data: Dataset) -> Rule | None:
+        """Find-S: the most specific member that accepts the positive examples fits if any member does."""
+        member = NEVER
+        if data.positive.any() or self.monotone:
+            columns = bits_of(data.domain, data.codes[data.positive]).T
+            masks = map(self.tightest, data.domain, (np.unique(column).tolist() for column in columns))
+            tests = tuple((place, mask) for place, mask in enumerate(masks) if mask)
+            member = Member(tests, len(tests))
+        rule = self.spell(member, data.domain)
+        return rule if (evaluate(rule, data.domain, data.codes) == data.positive).all() else None
+
+    def tightest(self, feature: Feature, seen: Sequence[int]) -> int:
+        """The narrowest test that passes some values, or 0 if none does."""
+        if self.monotone:
+            return int(1 not in seen)
+        return 1 << seen[0] if len(seen) == 1 < len(feature.values) else 0
+
+
+class MonotoneConjunctions(Conjunctions):
+    """With no negation, and so without `false`."""
+
+    name = "monotone-conjunctions"
+    monotone = True

@@ -1,0 +1,46 @@
+"""Rules that need at least m of n tests to pass, with one test on each feature at most."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from hypspace.data import Domain
+from hypspace.logic.rules import TRUE, AtLeast, Rule
+from hypspace.versions.family import ALWAYS, Family, Member
+
+if TYPE_CHECKING:
+    from hypspace.versions.parameters import Parameters
+
+
+class MOfN(Family):
+    """For every m from 1 to n."""
+
+    name = "m-of-n"
+
+    def quotas(self, tests: int) -> Sequence[int]:
+        return range(1, tests + 1)
+
+    def constants(self, domain: Domain) -> Sequence[Member]:
+        # The test of a feature with one value always passes. It adds no function but this one.
+        return [ALWAYS] if any(len(feature.values) == 1 for feature in domain) else []
+
+    def size(self, domain: Domain) -> int:
+        # Each set of tests gives as many members as it has tests.
+        sets, members = 1, 0
+        for choices in map(self.menu_size, domain):
+            sets, members = sets * (1 + choices), members * (1 + choices) + sets * choices
+        return members + len(self.constants(domain))
+
+    def spell(self, member: Member, domain: Domain) -> Rule:
+        return TRUE if member == ALWAYS else AtLeast(tuple(self.tests(member, domain)), member.least)
+
+    def parameters(self, domain: Domain) -> "Parameters":
+        from hypspace.versions.encodings import SomePass
+
+        return SomePass(self, domain)
+
+
+class MonotoneMOfN(MOfN):
+    """With no negation."""
+
+    name = "monotone-m-of-n"
+    monotone = True

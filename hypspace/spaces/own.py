@@ -1,0 +1,41 @@
+"""A user's own space."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
+
+from hypspace.data import Domain
+from hypspace.errors import InputError, LimitError
+from hypspace.limits.versions import LISTED_RULES
+from hypspace.logic.rules import Rule
+from hypspace.versions import Space
+
+
+@dataclass(frozen=True, repr=False)
+class OwnSpace(Space):
+    """Some rules, or their texts. The order in which they are given counts as simplest first."""
+
+    given: tuple[Rule | str, ...]
+    name: str = "own rules"
+    order = "in the order given"
+
+    @classmethod
+    def of(cls, rules: Iterable[Rule | str], name: str) -> "OwnSpace":
+        """The space of the rules that an iterable yields."""
+        if not isinstance(rules, Iterable):
+            raise InputError(f"a space is a name or an iterable of rules, not {type(rules).__name__}")
+        given = tuple(islice(rules, LISTED_RULES + 1))
+        if len(given) > LISTED_RULES:
+            raise LimitError(f"the space has more than the limit of {LISTED_RULES:,} rules; give fewer")
+        if not given:
+            raise InputError("a space needs members; give at least one rule")
+        for rule in given:
+            if not isinstance(rule, Rule | str):
+                raise InputError(f"a member of a space is text or a Rule, not {type(rule).__name__}")
+        return cls(given, name)
+
+    def rules(self, domain: Domain) -> Iterable[Rule | str]:
+        return self.given
+
+    def __hash__(self) -> int:
+        return hash((self.name, len(self.given)))

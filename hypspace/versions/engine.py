@@ -1,0 +1,123 @@
+"""What a version space asks of the representation behind it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hypspace.data import Count, Dataset, Instance
+from hypspace.limits import timed
+from hypspace.logic.rules import Rule
+from hypspace.report.numbers import readable
+
+T = TypeVar("T")
+
+
+def on_the_clock(task: str, stream: Callable[[], Iterable[T]]) -> Iterator[T]:
+    """The items of a stream. Each has the time limit to itself, so a reader may take as long as it likes."""
+    with timed(task):
+        items = iter(stream())
+    while True:
+        with timed(task):
+            taken = list(islice(items, 1))
+        if not taken:
+            return
+        yield taken[0]
+
+
+@dataclass(frozen=True, eq=False)
+class Counted(Generic[T]):
+    """Items that are counted and streamed, not stored."""
+
+    count: Count
+    stream: Callable[[], Iterable[T]]
+
+    @classmethod
+    def of(cls, *items: T) -> "Counted[T]":
+        """A few items that are at hand."""
+        return cls(len(items), lambda: items)
+
+    def __iter__(self) -> Iterator[T]:
+        return on_the_clock("listing", self.stream)
+
+    def __bool__(self) -> bool:
+        return self.count != 0
+
+    def __repr__(self) -> str:
+        shown = ", ".join(map(repr, islice(self, 5)))
+        return f"[{shown}]" if self.count <= 5 else f"[{shown}, … {readable(self.count)} in all]"
+
+
+class Engine(ABC):
+    """Some members of a space over one domain. Every list of them is in the space's order."""
+
+    @abstractmethod
+    def narrowed(self, data: Dataset) -> "Engine":
+        """Those that also fit some examples."""
+
+    @abstractmethod
+    def count(self) -> Count:
+        """How many there are."""
+
+    @abstractmethod
+    def members(self) -> Iterator[Rule]:
+        """All of them, lazily."""
+
+    @abstractmethod
+    def drawn(self, draw: Callable[[int], Sequence[int]]) -> list[Rule]:
+        """The members with the tickets `draw(count)`, where each member holds one of 0 to count - 1."""
+
+    @abstractmethod
+    def specific(self) -> Counted[Rule]:
+        """S: those with no other below them. One is below another if it accepts only what the other does."""
+
+    @abstractmethod
+    def general(self) -> Counted[Rule]:
+        """G: those with no other above them."""
+
+    @abstractmethod
+    def generality(self) -> NDArray[np.bool_]:
+        """At [i, j], whether member j accepts all that member i accepts."""
+
+    @abstractmethod
+    def best_queries(self) -> Counted[Instance]:
+        """The instances that split two or more members most evenly, in the domain's order."""
+
+    @abstractmethod
+    def fewest_errors(self, data: Dataset) -> tuple[int, "Engine"]:
+        """The fewest errors that a member makes on some examples, and the members that make so few."""
+
+
+class Nothing(Engine):
+    """No members. A version space can be known to be empty even if its space cannot be represented."""
+
+    def narrowed(self, data: Dataset) -> Engine:
+        return self
+
+    def count(self) -> int:
+        return 0
+
+    def members(self) -> Iterator[Rule]:
+        return iter(())
+
+    def drawn(self, draw: Callable[[int], Sequence[int]]) -> list[Rule]:
+        return []
+
+    def specific(self) -> Counted[Rule]:
+        return Counted.of()
+
+    def general(self) -> Counted[Rule]:
+        return Counted.of()
+
+    def generality(self) -> NDArray[np.bool_]:
+        return np.zeros((0, 0), bool)
+
+    def best_queries(self) -> Counted[Instance]:
+        return Counted.of()
+
+    def fewest_errors(self, data: Dataset) -> tuple[int, Engine]:
+        return 0, self

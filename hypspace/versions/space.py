@@ -1,0 +1,147 @@
+"""The contract of a hypothesis space."""
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from hypspace.data import Count, Dataset, Domain, Instance
+from hypspace.errors import InputError
+from hypspace.limits import check_time, max_nodes
+from hypspace.logic.parsing import as_rule
+from hypspace.logic.rules import Rule
+from hypspace.report import Plot
+from hypspace.versions.engine import Engine
+from hypspace.versions.listed import Listed
+from hypspace.versions.listing import Listing
+
+if TYPE_CHECKING:
+    from hypspace.versions.version_space import VersionSpace
+
+
+class Space:
+    """A class of hypotheses, such as conjunctions. Users call `fit` and `over`.
+
+    A subclass has a `name`, and says what its members are with one of `rules`, `listing` and `engine`.
+    The other methods follow from that; a subclass overrides those for which it knows a shortcut. One that
+    has its own `witness` still answers whether anything fits where its members are too many to hold.
+
+    >>> class Singles(Space):
+    ...     name = "singles"
+    ...     def rules(self, domain):
+    ...         return domain.names
+    >>> list(Singles().over(3))
+    [x1, x2, x3]
+    """
+
+    # False where finding the simplest member would mean minimising them all. `order` then says what is first.
+    simplest_first = True
+    order = "simplest first"
+
+    @property
+    def name(self) -> str:
+        """What reports call the space."""
+        return type(self).__name__
+
+    def fit(self, data: Dataset) -> "VersionSpace":
+        """The members that fit some examples. Nothing is computed until it is asked for."""
+        from hypspace.versions.version_space import VersionSpace
+
+        return VersionSpace(self, data)
+
+    def over(self, features: Domain | int | Iterable[str]) -> "VersionSpace":
+        """Every member over a domain, or over Boolean features: the version space of no examples."""
+        domain = features if isinstance(features, Domain) else Domain.boolean(features)
+        return self.fit(Dataset.from_rows(domain, [], []))
+
+    def objection(self, domain: Domain) -> str | None:
+        """Why the space does not apply to a domain, if it does not, as in "needs Boolean features"."""
+        return None
+
+    def rules(self, domain: Domain) -> Iterable[Rule | str]:
+        """The members in order. Several may mean the same, and then the first stands for them all."""
+        raise InputError(f"the space {self.name} does not say what its members are; give it a rules method")
+
+    def listing(self, domain: Domain) -> Listing:
+        """The members' truth tables. It raises `LimitError`, and soon, if they are too many."""
+        return Listing.of_rules(domain, (as_rule(rule, domain) for rule in self.rules(domain)))
+
+    def engine(self, domain: Domain) -> Engine:
+        """The representation of all the members."""
+        return Listed.whole(self.listing(domain))
+
+    def size(self, domain: Domain) -> Count:
+        """The number of distinct functions."""
+        return whole(self, domain).count()
+
+    def members(self, domain: Domain) -> Iterator[Rule]:
+        """One rule for each function, in order."""
+        return whole(self, domain).members()
+
+    def witness(self, data: Dataset) -> Rule | None:
+        """Some member that fits, if any does. No instance in `data` has both labels."""
+        return next(fitted(self, data).members(), None)
+
+    def fits(self, data: Dataset) -> bool:
+        """Whether there is a `witness`."""
+        return self.witness(data) is not None
+
+    def holds(self, rule: Rule, domain: Domain) -> bool:
+        """Whether some member means the same as a bound rule.
+
+        This is learning from equivalence queries (Angluin, 1988): each wrong guess yields a new example.
+        """
+        from hypspace.logic.equivalence import equivalent
+        from hypspace.logic.evaluation import accepts
+
+        data = Dataset.from_rows(domain, [], [])
+        while (guess := self.witness(data)) is not None:
+            check_time()
+            verdict = equivalent(guess, rule, domain)
+            if verdict:
+                return True
+            instance = domain.instance(verdict.differ_on)
+            data = data.with_example(instance, accepts(rule, domain, instance))
+        return False
+
+    def figure(self, fits: "VersionSpace") -> Plot | None:
+        """A picture of a version space that is this space's own, if it has one."""
+        return None
+
+    def shattered(self, domain: Domain) -> tuple[Instance, ...] | None:
+        """A largest set of instances that the members label in every way, if a theorem gives one."""
+        return None
+
+    def __eq__(self, other: object) -> bool:
+        return type(self) is type(other) and vars(self) == vars(other)
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    def __repr__(self) -> str:
+        return f"space({self.name!r})"
+
+
+def boolean_only(domain: Domain) -> str | None:
+    """The `objection` of a space that needs Boolean features."""
+    other = next((feature for feature in domain if not Domain([feature]).is_boolean), None)
+    return None if other is None else f"needs Boolean features, and {other.name} is not Boolean"
+
+
+def whole(space: Space, domain: Domain) -> Engine:
+    """The engine of a space. The last few are kept, since one question leads to many on the same domain."""
+    return _whole(space, domain, max_nodes())
+
+
+def fitted(space: Space, data: Dataset) -> Engine:
+    """The engine of a version space. The last is kept, so that a witness and a count share their work."""
+    return _fitted(space, data, max_nodes())
+
+
+@lru_cache(maxsize=2)
+def _whole(space: Space, domain: Domain, nodes: int) -> Engine:
+    return space.engine(domain)
+
+
+@lru_cache(maxsize=1)
+def _fitted(space: Space, data: Dataset, nodes: int) -> Engine:
+    return whole(space, data.domain).narrowed(data)

@@ -1,0 +1,190 @@
+"""The members of a space that fit some examples (Mitchell, 1982)."""
+
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+from hypspace.data import Count, Dataset, Domain, Instance, NumericFeature
+from hypspace.errors import InputError, LimitError
+from hypspace.limits import timed
+from hypspace.limits.sizes import SHOWN
+from hypspace.limits.versions import SAMPLE_SIZE
+from hypspace.logic.evaluation import evaluate
+from hypspace.logic.parsing import as_rule
+from hypspace.logic.rules import Rule
+from hypspace.report.numbers import plural
+from hypspace.versions.conflicts import Conflict, anything_fits, fatal_prefix, find_conflict
+from hypspace.versions.engine import Counted, Engine, Nothing, on_the_clock
+from hypspace.versions.queries import Query, Votes
+from hypspace.versions.space import Space, fitted, whole
+
+
+@dataclass(frozen=True, repr=False)
+class VersionSpace:
+    """The members of `space` that fit `data`. It is true if there are any, and yields them in order.
+
+    Each answer is computed when it is first asked for, and raises `LimitError` if it is out of reach.
+
+    >>> from hypspace import load, space
+    >>> fits = space("monotone-m-of-n").fit(load("four-features"))
+    >>> fits.size, fits.count, list(fits)
+    (32, 1, [at least 2 of {x1, x3, x4}])
+    """
+
+    space: Space
+    data: Dataset
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.data, Dataset):
+            raise InputError(
+                f"a space is fitted to a Dataset, not {type(self.data).__name__}; use load first"
+            )
+        if objection := self.space.objection(self.domain):
+            raise InputError(f"the space {self.space.name} {objection}; choose another space")
+        if (self.data.codes < 0).any():
+            raise InputError("some rows have a missing number; leave those out with --missing drop")
+
+    @property
+    def domain(self) -> Domain:
+        """The features."""
+        return self.data.domain
+
+    @cached_property
+    def size(self) -> Count:
+        """The number of members of the whole space."""
+        with timed(f"counting {self.space.name}"):
+            return self.space.size(self.domain)
+
+    @cached_property
+    def fits(self) -> bool:
+        """Whether any member fits. This is often known where the count is not."""
+        with timed(f"fitting {self.space.name}"):
+            return anything_fits(self.space, self.data)
+
+    @cached_property
+    def witness(self) -> Rule | None:
+        """Some member that fits, if any does."""
+        with timed(f"fitting {self.space.name}"):
+            return self.space.witness(self.data) if self.fits else None
+
+    @cached_property
+    def count(self) -> Count:
+        """The number of members that fit."""
+        with timed(f"counting {self.space.name}"):
+            return self._engine.count() if len(self.data) else self.size
+
+    @cached_property
+    def simplest(self) -> Rule | None:
+        """The member with the fewest tests that fits, and of those the first in column order."""
+        if not self.space.simplest_first and self.fits:
+            raise LimitError(
+                f"naming the simplest of {self.space.name} means minimising every member; use a witness"
+            )
+        return next(iter(self), None)
+
+    @cached_property
+    def specific(self) -> Counted[Rule]:
+        """S, the most specific members: no other accepts only part of what one of them accepts."""
+        with timed("finding S"):
+            return self._engine.specific()
+
+    @cached_property
+    def general(self) -> Counted[Rule]:
+        """G, the most general members. There can be exponentially many (Haussler, 1988)."""
+        with timed("finding G"):
+            return self._engine.general()
+
+    @cached_property
+    def collapse(self) -> int | None:
+        """The number of the row after which nothing fits, if there is one."""
+        with timed("finding the collapse"):
+            length = 0 if self.fits else fatal_prefix(self.space, self.data, [], len(self.data))
+            return int(self.data.numbers[length - 1]) if length else None
+
+    @cached_property
+    def conflict(self) -> Conflict | None:
+        """If nothing fits, rows that are enough to show it, none of which can be spared."""
+        with timed("finding a conflict"):
+            return None if self.fits else find_conflict(self.space, self.data)
+
+    @timed("finding the members with the fewest errors")
+    def closest(self) -> tuple[int, Counted[Rule]]:
+        """The fewest errors that any member of the space makes, and the members that make so few."""
+        errors, engine = whole(self.space, self.domain).fewest_errors(self.data)
+        return errors, Counted(engine.count(), engine.members)
+
+    def add(self, instance: Any, label: object) -> "VersionSpace":
+        """The version space of these examples and one more."""
+        return VersionSpace(self.space, self.data.with_example(self.read(instance), label))
+
+    def read(self, given: Any) -> Instance:
+        """An instance of the domain, from any form that `Domain.instance` takes."""
+        instance = self.domain.instance(given)
+        for feature, value in zip(self.domain, instance, strict=True):
+            if isinstance(feature, NumericFeature) and value not in feature.values:
+                raise InputError(
+                    f"members are counted on the known values of {feature.name}, and {feature.spell(value)} "
+                    f"is not one; declare them all, as in --values '{feature.name}=0..10'"
+                )
+        return instance
+
+    @timed("counting votes")
+    def votes(self, instance: Any) -> Votes:
+        """How many members accept an instance, and how many reject it."""
+        instance = self.read(instance)
+        examples = (Dataset.from_rows(self.domain, [instance], [label]) for label in (True, False))
+        return Votes(instance, *(self._engine.narrowed(example).count() for example in examples))
+
+    @timed("deciding whether a label is forced")
+    def forced_label(self, instance: Any) -> bool | None:
+        """The verdict on an instance that all members share, if they share one. This needs no counting."""
+        positive, negative = (self.add(instance, label).fits for label in (True, False))
+        return positive if positive != negative else None
+
+    @timed("proving which query is best")
+    def best_query(self, *, limit: int = SHOWN) -> Query | None:
+        """The instance whose label would tell most, with up to `limit` ties. None if the members agree."""
+        if self.count < 2:
+            return None
+        best = self._engine.best_queries()
+        ties = tuple(islice(best, max(limit, 1)))
+        votes = self.votes(ties[0])
+        return Query(votes.instance, votes.positive, votes.negative, best.count, ties)
+
+    @timed("sampling")
+    def sample(self, size: int = 1, *, seed: int = 0) -> list[Rule]:
+        """Members drawn uniformly and independently, so that one may recur. There are none if none fits."""
+        if size < 0:
+            raise InputError(f"a sample cannot have {size} members; give 0 or more")
+        if size > SAMPLE_SIZE:
+            raise LimitError(f"a sample of {size:,} is past the limit of {SAMPLE_SIZE:,}; draw fewer")
+        source = random.Random(seed)
+        return self._engine.drawn(lambda count: [source.randrange(count) for _ in range(size)])
+
+    @cached_property
+    def _engine(self) -> Engine:
+        return fitted(self.space, self.data) if self.fits else Nothing()
+
+    def __iter__(self) -> Iterator[Rule]:
+        return on_the_clock(
+            f"listing {self.space.name}",
+            lambda: self._engine.members() if len(self.data) else self.space.members(self.domain),
+        )
+
+    def __contains__(self, rule: str | Rule) -> bool:
+        with timed(f"looking for a rule in {self.space.name}"):
+            rule = as_rule(rule, self.domain)
+            agrees = evaluate(rule, self.domain, self.data.codes) == self.data.positive
+            return bool(agrees.all()) and self.space.holds(rule, self.domain)
+
+    def __bool__(self) -> bool:
+        return self.fits
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return VersionSpace, (self.space, self.data)
+
+    def __repr__(self) -> str:
+        return f"<version space of {self.space.name} on {plural(len(self.data), 'example')}>"
