@@ -1,1 +1,5 @@
-"""Linear separability: weights, certificates, new variables and margins."""
+"""Linear separability with proofs, new variables that bring it about, and margins."""
+
+from hypspace.linear.separability import Separation, separate
+
+__all__ = ["Separation", "separate"]

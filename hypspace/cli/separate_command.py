@@ -1,0 +1,46 @@
+"""`hypspace separate`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option, Typer
+
+from hypspace.cli.options import Limit
+from hypspace.cli.running import answering
+from hypspace.cli.source import Source
+from hypspace.limits.sizes import SHOWN
+
+if TYPE_CHECKING:
+    from hypspace.report import Result
+
+app = Typer()
+
+
+@app.command()
+@answering
+def separate(
+    source: Source,
+    add: Annotated[
+        list[str] | None,
+        Option(
+            "--add",
+            metavar="VARIABLE",
+            help="A new variable, such as 'z := x1 and x2' or 'z := x^2'. Repeatable.",
+        ),
+    ] = None,
+    blow_up: Annotated[
+        str | None,
+        Option(
+            "--blow-up",
+            metavar="KIND",
+            help="Find the fewest new variables among products, terms or powers; or dnf: one for each term of a DNF.",
+        ),
+    ] = None,
+    margin: Annotated[
+        bool, Option("--margin", help="Add the widest separator and the perceptron's mistake bound.")
+    ] = False,
+    limit: Limit = SHOWN,
+) -> "Result":
+    """Decide whether a threshold rule fits, and give its weights or a proof that there are none."""
+    from hypspace import linear
+
+    return linear.separate(source.load(), add=add or (), blow_up=blow_up, margin=margin, limit=limit)

@@ -1,0 +1,150 @@
+"""The two kinds of evidence, in the table's own terms: column names and row numbers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from hypspace.data import Dataset
+from hypspace.limits import timed
+from hypspace.linear.columns import Encoding
+from hypspace.logic.rules import Threshold
+from hypspace.report.numbers import exact
+from hypspace.solvers.integers import dot
+from hypspace.solvers.separation import Balance, Sample, decide
+from hypspace.solvers.small_evidence import shorter_balance, smallest_weights
+
+
+@dataclass(frozen=True)
+class Separator:
+    """Integer weights and a threshold that fit. No integer weights with a total under `bound` do."""
+
+    encoding: Encoding
+    vector: tuple[int, ...]
+    threshold: Fraction
+    bound: int = 0
+
+    @classmethod
+    def along(cls, vector: Sequence[int], data: Dataset, bound: int = 0) -> "Separator":
+        """Complete separating weights with a threshold: the lowest score of a positive example."""
+        encoding = Encoding(data.domain)
+        scores = dot(encoding.whole(data.codes[data.positive]), vector)
+        threshold = Fraction(int(scores.min()), encoding.denominator) if len(scores) else Fraction(1)
+        return cls(encoding, tuple(vector), threshold, bound)
+
+    @property
+    def weights(self) -> dict[str, int]:
+        """The weight of each column."""
+        return dict(zip(self.encoding.names, self.vector, strict=True))
+
+    @property
+    def total(self) -> int:
+        """The total absolute weight, without the threshold."""
+        return sum(map(abs, self.vector))
+
+    @property
+    def is_smallest(self) -> bool:
+        """Whether it is proven that no integer weights have a smaller total."""
+        return self.total == self.bound
+
+    @property
+    def rule(self) -> Threshold:
+        """`w·x >= θ`."""
+        return self.encoding.rule(self.vector, self.threshold)
+
+    @property
+    def canonical(self) -> tuple[Fraction | int, ...]:
+        """w' = (w, θ), so that the rule is w'·x' >= 0 for x' = (x, -1)."""
+        return (*self.vector, self.threshold)
+
+    def scores(self, data: Dataset) -> list[Fraction]:
+        """w·x for each example."""
+        scores = dot(self.encoding.whole(data.codes), self.vector).tolist()
+        return [Fraction(score, self.encoding.denominator) for score in scores]
+
+    def shrunk(self, data: Dataset) -> "Separator":
+        """The smallest weights that half of the time left turns up."""
+        with timed("finding the smallest weights", share=0.5):
+            small = smallest_weights(sample_of(data), self.vector)
+        return Separator.along(small.weights, data, small.bound)
+
+    def facts(self) -> dict[str, Any]:
+        """The separator for JSON."""
+        return {
+            "separable": True,
+            "weights": {name: exact(weight) for name, weight in self.weights.items()},
+            "threshold": exact(self.threshold),
+            "canonical": list(map(exact, self.canonical)),
+            "total_weight": {
+                "value": exact(self.total),
+                "proven": self.is_smallest,
+                "bound": exact(self.bound),
+            },
+            "certificate": None,
+        }
+
+
+@dataclass(frozen=True, repr=False)
+class Certificate:
+    """Equally many positive and negative rows with equal column sums: each row's number, and its times.
+
+    Any weights give both sides the same total score, yet a separator would score the positive side higher.
+    """
+
+    positive_rows: tuple[tuple[int, int], ...]
+    negative_rows: tuple[tuple[int, int], ...]
+
+    @classmethod
+    def of(cls, balance: Balance, data: Dataset) -> "Certificate":
+        """Name the rows of a balance."""
+        sides: tuple[list[tuple[int, int]], ...] = ([], [])
+        for place, times in balance.times.items():
+            sides[not data.positive[place]].append((int(data.numbers[place]), times))
+        return cls(*map(tuple, sides))
+
+    @property
+    def positive(self) -> dict[int, int]:
+        """How many times each positive row is taken."""
+        return dict(self.positive_rows)
+
+    @property
+    def negative(self) -> dict[int, int]:
+        """How many times each negative row is taken."""
+        return dict(self.negative_rows)
+
+    @property
+    def is_contradiction(self) -> bool:
+        """Whether this is one instance with both labels."""
+        return len(self.positive_rows) == len(self.negative_rows) == 1
+
+    def shrunk(self, data: Dataset) -> "Certificate":
+        """The shortest certificate that a brief search turns up."""
+        places = {number: place for place, number in enumerate(data.numbers.tolist())}
+        known = Balance({places[number]: times for number, times in self.positive_rows + self.negative_rows})
+        return Certificate.of(shorter_balance(sample_of(data), known), data)
+
+    def rows(self) -> dict[str, dict[str, str]]:
+        """The rows and their times for JSON."""
+        sides = {"positive": self.positive_rows, "negative": self.negative_rows}
+        return {side: {str(row): exact(times) for row, times in rows} for side, rows in sides.items()}
+
+    def facts(self) -> dict[str, Any]:
+        """The certificate for JSON, under the same keys as a separator."""
+        absent = dict.fromkeys(("weights", "threshold", "canonical", "total_weight"))
+        return {"separable": False, **absent, "certificate": self.rows()}
+
+    def __repr__(self) -> str:
+        return f"Certificate(positive={self.positive}, negative={self.negative})"
+
+
+def sample_of(data: Dataset) -> Sample:
+    """The examples as integer points."""
+    return Sample(Encoding(data.domain).whole(data.codes), data.positive)
+
+
+def find_evidence(data: Dataset) -> Separator | Certificate:
+    """A verified separator, or a verified certificate that there is none."""
+    found = decide(sample_of(data))
+    if isinstance(found, Balance):
+        return Certificate.of(found, data)
+    return Separator.along(found.weights, data, bound=int(any(found.weights)))

@@ -1,0 +1,220 @@
+"""Pictures of examples with up to three columns: a separator, a certificate, a blow-up or a margin."""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from hypspace.data import Dataset, Domain, NumericFeature
+from hypspace.linear.columns import Encoding
+from hypspace.linear.evidence import Certificate, Separator
+from hypspace.linear.margins import Margin
+from hypspace.logic.arithmetic import Definition, Quotient
+from hypspace.logic.evaluation import measure
+from hypspace.logic.rules import Rule
+from hypspace.report import Block, Columns, Label, Line, Plot, Points, Region, Tone
+from hypspace.report.figures import Layer
+
+if TYPE_CHECKING:
+    from hypspace.linear.separability import Separation
+
+_CURVE_POINTS = 60
+
+
+def of_evidence(result: "Separation") -> Iterator[Block]:
+    """The examples with their evidence, and beside them the same with the new variables."""
+    before = evidence_plot(result.before, result.data)
+    if not result.new_variables:
+        yield from filter(None, [before])
+        return
+    after = evidence_plot(result.evidence, result.after, result.new_variables)
+    plots = [
+        replace(plot, name=name, title=f"{name.capitalize()}: {plot.title}")
+        for name, plot in (("before", before), ("after", after))
+        if plot
+    ]
+    if len(plots) == 2:
+        yield Columns([[plot] for plot in plots], "blow-up", " ".join(plot.alt for plot in plots))
+    else:
+        yield from plots
+
+
+def evidence_plot(
+    evidence: Separator | Certificate, data: Dataset, variables: Sequence[Definition] = ()
+) -> Plot | None:
+    """The examples with a separator or a certificate, if they can be drawn."""
+    scene = _Scene.of(data, evidence, variables)
+    if scene is None:
+        return None
+    if isinstance(evidence, Certificate):
+        alt = "The positive and the negative rows of the certificate have the same mean, so nothing separates them."
+        return scene.plot("certificate", "not separable", alt, [*scene.curve(), *scene.certificate(evidence)])
+    scores = np.array(evidence.scores(data))
+    # Halfway between the classes, since the rule's own boundary runs through a positive example.
+    level = (evidence.threshold + max(scores[~data.positive], default=evidence.threshold)) / 2
+    layers = [*scene.curve(), *scene.boundary(evidence, level, "separator")]
+    return scene.plot("separator", str(evidence.rule), f"The rule {evidence.rule} separates them.", layers)
+
+
+def of_margin(margin: Margin, data: Dataset) -> Iterator[Block]:
+    """The widest separator between its two edges, with the support rows ringed."""
+    widest = margin.separator
+    if scene := _Scene.of(data, widest):
+        layers = list(scene.boundary(widest, widest.threshold, "widest separator"))
+        if len(scene.places) < 3:
+            for place, level in enumerate(sorted(set(widest.scores(data.rows(margin.support))))):
+                layers += scene.boundary(widest, level, "" if place else "edge of the margin", edge=True)
+        layers.append(Points(scene.at(margin.support), legend="support rows", ringed=True))
+        plot = scene.plot("margin", f"margin {margin}", f"The widest separator is {widest.rule}.", layers)
+        yield replace(plot, equal_scales=len(scene.places) == 2)
+
+
+@dataclass(frozen=True)
+class _Scene:
+    """Examples, and the places of the columns that are drawn. One column is drawn along a line."""
+
+    data: Dataset
+    places: Sequence[int]
+    variables: Sequence[Definition]
+
+    @classmethod
+    def of(
+        cls, data: Dataset, evidence: Separator | Certificate, variables: Sequence[Definition] = ()
+    ) -> "_Scene | None":
+        """All columns, or only those that a separator weighs, if that makes three or fewer."""
+        places = list(range(len(Encoding(data.domain).names)))
+        if len(places) > 3 and isinstance(evidence, Separator):
+            places = [place for place in places if evidence.vector[place]]
+        scene = cls(data, places, variables)
+        return scene if len(data) and 0 < len(places) <= 3 and abs(scene.exact(data)).max() < 1e100 else None
+
+    def exact(self, data: Dataset) -> Any:
+        encoding = Encoding(data.domain)
+        return encoding.whole(data.codes)[:, self.places].astype(object) * Fraction(1, encoding.denominator)
+
+    def at(self, rows: Sequence[int]) -> list[tuple[float, ...]]:
+        return list(dict.fromkeys(map(_point, self.exact(self.data.rows(rows)))))
+
+    @property
+    def is_bit(self) -> list[bool]:
+        """For each axis, whether it has only 0 and 1."""
+        features = {each.name: each for each in self.data.domain}
+        quantities = Encoding(self.data.domain).quantities
+        return [
+            not isinstance(features[quantities[place].features[0]], NumericFeature) for place in self.places
+        ]
+
+    def plot(self, name: str, title: str, alt: str, layers: Sequence[Layer]) -> Plot:
+        data, names = self.data, Encoding(self.data.domain).names
+        defined = {variable.name: str(variable) for variable in self.variables}
+        axes = [defined.get(names[place], names[place]) for place in self.places]
+        ticks = [[(0.0, "0"), (1.0, "1")] * bit for bit in self.is_bit]
+        examples = [
+            Points(self.at(data.numbers[chosen].tolist()), tone, f"{data.target.name} = {label}")
+            for chosen, tone, label in (
+                (data.positive, Tone.POSITIVE, data.target.positive),
+                (~data.positive, Tone.NEGATIVE, data.target.negative),
+            )
+            if chosen.any()
+        ]
+        flat = len(axes) == 1
+        return Plot(
+            name,
+            f"The examples, plotted by {', '.join(axes)}. {alt}",
+            axes + [""] * flat,
+            [*self._frame(), *layers, *examples],
+            title,
+            ticks + [[(0.0, "")]] * flat,
+            equal_scales=all(self.is_bit) and not flat,
+        )
+
+    def _frame(self) -> Iterator[Layer]:
+        """The edges of the Boolean square or cube, or the line that one column lies along."""
+        if len(self.places) == 1 or all(self.is_bit):
+            box = self._box(Fraction(len(self.places) == 1, 8))
+            yield from (Line(list(map(_point, edge)), Tone.QUIET) for edge in _edges(box))
+
+    def _box(self, padding: Fraction) -> list[tuple[Fraction, Fraction]]:
+        columns = zip(self.exact(self.data).T, self.is_bit, strict=True)
+        ranges = [
+            (Fraction(0), Fraction(1)) if bit else (min(column), max(column)) for column, bit in columns
+        ]
+        return [(low - (pad := padding * (high - low or 1)), high + pad) for low, high in ranges]
+
+    def boundary(
+        self, separator: Separator, level: Fraction, legend: str, *, edge: bool = False
+    ) -> Iterator[Layer]:
+        """Where `w·x` is `level`, within the picture."""
+        weights = np.array([separator.vector[place] for place in self.places], object)
+        cuts = set()
+        for start, end in _edges(self._box(Fraction(len(self.places) < 3 or not all(self.is_bit), 8))):
+            first, last = weights @ start - level, weights @ end - level
+            if first * last <= 0 and first != last:
+                cuts.add(_point(start + (end - start) * first / (first - last)))
+        corners = sorted(cuts)
+        if len(self.places) == 1:
+            corners = [(cut[0], height) for cut in corners for height in (-1.0, 1.0)]
+        if len(self.places) == 3 and len(corners) > 2:
+            yield Region(_around(corners), legend=legend)
+        elif corners:
+            yield Line(corners, Tone.QUIET if edge else Tone.STRONG, legend, dashed=edge)
+
+    def certificate(self, certificate: Certificate) -> Iterator[Layer]:
+        """Each side's rows joined to the mean that the two sides share."""
+        times = np.array(list(certificate.positive.values()), object)
+        mean = _point(times @ self.exact(self.data.rows(certificate.positive)) / times.sum())
+        for side, tone in ((certificate.positive, Tone.POSITIVE), (certificate.negative, Tone.NEGATIVE)):
+            points = self.at(list(side))
+            if len(self.places) == 1:
+                # Bowed apart, since on a line the two sides would hide each other.
+                lift = 0.4 if tone is Tone.POSITIVE else -0.4
+                path = [stop for x, _ in points for stop in ((x, 0.0), (mean[0], lift))]
+                yield Line([*path, mean], tone, dashed=tone is Tone.NEGATIVE)
+            else:
+                yield Line(
+                    [stop for point in points for stop in (point, mean)], tone, dashed=tone is Tone.NEGATIVE
+                )
+            for row, count in side.items():
+                yield Label(
+                    self.at([row])[0], f"{count} × row {row}" if count > 1 else f"row {row}", beside=True
+                )
+        yield Points([mean], legend="the mean of either side", ringed=True)
+
+    def curve(self) -> Iterator[Layer]:
+        """The curve into which polynomials bend a table's one numeric feature."""
+        feature = self.data.domain.features[0]
+        bodies: Any = [variable.body for variable in self.variables]
+        smooth = not any(isinstance(part, Rule | Quotient) for body in bodies for part in body.walk())
+        alone = len(self.places) == len(self.data.domain) == len(bodies) + 1
+        if bodies and smooth and alone and isinstance(feature, NumericFeature):
+            low, high = self._box(Fraction(0))[0]
+            grid = NumericFeature(
+                feature.name, [low + (high - low) * k / _CURVE_POINTS for k in range(_CURVE_POINTS + 1)]
+            )
+            domain = Domain([grid])
+            columns = [measure(body, domain, domain.all_codes()) for body in bodies]
+            yield Line(list(map(_point, zip(grid.values, *columns, strict=True))), Tone.QUIET)
+
+
+def _point(coordinates: Any) -> tuple[float, ...]:
+    point = tuple(map(float, coordinates))
+    return point if len(point) > 1 else (*point, 0.0)
+
+
+def _edges(box: Sequence[tuple[Fraction, Fraction]]) -> Iterator[tuple[Any, Any]]:
+    corners = [np.array(corner, object) for corner in itertools.product(*box)]
+    return ((start, end) for start, end in itertools.combinations(corners, 2) if (start != end).sum() == 1)
+
+
+def _around(corners: Sequence[tuple[float, ...]]) -> list[tuple[float, ...]]:
+    """The corners of a flat convex polygon in space, in the order of a walk round it."""
+    offsets = np.array(corners) - np.mean(corners, axis=0)
+    flat = np.linalg.svd(offsets / np.maximum(np.abs(offsets).max(axis=0), 1e-300))[0]
+    return [
+        corners[place]
+        for place in sorted(range(len(corners)), key=lambda place: math.atan2(*flat[place, :2]))
+    ]

@@ -1,0 +1,213 @@
+"""Can a threshold rule fit these examples? The verdict, with all that was asked for beside it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from hypspace.data import Dataset, Finding
+from hypspace.errors import InputError, unknown
+from hypspace.limits import Attempts, Incomplete, timed
+from hypspace.limits.sizes import SHOWN
+from hypspace.linear import explaining
+from hypspace.linear.blowing_up import BLOW_UPS, DNF, BlowUp, fewest_variables, one_for_each_term
+from hypspace.linear.candidates import FAMILIES
+from hypspace.linear.evidence import Certificate, Separator, find_evidence
+from hypspace.linear.margins import Margin, MistakeBound, mistake_bound, widest_margin
+from hypspace.linear.variables import extend, read_variables, written_out
+from hypspace.logic.arithmetic import Definition
+from hypspace.logic.rules import Threshold
+from hypspace.report import Block
+from hypspace.report.numbers import exact
+
+
+@dataclass(frozen=True, repr=False)
+class Separation(Finding):
+    """True if the examples, with any `new_variables`, are linearly separable.
+
+    If so it has `weights`, a `threshold` and a `rule`, and if not a `certificate`. `before` is the evidence
+    without the new variables.
+    """
+
+    title = "Linear separability"
+
+    data: Dataset
+    evidence: Separator | Certificate
+    before: Separator | Certificate
+    new_variables: tuple[Definition, ...] = ()
+    blow_up: str | None = None
+    search: BlowUp | None = None
+    margin: Margin | None = None
+    mistake_bound: MistakeBound | None = None
+    notes: tuple[str, ...] = ()
+    incomplete: tuple[Incomplete, ...] = ()
+    limit: int = field(default=SHOWN, compare=False)
+
+    def __bool__(self) -> bool:
+        return isinstance(self.evidence, Separator)
+
+    def __repr__(self) -> str:
+        return f"<{explaining.headline(self)}>"
+
+    @cached_property
+    def after(self) -> Dataset:
+        """The examples with a column for each new variable."""
+        return extend(self.data, self.new_variables)
+
+    @property
+    def weights(self) -> dict[str, int] | None:
+        """The integer weight of each column."""
+        return self.evidence.weights if isinstance(self.evidence, Separator) else None
+
+    @property
+    def threshold(self) -> Fraction | None:
+        """The θ of `w·x >= θ`: a whole number, unless the examples hold fractions."""
+        return self.evidence.threshold if isinstance(self.evidence, Separator) else None
+
+    @property
+    def rule(self) -> Threshold | None:
+        """The separator as a rule on the table's own features, with each new variable written out."""
+        if isinstance(self.evidence, Certificate):
+            return None
+        return written_out(self.evidence.rule, self.new_variables)
+
+    @property
+    def certificate(self) -> Certificate | None:
+        """The rows that prove that nothing separates."""
+        return self.evidence if isinstance(self.evidence, Certificate) else None
+
+    @property
+    def proven(self) -> bool | None:
+        """Whether the new variables of a blow-up are proven fewest; with none, the weights smallest."""
+        if isinstance(self.evidence, Certificate):
+            return None
+        if self.blow_up is None:
+            return self.evidence.is_smallest
+        return self.search.proven if self.search else self.blow_up != DNF
+
+    def summary(self) -> list[Block]:
+        """The verdict and its evidence in a line or two, for setting inside another report."""
+        return explaining.summary(self)
+
+    def blocks(self) -> Iterator[Block]:
+        return explaining.blocks(self)
+
+    def gaps(self) -> Sequence[Incomplete]:
+        return self.incomplete
+
+    def facts(self) -> dict[str, Any]:
+        steps = self.search.steps if self.search else ()
+        return {
+            **self.evidence.facts(),
+            "rule": str(self.rule) if self else None,
+            "new_variables": list(map(str, self.new_variables)),
+            "proven": self.proven,
+            "bound": self.search.bound if self.search else None,
+            "among": self.search.among if self.search else None,
+            "steps": [
+                {"certificate": step.certificate.rows(), "variable": str(step.variable)} for step in steps
+            ],
+            "before": self.before.facts() if self.new_variables else None,
+            "margin": self._margin_facts(self.margin) if self.margin else None,
+            "mistake_bound": exact(self.mistake_bound.mistakes) if self.mistake_bound else None,
+            "perceptron": self.mistake_bound.facts() if self.mistake_bound else None,
+            "notes": list(self.notes),
+        }
+
+    def _margin_facts(self, margin: Margin) -> dict[str, Any]:
+        widest = margin.separator
+        return {
+            **margin.facts(),
+            **{key: widest.facts()[key] for key in ("weights", "threshold")},
+            "rule": str(written_out(widest.rule, self.new_variables)),
+            "support": list(margin.support),
+        }
+
+
+@timed("deciding separability")
+def separate(
+    data: Dataset,
+    *,
+    add: Iterable[str | Definition] = (),
+    blow_up: str | None = None,
+    margin: bool = False,
+    smallest: bool = True,
+    limit: int = SHOWN,
+) -> Separation:
+    """Decide exactly whether a threshold rule fits the examples, and give the evidence.
+
+    `add` defines new variables, such as `"z := x^2"`. `blow_up` finds the fewest among `"products"`, `"terms"`
+    or `"powers"`, or with `"dnf"` names each term of a DNF. `margin` adds the widest separator and the
+    perceptron's mistake bound. Without `smallest`, no time goes into shrinking the evidence.
+
+    >>> from hypspace import truth_table
+    >>> separate(truth_table("(x1 or x2) and x3")).rule
+    x1 + x2 + 2*x3 >= 3
+    >>> separate(truth_table("a xor b")).certificate
+    Certificate(positive={2: 1, 3: 1}, negative={1: 1, 4: 1})
+    >>> separate(truth_table("a xor b"), blow_up="products").rule
+    a + b - 2*(a ∧ b) >= 1
+    """
+    if not isinstance(data, Dataset):
+        raise InputError(
+            f"separate takes a Dataset, not {type(data).__name__}; get one from load or truth_table"
+        )
+    if blow_up not in (None, *BLOW_UPS):
+        raise unknown("blow-up", blow_up, BLOW_UPS)
+    added = read_variables(add, data)
+    before = find_evidence(data)
+    evidence = find_evidence(extend(data, added)) if added else before
+    result = Separation(data, evidence, before, added, blow_up, limit=limit)
+    if blow_up:
+        result = _blown_up(result, blow_up)
+    if margin:
+        result = _with_margin(result)
+    if smallest and not (result and blow_up == DNF):
+        evidence = result.evidence.shrunk(result.after)
+        result = replace(result, evidence=evidence, before=before if result.new_variables else evidence)
+    return result
+
+
+def _blown_up(result: Separation, kind: str) -> Separation:
+    data, added = result.data, result.new_variables
+    if pairs := data.contradictions():
+        rows = sorted(pairs[0], key=lambda number: not data.rows([number]).positive[0])
+        return replace(result, evidence=Certificate(*(((row, 1),) for row in rows)))
+    if kind == DNF:
+        variables, separator = one_for_each_term(data, added)
+        return replace(result, evidence=separator, new_variables=added + variables)
+    if result:
+        return replace(result, notes=(f"No {'further' if added else 'new'} variable is needed.",))
+    attempts = Attempts()
+    search = attempts.attempt(
+        "new_variables",
+        "finding new variables",
+        lambda: fewest_variables(data, added, FAMILIES[kind]),
+        share=0.7,
+    )
+    if search is None:
+        return replace(result, incomplete=tuple(attempts.incomplete))
+    variables = added + search.variables
+    return replace(
+        result, evidence=find_evidence(extend(data, variables)), new_variables=variables, search=search
+    )
+
+
+def _with_margin(result: Separation) -> Separation:
+    if not result:
+        return replace(
+            result, notes=(*result.notes, "With no separator there is no margin and no mistake bound.")
+        )
+    data, attempts = result.after, Attempts(list(result.incomplete))
+    margin = attempts.attempt(
+        "margin", "finding the widest separator", lambda: widest_margin(data), share=0.6
+    )
+    bound = attempts.attempt(
+        "mistake_bound", "finding the mistake bound", lambda: mistake_bound(data), share=0.9
+    )
+    if data.positive.all() or not data.positive.any():
+        result = replace(
+            result, notes=(*result.notes, "With one class only, a separator can be as wide as any.")
+        )
+    return replace(result, margin=margin, mistake_bound=bound, incomplete=tuple(attempts.incomplete))

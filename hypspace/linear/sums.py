@@ -1,0 +1,100 @@
+"""A certificate set out as a sum that can be checked on the board."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import Any
+
+from hypspace.data import CategoricalFeature, Dataset, Feature, Instance
+from hypspace.linear.evidence import Certificate
+from hypspace.report import Block, Inline, Table, Text, Tone
+from hypspace.report.numbers import decimal, exact, plural
+
+Side = Sequence[tuple[int, int]]
+# The most columns of a table, and the most characters of an equation, that fit on a line.
+WIDE, _LINE = 10, 70
+
+
+def equation(certificate: Certificate, data: Dataset) -> Text:
+    """`01 + 10 = 00 + 11`, or the same with row numbers where the instances would be too long."""
+    sides = (certificate.positive_rows, certificate.negative_rows)
+    sums = [_sum([(times, _point(data, row)) for row, times in side]) for side in sides]
+    if sum(map(len, sums)) > _LINE or any(isinstance(feature, CategoricalFeature) for feature in data.domain):
+        sums = [_sum([(times, f"row {row}") for row, times in side]) for side in sides]
+    if sum(map(len, sums)) > 3 * _LINE:
+        sums = [f"a sum of {plural(len(sides[0]), 'positive row')}", f"a sum of {len(sides[1])} negative"]
+    return Text(Text(sums[0], tone=Tone.POSITIVE), " = ", Text(sums[1], tone=Tone.NEGATIVE))
+
+
+def addition(certificate: Certificate, data: Dataset, limit: int) -> Iterator[Block]:
+    """The two sums, feature by feature. A wide table is turned on its side."""
+    sides = (certificate.positive_rows, certificate.negative_rows)
+    rows = data.rows(row for side in sides for row, _ in side)
+    if len(data.domain) <= WIDE:
+        yield _downwards(sides, rows)
+        return
+    varying = [feature for place, feature in enumerate(data.domain) if len(set(rows.codes[:, place])) > 1]
+    if len(rows) <= WIDE:
+        yield _sideways(sides, rows, varying[:limit])
+        if len(varying) > limit:
+            yield Text(f"… and {plural(len(varying) - limit, 'more feature')}", tone=Tone.QUIET)
+        if same := len(data.domain) - len(varying):
+            yield Text(f"These rows agree on the other {plural(same, 'feature')}.", tone=Tone.QUIET)
+        return
+    times = certificate.positive | certificate.negative
+    shown = [[str(each.number), each.label, exact(times[each.number])] for each in rows.take(slice(limit))]
+    yield Table(["row", data.target.name, "times"], shown, align="rlr")
+    if len(rows) > limit:
+        yield Text(f"… and {plural(len(rows) - limit, 'more row')}", tone=Tone.QUIET)
+
+
+def _downwards(sides: Sequence[Side], data: Dataset) -> Table:
+    lines: list[list[Inline]] = []
+    for side, tone in zip(sides, (Tone.POSITIVE, Tone.NEGATIVE), strict=True):
+        for row, times in side:
+            example = data.rows([row])[0]
+            cells = data.domain.spell(example.instance)
+            lines.append([str(row), exact(times), *cells, Text(example.label, tone=tone)])
+        totals = [_total(feature, side, data) for feature in data.domain]
+        cells = ["sum", exact(sum(times for _, times in side)), *totals, ""]
+        lines.append([Text(cell, tone=Tone.STRONG) for cell in cells])
+    return Table(["row", "times", *data.domain.names, data.target.name], lines, align="rr")
+
+
+def _sideways(sides: Sequence[Side], data: Dataset, features: Sequence[Feature]) -> Table:
+    header: list[Inline] = ["feature"]
+    lines: list[list[Inline]] = [[feature.name] for feature in features]
+    for side, tone in zip(sides, (Tone.POSITIVE, Tone.NEGATIVE), strict=True):
+        header += [*(Text(_sum([(times, f"row {row}")]), tone=tone) for row, times in side), "sum"]
+        for feature, line in zip(features, lines, strict=True):
+            line += [feature.spell(_value(feature, data, row)) for row, _ in side]
+            line.append(Text(_total(feature, side, data), tone=Tone.STRONG))
+    return Table(header, lines)
+
+
+def _total(feature: Feature, side: Side, data: Dataset) -> str:
+    """A column's sum. For a categorical feature, that is how often each value occurs."""
+    counts: Counter[Any] = Counter()
+    for row, times in side:
+        counts[_value(feature, data, row)] += times
+    if isinstance(feature, CategoricalFeature):
+        return _sum([(counts[value], value) for value in feature.values if counts[value]])
+    return decimal(sum((Fraction(value) * times for value, times in counts.items()), Fraction(0)))
+
+
+def _instance(data: Dataset, row: int) -> Instance:
+    return data.rows([row])[0].instance
+
+
+def _value(feature: Feature, data: Dataset, row: int) -> Any:
+    return _instance(data, row)[data.domain.place(feature.name)]
+
+
+def _point(data: Dataset, row: int) -> str:
+    values: Any = _instance(data, row)
+    words = [value if isinstance(value, str) else decimal(Fraction(value)) for value in values]
+    return "".join(words) if data.domain.is_boolean and len(words) > 1 else f"({', '.join(words)})"
+
+
+def _sum(summands: Sequence[tuple[int, str]]) -> str:
+    return " + ".join(word if times == 1 else f"{exact(times)} × {word}" for times, word in summands)

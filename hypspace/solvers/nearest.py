@@ -1,0 +1,165 @@
+"""The point of a polytope that is nearest to the origin (Wolfe, 1976), in integers.
+
+The method keeps a *corral*: a few corners whose nearest point lies inside their hull. It takes in the corner
+that is furthest behind that point, and drops corners until the rest are a corral again. The distance falls
+each time, so it ends. A first run in floats finds a corral from which the exact run has little left to do.
+"""
+
+import contextlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hypspace.limits import check_time
+from hypspace.solvers.integers import Integers, dot, floats, largest
+
+# The polytope is a sum of hulls, so a corner is the sum of one row of each.
+Corner: TypeAlias = tuple[int, ...]
+_TOLERANCE = 1e-13
+
+
+@dataclass(frozen=True)
+class Nearest:
+    """The nearest point, and the corners whose mean it is when each is taken some number of times."""
+
+    point: tuple[Fraction, ...]
+    times: dict[Corner, int]
+
+
+def nearest_point(hulls: Sequence[Integers], start: Iterable[Corner] = ()) -> Nearest:
+    """The point of least length in the sum of the convex hulls of some sets of rows.
+
+    >>> nearest_point([np.array([[1, 0], [0, 1], [2, 2]])]).point
+    (Fraction(1, 2), Fraction(1, 2))
+    """
+    corral = _ExactCorral(hulls)
+    for corner in list(start) or _rough_corners(hulls):
+        corral.take(corner, times=1)
+    corral.improve()
+    total = corral.times.sum()
+    point = tuple(Fraction(entry, total) for entry in corral.times @ corral.rows)
+    return Nearest(point, dict(zip(corral.corners, corral.times, strict=True)))
+
+
+def _rough_corners(hulls: Sequence[Integers]) -> list[Corner]:
+    scale = max(1, *map(largest, hulls))
+    corral = _Corral([floats(hull, scale) for hull in hulls], float)
+    corral.take((0,) * len(hulls), times=1)
+    with contextlib.suppress(np.linalg.LinAlgError), np.errstate(all="ignore"):
+        corral.improve()
+    return corral.corners or [(0,) * len(hulls)]
+
+
+class _Corral:
+    """Corners, their rows, and how many times each counts in the current point. Only proportions matter."""
+
+    def __init__(self, hulls: Sequence[NDArray[Any]], kind: type) -> None:
+        self.hulls = hulls
+        self.corners: list[Corner] = []
+        self.rows: NDArray[Any] = np.zeros((0, hulls[0].shape[1]), kind)
+        self.times: NDArray[Any] = np.zeros(0, kind)
+
+    def improve(self) -> None:
+        """Wolfe's major cycle. Exact arithmetic never meets a corral twice, but rounding can."""
+        seen = set()
+        self._settle()
+        while (key := frozenset(self.corners)) not in seen:
+            seen.add(key)
+            point = self.times @ self.rows
+            corner = tuple(int(np.argmin(self._heights(hull, point))) for hull in self.hulls)
+            if not self._is_behind(self._row(corner), point):
+                return
+            self.take(corner, times=0)
+            self._settle()
+
+    def _settle(self) -> None:
+        """The minor cycle: walk towards the nearest point of the corners' plane, dropping what hits zero."""
+        while True:
+            check_time()
+            goal = self._nearest_in_plane()
+            falling = np.flatnonzero(goal < 0).tolist()
+            if falling:
+                first = min(falling, key=lambda place: Fraction(self.times[place]) / -Fraction(goal[place]))
+                goal = self.times * -goal[first] + goal * self.times[first]
+            self.times = goal
+            for place in np.flatnonzero(goal <= 0)[::-1]:
+                self._drop(place)
+            if not falling:
+                return
+
+    def take(self, corner: Corner, times: int) -> None:
+        """Add a corner."""
+        self.corners.append(corner)
+        self.rows = np.vstack([self.rows, self._row(corner)])
+        self.times = np.append(self.times, np.array([times], self.times.dtype))
+
+    def _drop(self, place: int) -> None:
+        del self.corners[place]
+        self.rows, self.times = np.delete(self.rows, place, 0), np.delete(self.times, place)
+
+    def _row(self, corner: Corner) -> Any:
+        return sum(
+            hull[place].astype(self.rows.dtype) for hull, place in zip(self.hulls, corner, strict=True)
+        )
+
+    def _heights(self, hull: NDArray[Any], point: NDArray[Any]) -> NDArray[Any]:
+        return hull @ point
+
+    def _is_behind(self, row: NDArray[Any], point: NDArray[Any]) -> bool:
+        return bool(row @ point * self.times.sum() < point @ point - _TOLERANCE)
+
+    def _nearest_in_plane(self) -> NDArray[Any]:
+        shares = np.linalg.solve(self.rows @ self.rows.T + 1, np.ones(len(self.rows)))
+        if not 0 < shares.sum() < np.inf:
+            raise np.linalg.LinAlgError
+        return shares / shares.sum()
+
+
+class _ExactCorral(_Corral):
+    """Keeps the inverse of `rows @ rows.T + 1` as adjugate and determinant, so every division is exact."""
+
+    def __init__(self, hulls: Sequence[Integers]) -> None:
+        super().__init__(hulls, object)
+        self._adjugate, self._determinant = np.zeros((0, 0), object), 1
+
+    def take(self, corner: Corner, times: int) -> None:
+        """Add a corner, unless it lies in the plane of the others."""
+        check_time()
+        row, size = self._row(corner), len(self.corners)
+        border = dot(self.rows, row) + 1
+        solved = self._adjugate @ border
+        determinant = (row @ row + 1) * self._determinant - border @ solved
+        if determinant:
+            grown = np.full((size + 1, size + 1), self._determinant, object)
+            grown[:size, :size] = self._updated(determinant, solved, solved)
+            grown[size, :size] = grown[:size, size] = -solved
+            self._adjugate, self._determinant = grown, determinant
+            super().take(corner, times)
+
+    def _drop(self, place: int) -> None:
+        line = self._adjugate[place]
+        others = np.arange(len(line)) != place
+        self._adjugate = self._updated(line[place], line, -line)[others][:, others]
+        self._determinant = line[place]
+        super()._drop(place)
+
+    def _updated(self, pivot: int, left: Integers, right: Integers) -> Integers:
+        """One step of fraction-free elimination. The result is symmetric, so half of it is computed."""
+        rows, columns = np.triu_indices(len(left))
+        half = (self._adjugate[rows, columns] * pivot + left[rows] * right[columns]) // self._determinant
+        whole = np.empty_like(self._adjugate)
+        whole[rows, columns] = whole[columns, rows] = half
+        return whole
+
+    def _heights(self, hull: Integers, point: Integers) -> Integers:
+        return dot(hull, point)
+
+    def _is_behind(self, row: Integers, point: Integers) -> bool:
+        return bool(row @ point * self.times.sum() < point @ point)
+
+    def _nearest_in_plane(self) -> Integers:
+        return self._adjugate.sum(axis=1)

@@ -1,0 +1,79 @@
+"""The linear program that proposes weights: the least Σ|w| that puts a gap between the two classes.
+
+Few rows matter to the answer, so the model starts with some and takes in those that its weights get wrong.
+"""
+
+from dataclasses import dataclass
+
+import highspy
+import numpy as np
+from numpy.typing import NDArray
+
+from hypspace.solvers.highs import add_rows, finite, new_model, run, run_whole
+
+Floats = NDArray[np.float64]
+_BATCH = 128
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """Weights, or None if there seem to be none, and the dual's price of each row. Neither is verified."""
+
+    weights: Floats | None
+    prices: Floats
+
+
+class Relaxation:
+    """Each weight is the difference of two variables that are not negative. The last is the threshold."""
+
+    def __init__(self, points: Floats, positive: NDArray[np.bool_], gap: float = 1.0) -> None:
+        self._points, self._signs, self._gap = points, np.where(positive, 1.0, -1.0), gap
+        self._width = points.shape[1]
+        self._model = self._empty_model()
+        self._held = np.zeros(0, np.intp)
+        self._take(np.arange(0, len(points), max(1, len(points) // (_BATCH + self._width))))
+
+    def propose(self) -> Proposal:
+        """Solve the program for all rows."""
+        while True:
+            values = run(self._model)
+            if self._model.getModelStatus() != highspy.HighsModelStatus.kOptimal:
+                return Proposal(None, self._prices(self._model.getDualRay()[2]))
+            weights = values[: self._width] - values[self._width : -1]
+            room = self._signs * (self._points @ weights - values[-1]) - self._gap * 0.4999
+            room[self._held] = 0
+            wrong = np.flatnonzero(room < 0)
+            if not len(wrong):
+                return Proposal(weights, self._prices(self._model.getSolution().row_dual))
+            self._take(wrong[np.argsort(room[wrong], kind="stable")[:_BATCH]])
+
+    def confine(self, lower: Floats, upper: Floats) -> None:
+        """Keep each weight between two bounds."""
+        count = 2 * self._width
+        least, most = np.concatenate([lower, -upper]).clip(0), np.concatenate([upper, -lower]).clip(0)
+        self._model.changeColsBounds(count, np.arange(count, dtype=np.int32), least, most)
+
+    def propose_whole(self, branches: int, share: float) -> list[int]:
+        """Small whole weights for the rows held so far, from HiGHS's own search."""
+        model = self._empty_model()
+        self._add(model, self._held)
+        values = run_whole(model, 2 * self._width, branches, share)
+        return [up - down for up, down in zip(values[: self._width], values[self._width :], strict=True)]
+
+    def _empty_model(self) -> highspy.Highs:
+        costs = np.append(np.ones(2 * self._width), 0)
+        return new_model(costs, np.where(costs, 0, -np.inf), np.inf)
+
+    def _take(self, places: NDArray[np.intp]) -> None:
+        self._add(self._model, places)
+        self._held = np.concatenate([self._held, places])
+
+    def _add(self, model: highspy.Highs, places: NDArray[np.intp]) -> None:
+        signs = self._signs[places, None]
+        signed = self._points[places] * signs
+        add_rows(model, np.hstack([signed, -signed, -signs]), self._gap / 2, np.inf)
+
+    def _prices(self, duals: Floats | list[float]) -> Floats:
+        prices = np.zeros(len(self._points))
+        prices[self._held] = np.abs(finite(duals, len(self._held)))
+        return prices

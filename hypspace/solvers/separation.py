@@ -1,0 +1,140 @@
+"""Whether a hyperplane separates two sets of integer points, with the evidence either way.
+
+Exactly one of two things exists (Gordan, 1873): weights under which every positive point scores more than
+every negative one, or equally many positive and negative points with the same sum. HiGHS proposes one of them.
+If exact arithmetic does not bear it out, Wolfe's method decides.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hypspace.limits import check_time
+from hypspace.limits.linear import PAIRED_ROWS
+from hypspace.solvers.integers import Integers, dot, floats, integers, lowest_terms
+from hypspace.solvers.nearest import nearest_point
+from hypspace.solvers.relaxation import Relaxation
+
+
+@dataclass(frozen=True)
+class Direction:
+    """Weights that separate."""
+
+    weights: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Balance:
+    """Places of points, each with the times that it is taken, such that the two classes add up alike."""
+
+    times: dict[int, int]
+
+
+class Sample:
+    """Labelled points, moved so that each column starts at zero. That changes neither kind of evidence."""
+
+    def __init__(self, points: Integers, positive: NDArray[np.bool_]) -> None:
+        self.points = integers(points - points.min(axis=0)) if len(points) else points
+        self.positive = positive
+        self.signs = np.where(positive, 1, -1)
+        self.width = points.shape[1]
+
+    def is_separated_by(self, weights: Sequence[int]) -> bool:
+        """Whether every positive point scores more than every negative one. Both classes have to occur."""
+        scores = dot(self.points, weights)
+        return bool(scores[self.positive].min() > scores[~self.positive].max())
+
+    def is_balanced_by(self, times: dict[int, int]) -> bool:
+        """Whether some points, taken these times, prove that nothing separates."""
+        counts = list(times.values())
+        return min(counts, default=0) > 0 and not dot(self.signed(list(times)).T, counts).any()
+
+    def signed(self, places: Sequence[int] | slice = slice(None)) -> Integers:
+        """The rows (x, -1), negated for negative points. Separating weights give each a positive score."""
+        signs = self.signs[places, None]
+        return np.hstack([self.points[places] * signs, -signs])
+
+
+def decide(sample: Sample) -> Direction | Balance:
+    """Verified evidence for or against separability.
+
+    >>> decide(Sample(np.array([[0], [1], [2]]), np.array([True, False, True])))
+    Balance(times={0: 1, 1: 2, 2: 1})
+    """
+    if sample.positive.all() or not sample.positive.any():
+        return Direction((0,) * sample.width)
+    spans = np.maximum(sample.points.max(axis=0), 1)
+    proposal = Relaxation(floats(sample.points, spans), sample.positive).propose()
+    if proposal.weights is None:
+        if balance := _two_against_two(sample):
+            return balance
+    else:
+        shares = zip(proposal.weights.tolist(), spans.tolist(), strict=True)
+        weights = lowest_terms(Fraction(weight) / span for weight, span in shares)
+        if sample.is_separated_by(weights):
+            return _rounded(sample, weights)
+    return decide_exactly(sample, np.flatnonzero(proposal.prices > proposal.prices.max() * 1e-12).tolist())
+
+
+def decide_exactly(sample: Sample, start: Sequence[int] = ()) -> Direction | Balance:
+    """Decide by the point nearest to the origin in the hull of the signed rows, starting from some of them.
+
+    If that point is the origin, the rows that make it up balance. If not, it separates.
+    """
+    nearest = nearest_point([sample.signed()], [(place,) for place in start])
+    if any(nearest.point):
+        return _rounded(sample, lowest_terms(nearest.point[:-1]))
+    places = [place for (place,) in nearest.times]
+    return Balance(dict(sorted(zip(places, lowest_terms(nearest.times.values()), strict=True))))
+
+
+def _rounded(sample: Sample, weights: tuple[int, ...]) -> Direction:
+    """The coarsest rounding of some separating weights that still separates."""
+    return Direction(next((each for each in _roundings(weights) if sample.is_separated_by(each)), weights))
+
+
+def _roundings(weights: Sequence[int]) -> Iterator[tuple[int, ...]]:
+    top, size = max(map(abs, weights)), 1
+    while size < top:
+        check_time()
+        yield lowest_terms((2 * weight * size + top) // (2 * top) for weight in weights)
+        size = size + 1 if size < 16 else 2 * size
+
+
+def _two_against_two(sample: Sample) -> Balance | None:
+    """A point with both labels, or else two positive points with the sum of two negative ones.
+
+    Points are hashed linearly, so the hash of a sum is the sum of the hashes.
+    """
+    prime = 2**61 - 1
+    wrapped = (sample.points % prime).astype(np.uint64)
+    hashes = wrapped @ np.array(
+        [pow(0x1E3779B97F4A7C15, 7 + k, prime) for k in range(sample.width)], np.uint64
+    )
+    sides = [np.flatnonzero(sample.positive), np.flatnonzero(~sample.positive)]
+    for groups in _groups(sides):
+        sums = [hashes[group].sum(axis=0) for group in groups]
+        others = np.sort(sums[1])
+        matches = others[np.searchsorted(others, sums[0]) % len(others)] == sums[0]
+        if matches.any():
+            first = np.argmax(matches)
+            places = [
+                *groups[0][:, first].tolist(),
+                *groups[1][:, np.argmax(sums[1] == sums[0][first])].tolist(),
+            ]
+            times = {place: places.count(place) for place in sorted(places)}
+            return Balance(times) if sample.is_balanced_by(times) else None
+    return None
+
+
+def _groups(sides: Sequence[NDArray[np.intp]]) -> Iterator[list[NDArray[np.intp]]]:
+    """For each class, its single points and then its pairs, as the columns of an array."""
+    yield [side[None] for side in sides]
+    # Most tables have such pairs among their first rows.
+    for most in (PAIRED_ROWS // 10, PAIRED_ROWS):
+        yield [side[np.array(np.triu_indices(min(len(side), most)))] for side in sides]
+        if max(map(len, sides)) <= most:
+            return

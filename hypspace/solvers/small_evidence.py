@@ -1,0 +1,137 @@
+"""The smallest weights that separate, and short certificates that nothing does.
+
+Weights are found by branch and bound (Land and Doig, 1960). HiGHS suggests a price for each row, and the bound
+that follows from the prices is added up in integers, so it holds whatever the solver's rounding did.
+"""
+
+import contextlib
+import heapq
+import itertools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from hypspace.errors import LimitError
+from hypspace.limits import check_time
+from hypspace.limits.linear import SHORTENED_ROWS, SHORTENING_BRANCHES, WEIGHT_PATIENCE
+from hypspace.solvers.highs import add_rows, new_model, run_whole
+from hypspace.solvers.integers import dot, floats, largest, lowest_terms
+from hypspace.solvers.relaxation import Proposal, Relaxation
+from hypspace.solvers.separation import Balance, Sample
+
+# The least and the greatest value of each weight.
+Box = tuple[tuple[int, int], ...]
+_PRECISION = 2**28
+# Past this, floats cannot tell neighbouring integers apart, and a search would be blind.
+_SEARCHABLE = 2**40
+
+
+@dataclass(frozen=True)
+class SmallWeights:
+    """Weights that separate, and a total absolute weight under which no integers do."""
+
+    weights: tuple[int, ...]
+    bound: int
+
+
+def smallest_weights(sample: Sample, start: tuple[int, ...]) -> SmallWeights:
+    """Improve on separating weights until they are proven smallest, or time is up."""
+    if not 1 < _total(start) < _SEARCHABLE:
+        return SmallWeights(start, min(_total(start), 1))
+    search = _WeightSearch(sample, start)
+    with contextlib.suppress(LimitError):
+        search.run()
+    return SmallWeights(search.best, min(search.bound, _total(search.best)))
+
+
+def _total(weights: Sequence[int]) -> int:
+    return sum(map(abs, weights))
+
+
+class _WeightSearch:
+    """Looks into the box with the lowest bound first, so `best` and `bound` hold at any moment."""
+
+    def __init__(self, sample: Sample, start: tuple[int, ...]) -> None:
+        self.best, self.bound = start, 1
+        self._sample, self._scale = sample, largest(sample.points)
+        # Whole weights give whole scores, so the classes are at least 1 apart.
+        self._program = Relaxation(floats(sample.points, self._scale), sample.positive, 1 / self._scale)
+
+    def run(self) -> None:
+        reach, turns = _total(self.best) - 1, itertools.count()
+        waiting: list[tuple[int, int, Box]] = [(1, 0, ((-reach, reach),) * self._sample.width)]
+        for visit in itertools.count():
+            self.bound = waiting[0][0] if waiting else _total(self.best)
+            if self.bound >= _total(self.best):
+                return
+            check_time(f"best so far {_total(self.best)}, at least {self.bound}")
+            if visit == WEIGHT_PATIENCE:
+                self._offer(self._program.propose_whole(WEIGHT_PATIENCE, share=0.5))
+            box = heapq.heappop(waiting)[2]
+            self._program.confine(*np.array(box, float).T)
+            proposal = self._program.propose()
+            bound = max(self.bound, self._bound(proposal, box))
+            if bound < _total(self.best):
+                for half in self._halves(box, proposal):
+                    heapq.heappush(waiting, (bound, -next(turns), half))
+
+    def _offer(self, weights: Sequence[int]) -> None:
+        if _total(weights) < _total(self.best) and self._sample.is_separated_by(weights):
+            self.best = lowest_terms(weights)
+
+    def _halves(self, box: Box, proposal: Proposal) -> list[Box]:
+        """Try the whole point nearest to the proposal, and cut the box at its least whole weight."""
+        lower, upper = np.array(box, float).T
+        point = np.clip((lower + upper) / 2 if proposal.weights is None else proposal.weights, lower, upper)
+        self._offer([round(weight) for weight in point.tolist()])
+        if (lower == upper).all():
+            return []
+        doubt = np.abs(point - point.round()) * (1 + np.abs(point)) + 1e-9 * (upper - lower) / _total(
+            self.best
+        )
+        place = int(np.argmax(doubt))
+        low, high = box[place]
+        cut = min(math.floor(point[place]), high - 1)
+        return [(*box[:place], half, *box[place + 1 :]) for half in ((low, cut), (cut + 1, high))]
+
+    def _bound(self, proposal: Proposal, box: Box) -> int:
+        """A total that no separating weights in the box go under.
+
+        Take T positive and T negative rows, and let v be the difference of their sums. Separating weights have
+        w·v >= T, so u·Σ|w| >= T + Σ (u·|w| - w·v) for any u. Each term is least at zero or at an end.
+        """
+        top = proposal.prices.max()
+        places = np.flatnonzero(proposal.prices)
+        times = (proposal.prices[places] / (top or 1) * _PRECISION).round().astype(np.int64)
+        signs = self._sample.signs[places]
+        if len(set(signs.tolist())) < 2:
+            return sum(max(low, -high, 0) for low, high in box)
+        excess = int(times @ signs)
+        times[np.argmax(times * (signs * excess <= 0) + (signs * excess <= 0))] += abs(excess)
+        pulls = dot(self._sample.points[places].T, (times * signs).tolist()).tolist()
+        # A ray of the dual can be stretched without end, which is to say that u is zero.
+        unit = 0 if proposal.weights is None else self._scale * round(_PRECISION / max(top, 1e-9))
+        floor = int(times[signs > 0].sum()) + sum(
+            min(unit * abs(weight) - pull * weight for weight in (low, high, min(max(low, 0), high)))
+            for pull, (low, high) in zip(pulls, box, strict=True)
+        )
+        return -(-floor // unit) if unit else _total(self.best) * (floor > 0)
+
+
+def shorter_balance(sample: Sample, known: Balance) -> Balance:
+    """A certificate with fewer summands and no more rows, if a brief search finds one."""
+    total = sum(known.times.values())
+    if total <= 4 or largest(sample.points) > 100:
+        return known
+    places = sorted({*known.times, *range(min(len(sample.points), SHORTENED_ROWS))})
+    model = new_model(np.ones(len(places)), 0, np.inf)
+    add_rows(model, sample.signed(places).T, 0, 0)
+    add_rows(model, sample.positive[None, places], 1, min(total, _SEARCHABLE) // 2 - 1)
+    with contextlib.suppress(LimitError):
+        counts = run_whole(model, len(places), SHORTENING_BRANCHES, share=0.2)
+        times = {place: count for place, count in zip(places, lowest_terms(counts), strict=True) if count}
+        if sample.is_balanced_by(times) and sum(times.values()) < total and len(times) <= len(known.times):
+            return Balance(times)
+    return known
