@@ -11,7 +11,7 @@ from hypspace.limits.sizes import TRIED_INSTANCES
 from hypspace.logic.evaluation import accepts, evaluate
 from hypspace.logic.parsing import with_domain
 from hypspace.logic.rules import Rule
-from hypspace.report import Block, Result, Table, Text, Tone
+from hypspace.report import Block, Inline, Result, Table, Text, Tone
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,7 +45,7 @@ class Equivalence(Result):
             return
         place = name_instance(self.domain, self.differ_on)
         yield Text(Text("Not equivalent.", tone=Tone.NEGATIVE), f" They differ on {place}:")
-        says = [
+        says: list[list[Inline]] = [
             [rule.formula(), str(accepts(rule, self.domain, self.differ_on)).lower()]
             for rule in (self.first, self.second)
         ]

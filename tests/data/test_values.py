@@ -1,0 +1,104 @@
+import pickle
+from fractions import Fraction
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hypspace import (
+    BooleanFeature,
+    CategoricalFeature,
+    Dataset,
+    Domain,
+    InputError,
+    LimitError,
+    NumericFeature,
+    Target,
+)
+from hypspace import strategies as hst
+from hypspace.data import Power, parse_number, power
+from hypspace.report.numbers import decimal, exact
+
+
+@given(st.integers(0, 70), st.integers(-5, 2**71) | st.integers(0, 70).map(lambda bits: 2**bits))
+def test_a_power_compares_and_hashes_as_its_value(exponent, number):
+    lazy, value = Power(exponent), 2**exponent
+    assert (lazy == number, lazy < number, lazy > number) == (value == number, value < number, value > number)
+    assert hash(lazy) == hash(value)
+
+
+def test_a_count_is_written_out_up_to_four_thousand_digits():
+    assert len(exact(power(13_287))) == 4_000
+    assert exact(power(13_288)) == "2^13288"
+
+
+@given(st.fractions())
+def test_a_number_reads_back_exactly_from_its_spelling(number):
+    assert parse_number(decimal(number)) == number
+
+
+@pytest.mark.parametrize("text", ["nan", "inf", "1_000", "1/0", "0x10", "", "١"])
+def test_what_python_alone_would_take_for_a_number_is_not_one(text):
+    assert parse_number(text) is None
+
+
+def test_an_enormous_exponent_is_refused_instead_of_computed():
+    with pytest.raises(LimitError, match="rescale"):
+        parse_number("1e999999999")
+
+
+@given(hst.domains())
+def test_the_codes_of_a_domain_are_its_instances_in_order(domain):
+    instances = list(domain.instances())
+    assert len(instances) == domain.size
+    assert list(map(domain.decode, domain.all_codes())) == instances
+    assert [domain.instance(domain.show(instance)) for instance in instances] == instances
+
+
+def test_an_instance_is_read_from_text_a_sequence_or_a_mapping():
+    sky = CategoricalFeature("Sky", ["Sunny", "Rainy"])
+    domain = Domain([sky, BooleanFeature("Windy"), NumericFeature("x", [0.1, 2])])
+    givens = ["sunny, yes, 0.1", ["Sunny", 1, 0.1], {"x": "1/10", "Sky": "Sunny", "Windy": True}]
+    assert {domain.instance(given) for given in givens} == {("Sunny", True, Fraction(1, 10))}
+    with pytest.raises(InputError, match="one for each of Sky, Windy, x"):
+        domain.instance("Sunny, yes")
+
+
+def test_a_domain_too_large_to_list_is_refused():
+    with pytest.raises(LimitError, match="2\\^60 instances"):
+        Domain.boolean(60).all_codes()
+
+
+@pytest.mark.parametrize(
+    ("build", "reason"),
+    [
+        (lambda: Domain.boolean(["a", "a"]), "two features are named 'a'"),
+        (lambda: CategoricalFeature("Sky", []), "no values"),
+        (lambda: CategoricalFeature("Sky", ["a", "a"]), "twice"),
+        (lambda: CategoricalFeature("Suit", "abc", {"one": "ab", "two": "bc"}), "overlap"),
+        (lambda: NumericFeature("x", ["low"]), "not a number"),
+        (lambda: Target("y", ("no", "yes"), "maybe"), "no class 'maybe'"),
+        (lambda: Dataset.from_rows(Domain.boolean(1), ["0", "1"], [True]), "one label for each"),
+    ],
+)
+def test_values_are_validated_when_built(build, reason):
+    with pytest.raises(InputError, match=reason):
+        build()
+
+
+@given(hst.datasets())
+def test_a_dataset_survives_pickling_with_its_hash(data):
+    assert {data} == {pickle.loads(pickle.dumps(data))}
+
+
+@given(hst.datasets(hst.domains(max_features=2)))
+def test_each_instance_with_both_labels_is_named_once_by_two_of_its_rows(data):
+    both = {a.instance for a in data for b in data if a.instance == b.instance and a.positive != b.positive}
+    pairs = [tuple(data.rows(pair)) for pair in data.contradictions()]
+    assert sorted(a.instance for a, _ in pairs) == sorted(both)
+    assert all(a.instance == b.instance and a.positive != b.positive for a, b in pairs)
+
+
+def test_rows_keep_their_numbers_when_others_are_dropped():
+    data = Dataset.from_rows(Domain.boolean(2), ["00", "01", "10"], "-++")
+    assert data.take(data.positive).with_example("11", False).numbers.tolist() == [2, 3, 4]
