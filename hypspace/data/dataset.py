@@ -13,6 +13,8 @@ from hypspace.data.features import CategoricalFeature
 from hypspace.data.reading import Reading
 from hypspace.data.values import parse_truth
 from hypspace.errors import InputError, unknown
+from hypspace.report import Report, Text, Tone
+from hypspace.report.display import Displayed
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ class Example:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Dataset:
+class Dataset(Displayed):
     """Examples from a domain, held as arrays of codes with a row for each.
 
     `labels` are places in `target.classes`. `unlabelled` holds the instances whose label was left open.
@@ -176,6 +178,11 @@ class Dataset:
 
     def __hash__(self) -> int:
         return hash(self._identity)
+
+    def _display(self) -> Report:
+        from hypspace.data.describe import example_table, opening_line
+
+        return Report("", (Text(opening_line(self), tone=Tone.QUIET), *example_table(self)))
 
     def __repr__(self) -> str:
         from hypspace.data.describe import opening_line

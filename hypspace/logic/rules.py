@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Self, dataclass_transform
 
 from hypspace.data import Value
 from hypspace.errors import InputError
+from hypspace.report.display import typeset
 
 if TYPE_CHECKING:
     from hypspace.report import Formula
@@ -73,6 +74,9 @@ class Expression:
         from hypspace.logic.printing import TEXT
 
         return TEXT.write(self)
+
+    def _repr_latex_(self) -> str | None:
+        return typeset(self.formula)
 
 
 def _changed(item: Any, change: Callable[[Any], Expression]) -> Any:

@@ -1,7 +1,8 @@
 """What anything with a report can do: be saved, and show itself in a notebook."""
 
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from html import escape
 from typing import TYPE_CHECKING, Any
 
@@ -10,14 +11,57 @@ from hypspace.limits.rendering import NOTEBOOK_LETTERS
 if TYPE_CHECKING:
     from hypspace.report.blocks import Report
     from hypspace.report.files import FileName
+    from hypspace.report.text import Formula
 
 
-class Reportable(ABC):
+def typeset(formula: Callable[[], "Formula"]) -> str | None:
+    """A formula for a notebook's MathJax, unless plain text would show it better."""
+    try:
+        latex = formula().latex
+    except Exception:
+        return None
+    # MathJax breaks no lines, and prints the escapes inside `\text` as they stand.
+    garbled = re.search(r"\\text\{[^}]*[\\{]", latex)
+    return None if garbled or len(latex) > NOTEBOOK_LETTERS // 4 else f"${latex}$"
+
+
+class Displayed(ABC):
+    """Something that shows itself in a notebook."""
+
+    @abstractmethod
+    def _display(self) -> "Report":
+        """What is shown."""
+
+    def _repr_html_(self) -> str:
+        # An error here would bury the answer under a traceback that the user's code did not cause.
+        try:
+            from hypspace.report.notebook import to_notebook
+
+            return to_notebook(self._display())
+        except Exception as error:
+            return f"<pre>{escape(self._excuse(error))}</pre>"
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        """The plain text that a notebook stores beside the HTML."""
+        try:
+            text = repr(self)
+        except Exception as error:
+            text = self._excuse(error)
+        printer.text(text[:NOTEBOOK_LETTERS] + " …" * (len(text) > NOTEBOOK_LETTERS))
+
+    def _excuse(self, error: Exception) -> str:
+        return f"This {type(self).__name__} could not be shown: {error}"[:NOTEBOOK_LETTERS]
+
+
+class Reportable(Displayed):
     """Something that explains itself as a report."""
 
     @abstractmethod
     def report(self) -> "Report":
         """The explanation, for any renderer."""
+
+    def _display(self) -> "Report":
+        return self.report()
 
     def _sources(self) -> Sequence["FileName"]:
         """The files that this was read from, which `save` never writes over."""
@@ -32,23 +76,3 @@ class Reportable(ABC):
         from hypspace.report.formats import save
 
         save(self, path, figure, fragment, self._sources())
-
-    def _repr_html_(self) -> str:
-        # An error here would bury the answer under a traceback that the user's code did not cause.
-        try:
-            from hypspace.report.notebook import to_notebook
-
-            return to_notebook(self.report())
-        except Exception as error:
-            return f"<pre>{escape(self._excuse(error))}</pre>"
-
-    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        """The plain text that a notebook stores beside the HTML."""
-        try:
-            text = repr(self)
-        except Exception as error:
-            text = self._excuse(error)
-        printer.text(text[:NOTEBOOK_LETTERS] + " …" * (len(text) > NOTEBOOK_LETTERS))
-
-    def _excuse(self, error: Exception) -> str:
-        return f"This {type(self).__name__} could not be shown: {error}"[:NOTEBOOK_LETTERS]

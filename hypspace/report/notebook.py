@@ -64,4 +64,4 @@ def _short(inline: Inline) -> Inline:
 
 
 def _cut(count: int, noun: str) -> Text:
-    return Text(f"… and {plural(count, noun)}; .save('all.html') writes all", tone=Tone.QUIET)
+    return Text(f"… and {plural(count, noun)}, not displayed", tone=Tone.QUIET)
