@@ -4,7 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from hypspace.limits.rendering import NOTEBOOK_LETTERS
 
@@ -41,13 +41,13 @@ class Displayed(ABC):
         except Exception as error:
             return f"<pre>{escape(self._excuse(error))}</pre>"
 
-    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
         """The plain text that a notebook stores beside the HTML."""
         try:
             text = repr(self)
         except Exception as error:
             text = self._excuse(error)
-        printer.text(text[:NOTEBOOK_LETTERS] + " …" * (len(text) > NOTEBOOK_LETTERS))
+        return {"text/plain": text[:NOTEBOOK_LETTERS] + " …" * (len(text) > NOTEBOOK_LETTERS)}
 
     def _excuse(self, error: Exception) -> str:
         return f"This {type(self).__name__} could not be shown: {error}"[:NOTEBOOK_LETTERS]

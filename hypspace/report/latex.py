@@ -10,7 +10,7 @@ from hypspace.report.figures import Graph, Plot
 from hypspace.report.latex_letters import escape, spelled_out, typesettable
 from hypspace.report.style import colour
 from hypspace.report.tables import column_groups, column_widths
-from hypspace.report.text import Formula, Inline, Text, Tone, visible
+from hypspace.report.text import Formula, Inline, Text, Tone
 
 _PACKAGES = r"\usepackage{amsmath,amssymb,tikz}"
 _PREAMBLE = rf"""\documentclass[11pt]{{article}}
@@ -70,7 +70,7 @@ def _inline(inline: Inline) -> str:
         return _folded(escape(inline, True))
     if isinstance(inline, Formula):
         # TeX breaks a formula after a connective by itself, but never after a comma.
-        maths = _folded(typesettable(visible(inline.latex)).replace(", ", r",\allowbreak{} "))
+        maths = _folded(typesettable(inline.latex.replace("\n", " ")).replace(", ", r",\allowbreak{} "))
         return _badge(inline.mark) + f"${maths or '{}'}$"
     words = "".join(map(_inline, inline.parts))
     if inline.tone is Tone.PLAIN:

@@ -63,5 +63,5 @@ def escape(text: str, breakable: bool = False) -> str:
     parts = _LONG_WORD.sub("\\1\0", text).split("\0") if breakable else [text]
     # Source lines stay short, since TeX reads each into a buffer of fixed size.
     return "\\allowbreak%\n{}".join(
-        typesettable(latex_text(part)).replace("\n", r"\newline{}") for part in parts
+        typesettable(latex_text(part)).replace("\n", r"\mbox{}\newline{}") for part in parts
     )

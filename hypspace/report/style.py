@@ -15,7 +15,7 @@ TONES = {
     Tone.NEGATIVE: "#B84A00",
 }
 # None of these is the negative colour, since marks mostly number the ways of being positive.
-MARKS = ("#0066A2", "#007F5C", "#A8487E", "#946300", "#3A3A8C", "#26809F", "#6B6B00")
+MARKS = ("#0066A2", "#007F5C", "#A8487E", "#946300", "#3A3A8C", "#1F7896", "#6B6B00")
 DASHES = ((), (7, 3), (2, 3), (8, 3, 2, 3))
 
 

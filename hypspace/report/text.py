@@ -80,7 +80,7 @@ def latex_text(text: str) -> str:
     >>> print(latex_text("50%_a"))
     50\%\_a
     """
-    return _LIGATURES.sub(r"\\/", text.translate(_LATEX))
+    return _LIGATURES.sub(r"\\/", visible(text).translate(_LATEX))
 
 
 def visible(text: str) -> str:

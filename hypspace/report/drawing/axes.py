@@ -3,58 +3,24 @@
 A third axis is drawn as textbooks draw a cube: the first runs right, the second recedes, the last runs up.
 """
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations, pairwise, product
+from itertools import combinations, islice, pairwise, product
 
 from hypspace.limits.rendering import LABEL_LINES
+from hypspace.report.drawing.scales import Axis, axis_of, extent
 from hypspace.report.drawing.scene import Pen, Scene, Shape, Spot, Stroke, paragraph
-from hypspace.report.figures import Label, Layer, Line, Plot, Point, Points, Region
+from hypspace.report.figures import Label, Plot, Point
 from hypspace.report.style import RULE, TONES, tint
 from hypspace.report.text import Tone
 
-_FLAT, _SOLID = (400.0, 280.0), (260.0, 260.0, 260.0)
+_LENGTHS = {2: (400.0, 280.0), 3: (260.0, 260.0, 260.0)}
+_MOST_ZOOM = 3.0
 # The page's direction for each axis. No two corners of a cube line up along the receding one.
 _DIRECTIONS = {2: ((1, 0), (0, -1)), 3: ((1, 0), (0.44, -0.31), (0, -1))}
-_MARGIN = 20
+_MARGIN = 20.0
 _TICK_SIZE = 12.5
 _AXIS_PEN, _FAINT_PEN = Pen(TONES[Tone.QUIET]), Pen(tint(RULE, 0.6), width=0.8)
-
-
-def points_of(layer: Layer) -> Sequence[Point]:
-    """The points that a layer is drawn through."""
-    match layer:
-        case Points(points) | Line(points) | Region(points):
-            return points
-    return [layer.at]
-
-
-@dataclass(frozen=True)
-class Axis:
-    """A range of values, stretched over a length on the page. On a `log` axis the range holds exponents."""
-
-    name: str
-    low: float
-    high: float
-    length: float
-    ticks: Sequence[tuple[float, str]]
-    log: bool
-
-    def offset(self, value: float) -> float:
-        """How far along the axis a value lies."""
-        return self.along(_height(value, self.log))
-
-    def along(self, height: float) -> float:
-        """The same, for an exponent if the axis is logarithmic."""
-        return (height - self.low) / (self.high - self.low) * self.length
-
-
-def _height(value: float, log: bool) -> float:
-    if not log:
-        return float(value)
-    # A count of none has no logarithm; it sits a decade under one, and its tick says 0.
-    return math.log10(value) if value > 0 else -1.0
 
 
 @dataclass(frozen=True)
@@ -67,55 +33,41 @@ class Frame:
     def of(cls, plot: Plot) -> "Frame":
         """Axes that hold every layer, and are long enough to keep ticks and centred labels apart."""
         frame = cls._sized(plot, 1.0)
-        crowding = frame._crowding(plot)
-        return frame if crowding <= 1 else cls._sized(plot, min(crowding, 3.0))
+        if (crowding := frame._crowding(plot)) > 1:
+            frame = cls._sized(plot, min(crowding, _MOST_ZOOM))
+        if len(frame.axes) == 3:
+            return frame
+        return cls([axis.padded(frame._margin(plot, place)) for place, axis in enumerate(frame.axes)])
 
     @classmethod
     def _sized(cls, plot: Plot, zoom: float) -> "Frame":
-        count = len(plot.axes)
-        points = [point for layer in plot.layers for point in points_of(layer)]
-        marked = [point for layer in plot.layers if isinstance(layer, Points) for point in layer.at]
-        ticks = [*plot.ticks, (), (), ()]
-        logs = [plot.log_y and place == 1 for place in range(count)]
-        values = [[*(point[n] for point in points), *(at for at, _ in ticks[n])] for n in range(count)]
-        ranges = [_range([_height(value, logs[n]) for value in values[n]]) for n in range(count)]
-        lengths = [zoom * length for length in (_FLAT if count == 2 else _SOLID)]
+        places = range(len(plot.axes))
+        ranges = [extent(plot, place) for place in places]
+        lengths = [zoom * length for length in _LENGTHS[len(places)]]
         if plot.equal_scales:
             scale = min(length / (high - low) for length, (low, high) in zip(lengths, ranges, strict=True))
-            lengths = [scale * (high - low) for low, high in ranges]
-        axes = []
-        for n, (low, high) in enumerate(ranges):
-            if not plot.axes[n] and len(set(values[n])) == 1:
-                lengths[n] = _MARGIN
-            named = [(_height(at, logs[n]), name) for at, name in ticks[n]]
-            if not named and plot.axes[n]:
-                named = _round_ticks(
-                    low,
-                    high,
-                    lengths[n],
-                    values[n] if logs[n] or not marked else [at[n] for at in marked],
-                    logs[n],
-                )
-            spare = 0 if count == 3 else _MARGIN * (high - low) / max(lengths[n], 1)
-            length = max(lengths[n], 1) + 2 * _MARGIN * (count == 2)
-            axes.append(Axis(plot.axes[n], low - spare, high + spare, length, named, logs[n]))
-        return cls(axes)
+            lengths = [max(1.0, scale * (high - low)) for low, high in ranges]
+        return cls([axis_of(plot, place, lengths[place]) for place in places])
+
+    def _margin(self, plot: Plot, place: int) -> float:
+        """The room that markers and centred labels need at the ends of an axis."""
+        axis, margin = self.axes[place], _MARGIN
+        for at, words in _centred_labels(plot):
+            offset, reach = axis.offset(at[place]), (words.width, words.height)[place] / 2 + 6
+            margin = max(margin, reach - min(offset, axis.length - offset))
+        return margin
 
     def _crowding(self, plot: Plot) -> float:
         """By how much the frame must grow for its words not to touch."""
         across = self.axes[0]
         ticks = [((across.along(at), 0.0), _tick_words(name)) for at, name in sorted(across.ticks)]
-        labels = [
-            (self.spot(layer.at), label_words(layer))
-            for layer in plot.layers
-            if isinstance(layer, Label) and not layer.beside
-        ]
+        labels = [(self.spot(at), words) for at, words in islice(_centred_labels(plot), 300)]
         upright = [((0.0, self.axes[-1].along(at)), _tick_words(name)) for at, name in self.axes[-1].ticks]
         growths = [1.0]
         for ((x, y), one), ((u, v), other) in [
             *pairwise(ticks),
             *pairwise(upright),
-            *combinations(labels[:300], 2),
+            *combinations(labels, 2),
         ]:
             apart = max(
                 abs(x - u) / ((one.width + other.width) * 0.68 + 6),
@@ -184,30 +136,7 @@ def _outward(words: Scene, spot: Spot, out: Spot, gap: float) -> list[Shape]:
     )
 
 
-def _range(heights: Sequence[float]) -> tuple[float, float]:
-    low, high = min(heights, default=0.0), max(heights, default=1.0)
-    spare = 0 if low < high else max(1.0, abs(low) / 100)
-    return low - spare, high + spare
-
-
-def _round_ticks(
-    low: float, high: float, length: float, values: Sequence[float], log: bool
-) -> list[tuple[float, str]]:
-    """Ticks at multiples of 1, 2 or 5 times a power of ten, and at whole numbers if the values are whole."""
-    rough = (high - low) / max(2.0, length / 48)
-    if log or (high - low >= 1 and all(value == int(value) for value in values)):
-        rough = max(rough, 1.0)
-    exponent = math.floor(math.log10(rough))
-    step = next(each * 10.0**exponent for each in (1, 2, 5, 10) if each * 10.0**exponent >= rough)
-    places = [n * step for n in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)]
-    if log:
-        return [
-            (at, "0" if at == low == -1 and min(values) <= 0 else _power_of_ten(round(at))) for at in places
-        ]
-    return [(at, f"{at:.15g}".replace("-", "−")) for at in places]
-
-
-def _power_of_ten(exponent: int) -> str:
-    if -3 <= exponent <= 4:
-        return f"{10**exponent:,}"
-    return "10" + str(exponent).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
+def _centred_labels(plot: Plot) -> Iterator[tuple[Point, Scene]]:
+    for layer in plot.layers:
+        if isinstance(layer, Label) and not layer.beside:
+            yield layer.at, label_words(layer)

@@ -1,0 +1,138 @@
+import io
+import math
+
+import matplotlib
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image, ImageChops
+
+from hypspace.limits.rendering import DRAWN_NODES
+from hypspace.report import Columns, Edge, Graph, Label, Line, Node, Plot, Points, Table, Text, Tone
+from hypspace.report.drawing import draw
+from hypspace.report.drawing.axes import Frame
+from hypspace.report.drawing.canvas import to_pdf, to_png
+from hypspace.report.drawing.lettering import width, wrap
+from hypspace.report.drawing.scene import Box, Words
+from hypspace.report.drawing.svg import to_svg
+from hypspace.report.graph_files import to_dot
+from hypspace.report.style import MARKS, TONES
+from tests.report.samples import collisions, everywhere, plot, tree
+
+labels = st.text("WMi il∧", max_size=40)
+
+
+@st.composite
+def graphs(draw):
+    nodes = draw(st.lists(st.builds(Node, labels, labels, st.sampled_from(Tone)), min_size=1, max_size=10))
+    edges = [Edge(draw(st.integers(0, child - 1)), child, draw(labels)) for child in range(1, len(nodes))]
+    return Graph("graph", "", nodes, edges, outline=draw(st.booleans()))
+
+
+def texts(figure):
+    return [shape.text for shape in draw(figure).shapes if isinstance(shape, Words)]
+
+
+@given(graphs())
+def test_no_words_of_a_graph_overlap(graph):
+    assert collisions(draw(graph)) == []
+
+
+@given(st.text("Wi ∧", max_size=80), st.integers(30, 300))
+def test_wrapping_loses_nothing_but_spaces(text, room):
+    lines = wrap(text, room, most=100)
+    assert "".join(lines).replace(" ", "") == text.replace(" ", "")
+    assert all(width(line) <= 1.6 * room for line in lines)
+
+
+def test_a_label_that_is_cut_ends_in_an_ellipsis():
+    assert wrap("word " * 100, 100, most=2) == ["word word", "word word …"]
+
+
+def test_the_branches_of_a_tree_keep_their_order():
+    names = [f"leaf{number}" for number in (3, 1, 4, 2)]
+    graph = Graph("g", "", [Node("root"), *map(Node, names)], [Edge(0, n, "v") for n in range(1, 5)], True)
+    places = {shape.text: shape.x for shape in draw(graph).shapes if isinstance(shape, Words)}
+    assert sorted(names, key=places.get) == names
+
+
+def test_a_large_graph_is_cut_and_says_so_but_its_dot_file_is_whole():
+    nodes = [Node(f"node {place}") for place in range(1023)]
+    graph = Graph("g", "", nodes, [Edge((child - 1) // 2, child) for child in range(1, 1023)], True)
+    shown = texts(graph)
+    assert sum(text.startswith("node") for text in shown) == DRAWN_NODES
+    assert f"first {DRAWN_NODES} of 1,023 nodes" in shown[-1]
+    assert "… 2 more below" in shown
+    assert to_dot(graph).count("->") == 1022
+
+
+def test_a_long_table_in_a_figure_counts_the_rows_left_out():
+    assert texts(Columns([[Table(["n"], [[str(n)] for n in range(100)])]]))[-1] == "… and 60 more rows"
+
+
+@given(
+    st.lists(st.tuples(*[st.floats(-1e300, 1e300)] * 3), max_size=6), st.sampled_from([2, 3]), st.booleans()
+)
+def test_any_points_make_a_plot_of_a_sensible_size(points, axes, equal):
+    layers = [Points([point[:axes] for point in points])]
+    scene = draw(Plot("p", "", ["a", "b", "c"][:axes], layers, equal_scales=equal))
+    assert 0 < scene.width < 2500 and 0 < scene.height < 2500
+    assert collisions(scene) == []
+
+
+def test_a_marker_stands_over_the_tick_of_its_value():
+    shapes = draw(Plot("p", "", ["x", ""], [Points([(-2, 0), (1, 0), (2, 0)], Tone.POSITIVE)])).shapes[1:]
+    ticks = {shape.text: shape.x for shape in shapes if isinstance(shape, Words)}
+    markers = [shape.x for shape in shapes if isinstance(shape, Box)]
+    assert markers == pytest.approx([ticks["−2"], ticks["1"], ticks["2"]])
+
+
+def test_equal_scales_keep_a_right_angle():
+    frame = Frame.of(Plot("p", "", ["x", "y"], [Line([(0, 0), (9, 2)])], equal_scales=True))
+    origin = frame.spot((0, 0))
+    assert math.dist(origin, frame.spot((1, 0))) == pytest.approx(math.dist(origin, frame.spot((0, 1))))
+
+
+def test_a_logarithmic_axis_holds_zero_and_counts_too_large_for_a_float():
+    figure = Plot("p", "", ["x", "y"], [Line([(0, 10**400), (1, 5), (2, 0)])], log_y=True)
+    assert "10⁴⁰⁰" in texts(figure)
+    assert {"0", "1", "10"} <= set(texts(Plot("p", "", ["", "y"], [Line([(0, 10), (1, 0)])], log_y=True)))
+
+
+def test_labels_beside_close_points_keep_apart():
+    points = [(0, 0), (5, 5), (5.1, 5), (5, 5.1), (10, 10)]
+    layers = [Points(points), *(Label(point, f"row {n}", beside=True) for n, point in enumerate(points))]
+    assert collisions(draw(Plot("p", "", ["x", "y"], layers))) == []
+
+
+def test_a_plot_grows_to_keep_centred_labels_apart():
+    layers = [Label((x, 0), "32,768 to 32,768") for x in range(6)]
+    assert collisions(draw(Plot("p", "", ["x", "y"], layers))) == []
+
+
+def test_positive_and_negative_differ_in_more_than_colour():
+    def marker(tone):
+        shape = draw(Plot("p", "", ["", ""], [Points([(0, 0)], tone)])).shapes[-1]
+        return shape.radius > 0, shape.pen.fill == shape.pen.stroke
+
+    assert (marker(Tone.POSITIVE), marker(Tone.NEGATIVE)) == ((True, True), (False, False))
+
+
+@pytest.mark.parametrize("colour", [*TONES.values(), *MARKS])
+def test_every_colour_has_the_contrast_that_text_needs_on_white(colour):
+    parts = [((part / 255 + 0.055) / 1.055) ** 2.4 for part in bytes.fromhex(colour[1:])]
+    luminance = 0.2126 * parts[0] + 0.7152 * parts[1] + 0.0722 * parts[2]
+    assert 1.05 / (luminance + 0.05) >= 4.5
+
+
+def test_the_ink_of_a_png_fills_the_room_that_was_measured_and_no_more():
+    image = Image.open(io.BytesIO(to_png(Columns([[Text("Wide ∧ ¬illicit " * 3)]])))).convert("L")
+    left, _, right, _ = ImageChops.invert(image).getbbox()
+    assert (left, image.width - right) == pytest.approx((12 * 160 / 72,) * 2, abs=8)
+
+
+def test_pictures_are_the_same_each_time_whatever_the_matplotlib_settings():
+    figure = everywhere("a").blocks[0]
+    first = to_png(figure), to_pdf(tree("a")), to_svg(plot("a"))
+    with matplotlib.rc_context({"text.usetex": True, "font.family": "serif", "savefig.facecolor": "black"}):
+        assert (to_png(figure), to_pdf(tree("a")), to_svg(plot("a"))) == first
