@@ -17,7 +17,7 @@ _HOMES = {
     "logic.equivalence": ["equivalent"],
     "logic.checking": ["check"],
     "logic.minimal": ["minimal_cnf", "minimal_dnf"],
-    "linear": ["separate"],
+    "linear": ["as_threshold", "separate"],
     "trees": ["grow_tree"],
     "sources": ["load", "truth_table"],
     "spaces": ["space"],

@@ -32,7 +32,7 @@ def separate(
         Option(
             "--blow-up",
             metavar="KIND",
-            help="Find the fewest new variables among products, terms or powers; or dnf: one for each term of a DNF.",
+            help="The fewest new variables among products, terms or powers; or dnf, one for each DNF term.",
         ),
     ] = None,
     margin: Annotated[

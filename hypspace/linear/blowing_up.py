@@ -20,7 +20,7 @@ BLOW_UPS = (*FAMILIES, DNF)
 
 @dataclass(frozen=True)
 class Step:
-    """A certificate that stands while the earlier variables are all there is, and a variable that breaks it."""
+    """A certificate that stands with only the earlier variables, and a variable that breaks it."""
 
     certificate: Certificate
     variable: Definition

@@ -8,14 +8,14 @@ from typing import TypeAlias
 
 import numpy as np
 
-from hypspace.data import BooleanFeature, Dataset, Feature, NumericFeature
+from hypspace.data import BooleanFeature, Dataset, Domain, Feature, NumericFeature
 from hypspace.errors import LimitError
 from hypspace.limits import check_time
 from hypspace.limits.linear import BLOW_UP_CANDIDATES, BLOW_UP_CELLS
 from hypspace.limits.sizes import RULE_DEGREE
 from hypspace.logic.arithmetic import Column, Indicator, Product, Raised
 from hypspace.logic.evaluation import evaluate, measure
-from hypspace.logic.rules import Quantity, Rule, all_of, literal
+from hypspace.logic.rules import And, Quantity, Rule, all_of, literal
 from hypspace.solvers.integers import Integers, dot, integers, lowest_terms
 from hypspace.solvers.separation import Balance
 
@@ -40,6 +40,25 @@ class Family:
         if isinstance(feature, NumericFeature) and not self.negation:
             return [Column(feature.name)]
         return [literal(feature.name, value) for value in feature.values]
+
+    def holds(self, body: Rule | Quantity, domain: Domain) -> bool:
+        """Whether a bound expression is written as a product of this family's atoms."""
+        factors = list(_factors(body))
+        atoms = {atom for name in body.features for atom in self.atoms(domain[name])}
+        numbers = [factor for factor in factors if isinstance(factor, Column)]
+        return set(factors) <= atoms and (self.repeats or len(set(numbers)) == len(numbers))
+
+
+def _factors(body: Rule | Quantity) -> Iterator[Rule | Quantity]:
+    match body:
+        case And(parts) | Product(parts):
+            yield from itertools.chain.from_iterable(map(_factors, parts))
+        case Raised(base, exponent):
+            yield from list(_factors(base)) * exponent
+        case Indicator(rule):
+            yield from _factors(rule)
+        case _:
+            yield body
 
 
 FAMILIES = {
@@ -121,8 +140,8 @@ class Pool:
             left = np.where(holds[:, row], holds @ column[places], len(places))
             if left.min(initial=len(places)) >= column[places].sum():
                 raise LimitError(
-                    f"none of the first {len(self.factors):,} {self.family.noun} helps, and there is no room for "
-                    "more; use fewer features, or --blow-up terms"
+                    f"none of the first {len(self.factors):,} {self.family.noun} helps, and there is no "
+                    "room for more; use fewer features, or --blow-up terms"
                 )
             factors.append(tests[np.argmin(left)])
             column = column * self._values[factors[-1]]

@@ -56,8 +56,8 @@ class Encoding:
         """A row of integers for each instance: its columns, times `denominator`."""
         if len(codes) * len(self.quantities) > LINEAR_CELLS:
             raise LimitError(
-                f"{len(codes):,} rows of {len(self.quantities):,} columns are past the limit of {LINEAR_CELLS:,} "
-                "cells; leave out the features with most values, using --ignore"
+                f"{len(codes):,} rows of {len(self.quantities):,} columns are past the limit of "
+                f"{LINEAR_CELLS:,} cells; leave out the features with most values, using --ignore"
             )
         if self.domain.is_boolean:
             return codes.astype(np.int64)

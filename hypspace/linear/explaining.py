@@ -83,9 +83,9 @@ def _certificate(certificate: Certificate, result: "Separation") -> Iterator[Blo
     yield from addition(certificate, result.after, result.limit)
     count = readable(sum(certificate.positive.values()))
     yield Text(
-        f"Each side adds up {count} rows, and the sums are equal. So under any weights both sides have the same "
-        f"total score. But a separator would make it at least {count}θ for the positive rows, and less than "
-        f"{count}θ for the negative ones."
+        f"Each side adds up {count} rows, and the sums are equal. So under any weights both sides have the "
+        f"same total score. But a separator would make it at least {count}θ for the positive rows, and less "
+        f"than {count}θ for the negative ones."
     )
     if result.new_variables:
         yield from example_table(_narrow(result.after, _named(result)), limit=result.limit)

@@ -1,8 +1,8 @@
 """The search for the fewest candidates that make examples separable: an implicit hitting set.
 
-A certificate stands until some new variable makes its two sums differ, so it names candidates of which one has
-to be added. Take the fewest that hit all such sets so far. If they separate, nothing smaller can. If not, their
-certificate is one more set (Moreno-Centeno and Karp, 2013).
+A certificate stands until some new variable makes its two sums differ, so it names candidates of which one
+has to be added. Take the fewest that hit all such sets so far. If they separate, nothing smaller can. If not,
+their certificate is one more set (Moreno-Centeno and Karp, 2013).
 """
 
 import contextlib
@@ -104,7 +104,7 @@ class FewestSearch:
         self._known = [(known, self._need(known)) for known, _ in self._known]
 
     def _promise(self, candidates: NDArray[np.intp], chosen: Sequence[int]) -> NDArray[np.float64]:
-        """How well each candidate explains what a least-squares fit of the hard rows leaves over."""
+        """How much each candidate adds to a least-squares fit of the rows that are hard to get right."""
         signs = self._sample.signs
         held = _scaled(
             np.vstack([np.ones_like(signs), self._sample.points.T, self._pool.columns[list(chosen)]])

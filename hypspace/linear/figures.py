@@ -51,7 +51,7 @@ def evidence_plot(
     if scene is None:
         return None
     if isinstance(evidence, Certificate):
-        alt = "The positive and the negative rows of the certificate have the same mean, so nothing separates them."
+        alt = "Some positive and some negative rows have the same mean, so nothing separates them."
         return scene.plot("certificate", "not separable", alt, [*scene.curve(), *scene.certificate(evidence)])
     scores = np.array(evidence.scores(data))
     # Halfway between the classes, since the rule's own boundary runs through a positive example.

@@ -137,9 +137,9 @@ def separate(
 ) -> Separation:
     """Decide exactly whether a threshold rule fits the examples, and give the evidence.
 
-    `add` defines new variables, such as `"z := x^2"`. `blow_up` finds the fewest among `"products"`, `"terms"`
-    or `"powers"`, or with `"dnf"` names each term of a DNF. `margin` adds the widest separator and the
-    perceptron's mistake bound. Without `smallest`, no time goes into shrinking the evidence.
+    `add` defines new variables, such as `"z := x^2"`. `blow_up` finds the fewest among `"products"`,
+    `"terms"` or `"powers"`, or with `"dnf"` names each term of a DNF. `margin` adds the widest separator and
+    the perceptron's mistake bound. Without `smallest`, no time goes into shrinking the evidence.
 
     >>> from hypspace import truth_table
     >>> separate(truth_table("(x1 or x2) and x3")).rule

@@ -1,7 +1,7 @@
 """Whether a hyperplane separates two sets of integer points, with the evidence either way.
 
 Exactly one of two things exists (Gordan, 1873): weights under which every positive point scores more than
-every negative one, or equally many positive and negative points with the same sum. HiGHS proposes one of them.
+every negative one, or equally many positive and negative points with the same sum. HiGHS proposes one.
 If exact arithmetic does not bear it out, Wolfe's method decides.
 """
 

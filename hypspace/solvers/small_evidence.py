@@ -1,7 +1,7 @@
 """The smallest weights that separate, and short certificates that nothing does.
 
-Weights are found by branch and bound (Land and Doig, 1960). HiGHS suggests a price for each row, and the bound
-that follows from the prices is added up in integers, so it holds whatever the solver's rounding did.
+Weights are found by branch and bound (Land and Doig, 1960). HiGHS suggests a price for each row, and the
+bound that follows from the prices is added up in integers, so it holds whatever the solver's rounding did.
 """
 
 import contextlib
@@ -99,8 +99,8 @@ class _WeightSearch:
     def _bound(self, proposal: Proposal, box: Box) -> int:
         """A total that no separating weights in the box go under.
 
-        Take T positive and T negative rows, and let v be the difference of their sums. Separating weights have
-        w·v >= T, so u·Σ|w| >= T + Σ (u·|w| - w·v) for any u. Each term is least at zero or at an end.
+        Take T positive and T negative rows, and let v be the difference of their sums. Separating weights
+        have w·v >= T, so u·Σ|w| >= T + Σ (u·|w| - w·v) for any u. Each term is least at zero or at an end.
         """
         top = proposal.prices.max()
         places = np.flatnonzero(proposal.prices)

@@ -1,0 +1,109 @@
+"""Checking somebody else's evidence: weights, a certificate, or new variables. Any right answer passes."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from hypspace.data import Dataset, NumericFeature
+from hypspace.errors import InputError, listing, unknown
+from hypspace.limits import timed
+from hypspace.linear.candidates import FAMILIES
+from hypspace.linear.columns import Encoding
+from hypspace.linear.evidence import Certificate, find_evidence
+from hypspace.linear.sums import equation
+from hypspace.linear.variables import extend, read_variables
+from hypspace.logic.arithmetic import Definition
+from hypspace.logic.checking import Check, check
+from hypspace.report.numbers import decimal, plural
+
+Rows = Mapping[int, object] | Iterable[int]
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """True if the evidence holds. Otherwise `flaw` says what is wrong with it."""
+
+    flaw: str = ""
+
+    def __bool__(self) -> bool:
+        return not self.flaw
+
+
+def check_weights(
+    data: Dataset, weights: Mapping[str, object] | Sequence[object], threshold: object
+) -> Check:
+    """Whether `w·x >= θ` fits. Weights come in column order, or by name, with 0 for those left out.
+
+    >>> from hypspace import truth_table
+    >>> check_weights(truth_table("a and b"), [0.5, 0.5], 0.5).counterexamples
+    (2, 3)
+    """
+    encoding = Encoding(data.domain)
+    if isinstance(weights, Mapping):
+        if strange := [name for name in weights if name not in encoding.names]:
+            raise unknown("column", strange[0], encoding.names)
+        weights = [weights.get(name, 0) for name in encoding.names]
+    if len(weights) != len(encoding.names):
+        raise InputError(
+            f"{plural(len(weights), 'weight')} given; give one for each of {listing(encoding.names)}"
+        )
+    vector = [_number("a weight", weight) for weight in weights]
+    return check(encoding.rule(vector, _number("the threshold", threshold)), data)
+
+
+def check_certificate(data: Dataset, positive: Rows, negative: Rows) -> Judgement:
+    """Whether some rows prove that nothing separates. Give row numbers, or a mapping from them to times.
+
+    >>> from hypspace import truth_table
+    >>> check_certificate(truth_table("a xor b"), [2, 2], [1, 4]).flaw
+    'the sums differ in a: 0 for the positive rows, 1 for the negative'
+    """
+    encoding, counts, sums = Encoding(data.domain), [], []
+    for given, wanted, side in ((positive, True, "positive"), (negative, False, "negative")):
+        times = given if isinstance(given, Mapping) else Counter(given)
+        rows = data.rows(times)
+        shares = np.array([_number("the times of a row", share) for share in times.values()], object)
+        if (wrong := rows.numbers[rows.positive != wanted]).size:
+            return Judgement(f"row {wrong[0]} is not {side}")
+        if (shares < 0).any() or not shares.any():
+            return Judgement(f"the {side} side needs some rows, each taken a positive number of times")
+        counts.append(shares.sum())
+        sums.append(shares @ encoding.matrix(rows.codes))
+    totals = [("the number of rows", *counts), *zip(encoding.names, *sums, strict=True)]
+    for name, first, second in totals:
+        if first != second:
+            return Judgement(
+                f"the sums differ in {name}: "
+                f"{decimal(first)} for the positive rows, {decimal(second)} for the negative"
+            )
+    return Judgement()
+
+
+@timed("deciding separability")
+def check_variables(
+    data: Dataset, variables: Iterable[str | Definition], *, among: str | None = None
+) -> Judgement:
+    """Whether some new variables make the examples separable, and are all `among` a family such as products.
+
+    >>> from hypspace import truth_table
+    >>> check_variables(truth_table("a xor b"), ["z := a xor b"], among="terms").flaw
+    'z := a ⊕ b is not among the conjunctions with negation'
+    """
+    if among not in (None, *FAMILIES):
+        raise unknown("blow-up", among, list(FAMILIES))
+    definitions = read_variables(variables, data)
+    for variable in definitions:
+        if among and not FAMILIES[among].holds(variable.body, data.domain):
+            return Judgement(f"{variable} is not among the {FAMILIES[among].noun}")
+    after = extend(data, definitions)
+    evidence = find_evidence(after)
+    if isinstance(evidence, Certificate):
+        return Judgement(f"the examples are still not separable: {equation(evidence, after)}")
+    return Judgement()
+
+
+def _number(role: str, given: object) -> Fraction:
+    return NumericFeature(role, [given]).values[0]

@@ -1,0 +1,103 @@
+"""Every threshold function of a few Boolean variables, each with its smallest weights (Muroga, 1971).
+
+Up to the order and the negation of its variables, such a function has weights that fall and are not negative.
+There are few of those, so they are tried in turn, then permuted, then negated.
+"""
+
+import itertools
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hypspace.limits import check_time
+
+# For each number of variables, the largest weight that any function needs (OEIS A003218).
+_LARGEST_WEIGHT = (0, 1, 1, 2, 3, 5, 9)
+Small = NDArray[np.int8]
+
+
+@dataclass(frozen=True, eq=False)
+class ThresholdFunctions:
+    """Truth tables by rising total weight. Bit i is the value at the instance that spells i in binary.
+
+    Each monotone function, with its `weights` and `thresholds`, has its negations from `starts` on.
+    """
+
+    tables: NDArray[np.uint64]
+    weights: Small
+    thresholds: Small
+    starts: NDArray[np.intp]
+
+    def realisation(self, place: int) -> tuple[list[int], int]:
+        """The weights and the threshold of one function."""
+        monotone = int(np.searchsorted(self.starts, place, side="right")) - 1
+        weights, threshold = self.weights[monotone].tolist(), int(self.thresholds[monotone])
+        negated = place - int(self.starts[monotone])
+        for bit, variable in enumerate(np.flatnonzero(weights)[::-1]):
+            if negated >> bit & 1:
+                # w·(1 - x) >= θ is -w·x >= θ - w.
+                threshold -= weights[variable]
+                weights[variable] *= -1
+        return weights, threshold
+
+
+def threshold_functions(variables: int) -> ThresholdFunctions:
+    """All threshold functions of up to six variables.
+
+    >>> [len(threshold_functions(n).tables) for n in range(5)]
+    [2, 4, 14, 104, 1882]
+    """
+    weights, thresholds = _permuted(*_falling(variables))
+    instances = _instances(variables)
+    tables = np.empty((len(weights), 2**variables), np.uint64)
+    tables[:, 0] = _tables(weights, thresholds)
+    for bit in range(variables):
+        check_time()
+        # Negating a variable swaps the instances in which it is 0 with those in which it is 1.
+        step, ones = 2**bit, _packed(instances[None, :, variables - 1 - bit] == 1)
+        known = tables[:, :step]
+        tables[:, step : 2 * step] = (known & ones) >> np.uint64(step) | (known & ~ones) << np.uint64(step)
+    # Negating a variable of weight zero gives nothing new.
+    distinct = (weights == 0).astype(np.int8) @ instances.T == 0
+    counts = distinct.sum(axis=1)
+    return ThresholdFunctions(tables[distinct], weights, thresholds, counts.cumsum() - counts)
+
+
+def _falling(variables: int) -> tuple[Small, Small]:
+    """The least falling weights, with their threshold, of each function that has such weights."""
+    sizes = range(_LARGEST_WEIGHT[variables], -1, -1)
+    vectors = sorted(itertools.combinations_with_replacement(sizes, variables), key=sum)
+    totals = np.array([sum(vector) for vector in vectors])
+    owners, thresholds = np.nonzero(np.arange(totals.max() + 2) <= totals[:, None] + 1)
+    weights = np.array(vectors, np.int8)[owners]
+    first = np.unique(_tables(weights, thresholds.astype(np.int8)), return_index=True)[1]
+    return weights[first], thresholds[first].astype(np.int8)
+
+
+def _permuted(weights: Small, thresholds: Small) -> tuple[Small, Small]:
+    """Each distinct order of each row: by total weight, then heavier on earlier variables, then threshold."""
+    variables = weights.shape[1]
+    orders = np.array(list(itertools.permutations(range(variables))), np.intp)
+    weights, thresholds = (
+        weights[:, orders].reshape(len(weights) * len(orders), variables),
+        thresholds.repeat(len(orders)),
+    )
+    rank = weights.sum(axis=1, dtype=np.int64)
+    for digit in (*-weights.T, thresholds):
+        rank = rank * 128 + digit
+    first = np.unique(rank, return_index=True)[1]
+    return weights[first], thresholds[first]
+
+
+def _instances(variables: int) -> Small:
+    return np.array(list(itertools.product((0, 1), repeat=variables)), np.int8)
+
+
+def _tables(weights: Small, thresholds: Small) -> NDArray[np.uint64]:
+    return _packed(weights @ _instances(weights.shape[1]).T >= thresholds[:, None])
+
+
+def _packed(verdicts: NDArray[np.bool_]) -> NDArray[np.uint64]:
+    padded = np.pad(verdicts, ((0, 0), (0, 64 - verdicts.shape[1])))
+    return np.packbits(padded, axis=1, bitorder="little").view("<u8")[:, 0]

@@ -1,0 +1,86 @@
+"""Threshold functions, `w·x >= θ`: listed on a few Boolean features, and else reached by linear programs."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from hypspace.data import CategoricalFeature, Dataset, Domain, Instance, Target
+from hypspace.errors import LimitError
+from hypspace.limits.linear import THRESHOLD_FEATURES
+from hypspace.limits.sizes import LISTED_CELLS
+from hypspace.linear.columns import Encoding
+from hypspace.linear.counting_rules import counting_form
+from hypspace.linear.evidence import Separator, find_evidence
+from hypspace.linear.figures import evidence_plot
+from hypspace.linear.functions import threshold_functions
+from hypspace.logic.evaluation import evaluate
+from hypspace.logic.rules import Rule, Threshold
+from hypspace.report import Plot
+from hypspace.versions import Listing, Space
+
+if TYPE_CHECKING:
+    from hypspace.versions.version_space import VersionSpace
+
+
+class Thresholds(Space):
+    """The linearly separable functions. A listed member has the smallest integer weights that compute it."""
+
+    name = "threshold"
+    simplest_first = False
+    order = "least total weight first"
+
+    def listing(self, domain: Domain) -> Listing:
+        if not domain.is_boolean or len(domain) > THRESHOLD_FEATURES:
+            raise LimitError(
+                f"threshold functions are listed and counted on up to {THRESHOLD_FEATURES} Boolean features; "
+                "on others, ask whether any fits or whether a label is forced"
+            )
+        functions, encoding = threshold_functions(len(domain)), Encoding(domain)
+        return Listing(
+            domain, functions.tables[:, None], lambda place: encoding.rule(*functions.realisation(place))
+        )
+
+    def holds_tables(self, tables: ArrayLike, domain: Domain) -> NDArray[np.bool_]:
+        """For many truth tables at once, whether each is a member. Bit i is the verdict on instance i.
+
+        >>> Thresholds().holds_tables([0b1000, 0b0110], Domain.boolean(2)).tolist()
+        [True, False]
+        """
+        return np.isin(np.asarray(tables, np.uint64), self.listing(domain).tables)
+
+    def witness(self, data: Dataset) -> Rule | None:
+        # One linear program is quicker than a pass over the largest listing.
+        if data.domain.is_boolean and len(data.domain) < THRESHOLD_FEATURES:
+            return super().witness(data)
+        evidence = find_evidence(data)
+        return evidence.rule if isinstance(evidence, Separator) else None
+
+    def holds(self, rule: Rule, domain: Domain) -> bool:
+        # A feature that the rule does not read can have the weight zero.
+        domain = domain.only(rule.features)
+        columns = set(Encoding(domain).quantities)
+        if counting_form(rule) or (
+            isinstance(rule, Threshold) and {term for _, term in rule.terms} <= columns
+        ):
+            return True
+        if domain.size * len(columns) > LISTED_CELLS:
+            return super().holds(rule, domain)
+        codes = domain.all_codes()
+        labels = evaluate(rule, domain, codes).astype(np.int32)
+        return self.fits(
+            Dataset(domain, Target(), codes, labels, np.arange(1, len(codes) + 1, dtype=np.int32))
+        )
+
+    def figure(self, fits: "VersionSpace") -> Plot | None:
+        return evidence_plot(find_evidence(fits.data), fits.data)
+
+    def shattered(self, domain: Domain) -> tuple[Instance, ...]:
+        """One instance, and a step from it in each direction. More are affinely dependent (Radon, 1921)."""
+        first = next(domain.instances())
+        steps = [
+            (*first[:place], value, *first[place + 1 :])
+            for place, feature in enumerate(domain)
+            for value in feature.values[1 : None if isinstance(feature, CategoricalFeature) else 2]
+        ]
+        return (first, *steps)
