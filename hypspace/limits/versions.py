@@ -14,6 +14,11 @@ QUICKLY_LISTED = 20_000
 QUICKLY_LISTED_CELLS = 20_000_000
 # Members of a diagram that are tried on the remaining examples one by one.
 FEW_MEMBERS = 50
+# Members of a diagram, and those times instances, whose votes on every instance are tabulated.
+TABULATED_MEMBERS = 2_000
+TABULATED_CELLS = 200_000_000
+# Examples that are searched for near misses, to be taken first.
+SORTED_ROWS = 3_000
 # Tests in a rule that spells out instances one by one.
 SPELLED_TESTS = 200_000
 # Instances of a domain on which each member of `all` is shown as a minimal DNF.

@@ -71,7 +71,7 @@ class Writer:
                 return word(str(value).lower()), Binding.ATOM
             case rules.Var(feature):
                 return self.name(feature), Binding.ATOM
-            case rules.Equals(feature, value):
+            case rules.Equals(feature, value) | rules.InGroup(feature, _, value):
                 return self.name(feature) + sign("=") + self._value(value), Binding.TEST
             case rules.Not(rules.Equals(feature, value)):
                 return self.name(feature) + sign("!=") + self._value(value), Binding.TEST

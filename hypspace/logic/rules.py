@@ -152,6 +152,13 @@ class Among(Rule, Mention):
 
 
 @node
+class InGroup(Among):
+    """`Suit=black`: the values of a hierarchy's group, shown by its name."""
+
+    group: str
+
+
+@node
 class Not(Rule):
     """`¬a`."""
 

@@ -1,17 +1,16 @@
 """Conjunctions of tests, one on each feature at most (Mitchell, 1997, chapter 2)."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from hypspace.data import CategoricalFeature, Dataset, Domain, Feature
 from hypspace.logic.evaluation import evaluate
 from hypspace.logic.rules import FALSE, Rule, Vector, all_of
-from hypspace.versions.family import ALWAYS, NEVER, Family, Member, bits_of
-
-if TYPE_CHECKING:
-    from hypspace.versions.parameters import Parameters
+from hypspace.versions.encodings import AllPass
+from hypspace.versions.family import Family
+from hypspace.versions.member import ALWAYS, NEVER, Member, bits_of
+from hypspace.versions.parameters import Parameters
 
 
 class Conjunctions(Family):
@@ -31,9 +30,10 @@ class Conjunctions(Family):
             return Vector(tuple(tests), domain.names)
         return all_of(tests)
 
-    def parameters(self, domain: Domain) -> "Parameters":
-        from hypspace.versions.encodings import AllPass
+    def ticket(self, member: Member, masks: Sequence[int]) -> tuple[int, ...]:
+        return (member == NEVER, *masks)
 
+    def parameters(self, domain: Domain) -> Parameters:
         return AllPass(self, domain)
 
     def witness(self, data: Dataset) -> Rule | None:

@@ -1,17 +1,16 @@
 """Disjunctions of tests, one on each feature at most."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from hypspace.data import Dataset, Domain
 from hypspace.limits import check_time
 from hypspace.logic.rules import TRUE, Rule, any_of
-from hypspace.versions.family import ALWAYS, NEVER, Family, Member, bits_of
-
-if TYPE_CHECKING:
-    from hypspace.versions.parameters import Parameters
+from hypspace.versions.encodings import OnePasses
+from hypspace.versions.family import Family
+from hypspace.versions.member import ALWAYS, NEVER, Member, bits_of
+from hypspace.versions.parameters import Parameters
 
 
 class Disjunctions(Family):
@@ -28,9 +27,7 @@ class Disjunctions(Family):
     def spell(self, member: Member, domain: Domain) -> Rule:
         return TRUE if member == ALWAYS else any_of(self.tests(member, domain))
 
-    def parameters(self, domain: Domain) -> "Parameters":
-        from hypspace.versions.encodings import OnePasses
-
+    def parameters(self, domain: Domain) -> Parameters:
         return OnePasses(self, domain)
 
     def witness(self, data: Dataset) -> Rule | None:

@@ -1,14 +1,13 @@
 """Rules that need at least m of n tests to pass, with one test on each feature at most."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from hypspace.data import Domain
 from hypspace.logic.rules import TRUE, AtLeast, Rule
-from hypspace.versions.family import ALWAYS, Family, Member
-
-if TYPE_CHECKING:
-    from hypspace.versions.parameters import Parameters
+from hypspace.versions.encodings import SomePass
+from hypspace.versions.family import Family
+from hypspace.versions.member import ALWAYS, Member
+from hypspace.versions.parameters import Parameters
 
 
 class MOfN(Family):
@@ -33,9 +32,7 @@ class MOfN(Family):
     def spell(self, member: Member, domain: Domain) -> Rule:
         return TRUE if member == ALWAYS else AtLeast(tuple(self.tests(member, domain)), member.least)
 
-    def parameters(self, domain: Domain) -> "Parameters":
-        from hypspace.versions.encodings import SomePass
-
+    def parameters(self, domain: Domain) -> Parameters:
         return SomePass(self, domain)
 
 

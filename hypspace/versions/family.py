@@ -8,53 +8,22 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from itertools import combinations
-from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from hypspace.data import BooleanFeature, Domain, Feature, Value
+from hypspace.data import Domain, Feature
 from hypspace.limits import check_time
 from hypspace.limits.versions import QUICKLY_LISTED, QUICKLY_LISTED_CELLS
+from hypspace.logic.equivalence import equivalent
 from hypspace.logic.rules import Rule, literal
 from hypspace.versions.engine import Engine
 from hypspace.versions.listed import Listed
 from hypspace.versions.listing import Listing, check_listable, pack
+from hypspace.versions.member import ALWAYS, NEVER, Member, bits_of, in_order
+from hypspace.versions.parameters import Parameters
+from hypspace.versions.recognising import only_candidate
 from hypspace.versions.space import Space, boolean_only
-
-if TYPE_CHECKING:
-    from hypspace.versions.parameters import Parameters
-
-
-class Member(NamedTuple):
-    """It accepts an instance on which `least` of its tests pass. With no tests it is a constant.
-
-    A test is the place of a feature, and a mask of the values that pass: bit i is `in_order(feature)[i]`.
-    """
-
-    tests: tuple[tuple[int, int], ...]
-    least: int
-
-    def implies(self, other: "Member") -> bool:
-        """Whether `other`, of the same space, accepts all that this accepts."""
-        if self == NEVER or other == ALWAYS:
-            return True
-        # The worst instance passes every test of ours that it can without passing one of theirs.
-        theirs = dict(other.tests)
-        free = sum(bool(mask & ~theirs.get(place, 0)) for place, mask in self.tests)
-        return self.least - free >= other.least
-
-
-ALWAYS, NEVER = Member((), 0), Member((), 1)
-
-
-def in_order(feature: Feature) -> Sequence[Value]:
-    """A feature's values in the order of their tests, where `x` comes before `¬x`."""
-    return feature.values[::-1] if isinstance(feature, BooleanFeature) else feature.values
-
-
-def bits_of(domain: Domain, codes: np.ndarray) -> np.ndarray:
-    """Codes as places in `in_order`."""
-    return codes ^ np.array([isinstance(feature, BooleanFeature) for feature in domain], codes.dtype)
+from hypspace.versions.symbolic import Symbolic
 
 
 class Family(Space, ABC):
@@ -75,7 +44,7 @@ class Family(Space, ABC):
         """A member as a rule."""
 
     @abstractmethod
-    def parameters(self, domain: Domain) -> "Parameters":
+    def parameters(self, domain: Domain) -> Parameters:
         """The members as assignments to the variables of a diagram."""
 
     def menu(self, feature: Feature) -> Sequence[int]:
@@ -100,17 +69,25 @@ class Family(Space, ABC):
         return boolean_only(domain) if self.monotone else None
 
     def size(self, domain: Domain) -> int:
-        return len(self.constants(domain)) + math.prod(1 + self.menu_size(each) for each in domain) - 1
+        return math.prod(1 + self.menu_size(feature) for feature in domain) - 1 + len(self.constants(domain))
 
     def members(self, domain: Domain) -> Iterator[Rule]:
         return (self.spell(member, domain) for member in self._in_order(domain))
+
+    def holds(self, rule: Rule, domain: Domain) -> bool:
+        member = only_candidate(rule, domain)
+        if not member.tests:
+            return member in self.constants(domain)
+        return (
+            member.least in self.quotas(len(member.tests))
+            and all(mask in self.menu(domain.features[place]) for place, mask in member.tests)
+            and bool(equivalent(self.spell(member, domain), rule, domain))
+        )
 
     def engine(self, domain: Domain) -> Engine:
         size = self.size(domain)
         if size <= QUICKLY_LISTED and size * domain.size <= QUICKLY_LISTED_CELLS:
             return Listed.whole(self.listing(domain))
-        from hypspace.versions.symbolic import Symbolic
-
         return Symbolic.whole(self.parameters(domain))
 
     def listing(self, domain: Domain) -> Listing:

@@ -1,0 +1,86 @@
+"""Conjunctions with internal disjunction, and with hierarchies of values (Haussler, 1988)."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from hypspace.data import CategoricalFeature, Domain, Feature
+from hypspace.logic.rules import FALSE, Among, InGroup, Rule, all_of
+from hypspace.spaces.conjunctions import Conjunctions
+from hypspace.versions.encodings import AllPass
+from hypspace.versions.member import NEVER, Member, in_order
+from hypspace.versions.parameters import Parameters, Step
+
+if TYPE_CHECKING:
+    from hypspace.solvers.diagrams import Diagram
+
+
+class ValueSets(Conjunctions):
+    """A set of allowed values on each feature. With a hierarchy, the set is one value or one group."""
+
+    name = "value-sets"
+
+    def menu(self, feature: Feature) -> Sequence[int]:
+        if _has_hierarchy(feature):
+            return sorted({*super().menu(feature), *_groups(feature)})
+        return range(1, _every_value(feature))
+
+    def menu_size(self, feature: Feature) -> int:
+        return len(self.menu(feature)) if _has_hierarchy(feature) else _every_value(feature) - 1
+
+    def test(self, feature: Feature, mask: int) -> Rule:
+        if mask.bit_count() == 1:
+            return super().test(feature, mask)
+        values = tuple(value for bit, value in enumerate(in_order(feature)) if mask >> bit & 1)
+        group = _groups(feature).get(mask)
+        return Among(feature.name, values) if group is None else InGroup(feature.name, values, group)
+
+    def spell(self, member: Member, domain: Domain) -> Rule:
+        return FALSE if member == NEVER else all_of(self.tests(member, domain))
+
+    def tightest(self, feature: Feature, seen: Sequence[int]) -> int:
+        needed = sum(1 << bit for bit in seen)
+        if _has_hierarchy(feature):
+            return next((mask for mask in self.menu(feature) if not needed & ~mask), 0)
+        return 0 if needed == _every_value(feature) else needed
+
+    def parameters(self, domain: Domain) -> Parameters:
+        return SetsPass(self, domain)
+
+
+class SetsPass(AllPass):
+    """Conjunctions whose tests can also be generalised by allowing more values."""
+
+    def on_menu(self, place: int) -> "Diagram":
+        feature, variables = self.domain.features[place], self.mask_variables[place]
+        if variables and not _has_hierarchy(feature):
+            return ~self.setting(variables, _every_value(feature))
+        groups = [self.setting(variables, mask) for mask in _groups(feature)]
+        return super().on_menu(place) | self.diagrams.any_of(groups)
+
+    def steps(self) -> Iterator[Step]:
+        yield from super().steps()
+        for feature, variables, tested in zip(self.domain, self.mask_variables, self.tested, strict=True):
+            for mask in _groups(feature):
+                outside = [variable for bit, variable in enumerate(variables) if not mask >> bit & 1]
+                group = self.setting(variables, mask)
+                yield Step(variables, (tested & self.setting(outside, 0)) - group, group)
+            for variable in () if _has_hierarchy(feature) else variables:
+                allowed = self.diagrams.variable(variable)
+                yield Step([variable], tested - allowed, allowed)
+
+
+def _every_value(feature: Feature) -> int:
+    return (1 << len(feature.values)) - 1
+
+
+def _has_hierarchy(feature: Feature) -> bool:
+    return isinstance(feature, CategoricalFeature) and bool(feature.hierarchy)
+
+
+def _groups(feature: Feature) -> dict[int, str]:
+    """The masks of a hierarchy's groups, but for the root, each with the first name that it has."""
+    groups: dict[int, str] = {}
+    for name, values in feature.hierarchy if isinstance(feature, CategoricalFeature) else ():
+        groups.setdefault(sum(1 << feature.code(value) for value in values), name)
+    groups.pop(_every_value(feature), None)
+    return groups
