@@ -18,7 +18,7 @@ _HOMES = {
     "logic.checking": ["check"],
     "logic.minimal": ["minimal_cnf", "minimal_dnf"],
     "linear": ["as_threshold", "separate"],
-    "trees": ["grow_tree"],
+    "trees": ["grow_tree", "tree_from_networkx"],
     "sources": ["load", "truth_table"],
     "spaces": ["space"],
     "learning.ladder": ["explore"],

@@ -1,1 +1,7 @@
-"""Decision trees: growing them, finding the smallest, and drawing them."""
+"""Decision trees: grown greedily or proven best, as graphs and as formulas."""
+
+from hypspace.trees.asking import grow_tree
+from hypspace.trees.decision_tree import DecisionTree, tree_from_networkx
+from hypspace.trees.grown import BestTree, GrownTree
+
+__all__ = ["BestTree", "DecisionTree", "GrownTree", "grow_tree", "tree_from_networkx"]

@@ -1,0 +1,164 @@
+"""How good a split is: gain and gain ratio (Quinlan, 1986), Gini and majority error (Breiman et al., 1984).
+
+Floating point rules out the splits that are plainly worse. Exact arithmetic decides among the rest.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+from typing import ClassVar, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hypspace.errors import unknown
+from hypspace.trees.candidates import Branches, Candidates, Places
+from hypspace.trees.logarithms import LogRatio, Logs, Rational
+
+Exact: TypeAlias = Fraction | LogRatio
+Floats: TypeAlias = NDArray[np.float64]
+
+# Far more than rounding can add to a gain.
+_SLACK = 1e-10
+
+
+@dataclass(frozen=True)
+class Criterion(ABC):
+    """A measure of how mixed the classes are, and the score that it gives a split."""
+
+    name: ClassVar[str]
+    title: ClassVar[str]
+    measure: ClassVar[str]
+    score_name: ClassVar[str] = "gain"
+
+    @abstractmethod
+    def impurity(self, counts: Sequence[Rational]) -> Exact:
+        """How mixed some rows are."""
+
+    @abstractmethod
+    def mixing(self, shares: Floats) -> Floats:
+        """Roughly, for each line of counts, its impurity times its size."""
+
+    def score(self, branches: Branches) -> Exact:
+        """The impurity before a split, less the mean impurity after it."""
+        before = _merged(branches)
+        after = sum(sum(branch) * self.impurity(branch) for branch in branches)  # type: ignore[operator]
+        return self.impurity(before) - after / sum(before)  # type: ignore[operator]
+
+    def estimates(self, found: Candidates, shares: Floats) -> tuple[Floats, Floats | float]:
+        """Every score in floating point, and how far off it may be."""
+        before = self.mixing(shares[found.lines(0)].sum(axis=0, keepdims=True))
+        return before - found.summed(self.mixing(shares)), _SLACK
+
+    def best(self, found: Candidates, among: Places | None = None) -> list[int]:
+        """The splits that share the highest score, of all or `among` some, in column order."""
+        if not found:
+            return []
+        numbers = np.arange(len(found)) if among is None else among
+        shares = (found.counts / found.counts[found.lines(0)].sum()).astype(float, copy=False)
+        scores, slack = self.estimates(found, shares)
+        close = numbers[(scores + slack)[numbers] >= (scores - slack)[numbers].max()].tolist()
+        tables = {number: tuple(sorted(found.branches(number))) for number in close}
+        winners = _highest(self, frozenset(tables.values()))
+        return found.in_order(number for number in close if tables[number] in winners)
+
+
+@lru_cache(maxsize=4096)
+def _highest(criterion: Criterion, tables: frozenset[Branches]) -> frozenset[Branches]:
+    if len(tables) == 1:
+        return tables
+    scores = {table: criterion.score(table) for table in tables}
+    top = max(scores.values())
+    return frozenset(table for table, score in scores.items() if score is top or score == top)
+
+
+class Entropy(Criterion):
+    """Information gain, in bits."""
+
+    name, title, measure = "entropy", "information gain", "entropy"
+
+    def impurity(self, counts: Sequence[Rational]) -> Exact:
+        return LogRatio(_information(counts), ((sum(counts), 2),))
+
+    def mixing(self, shares: Floats) -> Floats:
+        return _x_log_x(shares.sum(axis=1)) - _x_log_x(shares).sum(axis=1)
+
+    def score(self, branches: Branches) -> Exact:
+        return LogRatio(_gained(branches), ((sum(map(sum, branches)), 2),))
+
+
+class GainRatio(Entropy):
+    """Information gain over the entropy of the split itself, which holds back features with many values."""
+
+    name, title, score_name = "gain-ratio", "gain ratio", "gain ratio"
+
+    def score(self, branches: Branches) -> Exact:
+        return LogRatio(_gained(branches), _information([sum(branch) for branch in branches]))
+
+    def estimates(self, found: Candidates, shares: Floats) -> tuple[Floats, Floats | float]:
+        gains, _ = super().estimates(found, shares)
+        spread = np.maximum(-found.summed(_x_log_x(shares.sum(axis=1))), _SLACK)
+        return gains / spread, _SLACK / spread
+
+
+class Gini(Criterion):
+    """The chance that two rows, drawn at random, differ in class."""
+
+    name, title, measure = "gini", "Gini index", "Gini index"
+
+    def impurity(self, counts: Sequence[Rational]) -> Exact:
+        return 1 - Fraction(sum(count**2 for count in counts), sum(counts) ** 2)
+
+    def mixing(self, shares: Floats) -> Floats:
+        sizes = shares.sum(axis=1)
+        return sizes - (shares**2).sum(axis=1) / np.maximum(sizes, np.finfo(float).tiny)
+
+
+class MajorityError(Criterion):
+    """The share of the rows that are not of the commonest class."""
+
+    name, title, measure = "majority-error", "majority error", "majority error"
+
+    def impurity(self, counts: Sequence[Rational]) -> Exact:
+        return 1 - Fraction(max(counts), sum(counts))
+
+    def mixing(self, shares: Floats) -> Floats:
+        return shares.sum(axis=1) - shares.max(axis=1)
+
+    def best(self, found: Candidates, among: Places | None = None) -> list[int]:
+        # Thousands of thresholds can tie here, and counting the errors is exact as it stands.
+        numbers = np.arange(len(found)) if among is None else among
+        errors = found.summed(self.mixing(found.counts))[numbers]
+        return found.in_order(numbers[errors == errors.min()].tolist()) if found else []
+
+
+CRITERIA = {kind.name: kind() for kind in (Entropy, GainRatio, Gini, MajorityError)}
+
+
+def criterion_named(name: str) -> Criterion:
+    """The criterion with a name."""
+    if name not in CRITERIA:
+        raise unknown("criterion name", name, list(CRITERIA))
+    return CRITERIA[name]
+
+
+def _merged(branches: Branches) -> list[Rational]:
+    return [sum(column) for column in zip(*branches, strict=True)]
+
+
+def _information(counts: Sequence[Rational]) -> Logs:
+    """The entropy of some counts times their total n, which is n·ln n − Σ c·ln c."""
+    return ((sum(counts), sum(counts)), *((-count, count) for count in counts if count))
+
+
+def _gained(branches: Branches) -> Logs:
+    after: Iterable[tuple[Rational, Rational]] = (
+        term for branch in branches for term in _information(branch)
+    )
+    return (*_information(_merged(branches)), *((-weight, number) for weight, number in after))
+
+
+def _x_log_x(shares: Floats) -> Floats:
+    return shares * np.log2(shares + (shares == 0))

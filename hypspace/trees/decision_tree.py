@@ -1,0 +1,196 @@
+"""A decision tree on a table: what can be asked of it, whoever made it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
+
+from hypspace.data import Dataset, Finding
+from hypspace.errors import InputError, LimitError
+from hypspace.limits import Attempts, Incomplete, timed
+from hypspace.limits.sizes import SHOWN
+from hypspace.logic.minimal import NormalForm
+from hypspace.logic.rules import Rule, any_of
+from hypspace.report import Block, Columns, Heading, Text, Tone
+from hypspace.report.numbers import plural
+from hypspace.trees import formulas, graphs, picture, routing, trials
+from hypspace.trees.tree import Tree
+
+if TYPE_CHECKING:
+    import networkx
+
+# The share of the time limit that the minimal DNFs of a report may take.
+_MINIMISING = 0.2
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class DecisionTree(Finding):
+    """A tree, with the examples that its counts come from. Equality goes by nodes and examples."""
+
+    title = "Decision tree"
+
+    data: Dataset
+    structure: Tree
+    limit: int = field(default=SHOWN, kw_only=True)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, DecisionTree) and (self.data, self.structure) == (
+            other.data,
+            other.structure,
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.data, self.structure))
+
+    def __repr__(self) -> str:
+        return f"<decision tree: {self.size_phrase()}>"
+
+    @property
+    def root(self) -> str | None:
+        """The feature that is tested first, unless the tree is one leaf."""
+        split = self.structure.nodes[0].split
+        return split.feature.name if split else None
+
+    @property
+    def leaves(self) -> int:
+        """The number of leaves, empty branches included."""
+        return len(self.structure.leaves)
+
+    @property
+    def depth(self) -> int:
+        """The most tests on one path."""
+        return self.structure.depth
+
+    @cached_property
+    def errors(self) -> int:
+        """The number of training rows that the tree gets wrong."""
+        return self.errors_on(self.data)
+
+    def errors_on(self, data: Dataset) -> int:
+        """The number of examples that the tree gets wrong."""
+        return len(trials.wrong_places(self.structure, data))
+
+    def predict(self, data: Dataset) -> list[str]:
+        """The class that the tree gives each example, whatever its label."""
+        return routing.predicted(self.structure, data.domain, data.codes).tolist()
+
+    def path(self, instance: Any) -> routing.Route:
+        """The tests that an instance passes, and the class that it gets. `?` stands for a missing value."""
+        domain = self.data.domain
+        return routing.routes(
+            self.structure, *routing.encoded(domain, [routing.read_instance(domain, instance)])
+        )[0]
+
+    def to_rule(self) -> Rule:
+        """The tree as one nested rule."""
+        return formulas.nested_rule(self.structure)
+
+    def to_dnf(self, label: object = True) -> Rule:
+        """A term for each leaf of a class, which is the positive one unless it is named."""
+        return formulas.disjunction(self._leaves_of(label))
+
+    def minimal_dnf(self, label: object = True) -> NormalForm:
+        """The same function with the fewest terms, and then the fewest literals."""
+        return formulas.minimised(self.structure, self.to_dnf(label))
+
+    def to_networkx(self) -> "networkx.DiGraph":
+        """The tree as a graph whose nodes are numbered as in the outline, from 0 at the root."""
+        return graphs.to_graph(self.structure)
+
+    def beside_dnf(self, *, leaves: int = 16, name: str = "tree") -> Columns:
+        """The figure of the tree beside its DNF, cut to about so many leaves."""
+        return picture.beside_dnf(self.structure, self._terms, leaves, name)
+
+    def size_phrase(self) -> str:
+        """The tree's leaves, depth and errors in words."""
+        errors = f", {plural(self.errors, 'error')} on {plural(len(self.data), 'example')}"
+        return f"{picture.leaves_phrase(self.leaves)}, depth {self.depth:,}" + errors * bool(len(self.data))
+
+    def one_line(self) -> Text:
+        """The nested rule, if it is short enough to read."""
+        if self.leaves > 2 * SHOWN:
+            return Text(f"depth {self.depth:,}, with {self.root} at the root", tone=Tone.QUIET)
+        return Text(self.to_rule().formula())
+
+    def summary_facts(self) -> dict[str, Any]:
+        """The tree's rule and sizes, for JSON."""
+        rule = self._rule[0]
+        sizes = {key: getattr(self, key) for key in ("root", "leaves", "depth", "errors")}
+        return {**sizes, "rule": rule and str(rule)}
+
+    def blocks(self) -> Iterator[Block]:
+        yield Heading(f"Decision tree: {self.size_phrase()}")
+        yield from self._figure_and_formulas()
+
+    def _figure_and_formulas(self) -> Iterator[Block]:
+        yield self.beside_dnf(leaves=2 * self.limit)
+        forms = {label: form for label, form in self._minimal[0].items() if form}
+        if forms:
+            yield Heading("Minimal DNF of the tree")
+        for label, form in list(forms.items())[: self.limit]:
+            shown = form.parts[: self.limit]
+            rest = f" ∨ … {plural(form.terms - len(shown), 'more term')}" * (form.terms > len(shown))
+            name = Text(f"{label}: ", tone=Tone.STRONG)
+            yield Text(name, any_of(shown).formula(), rest, "  (", form.size_note(), ")")
+        if len(forms) > self.limit:
+            yield Text(
+                f"… and {plural(len(forms) - self.limit, 'more class', 'more classes')}", tone=Tone.QUIET
+            )
+
+    def facts(self) -> dict[str, Any]:
+        forms = self._minimal[0]
+        return {
+            **self.summary_facts(),
+            "graph": graphs.node_link(self.structure),
+            "dnf": {label: self._dnf_facts(label, form) for label, form in forms.items()},
+            "minimal_dnf": {label: form and form.facts() for label, form in forms.items()},
+        }
+
+    def gaps(self) -> Sequence[Incomplete]:
+        return [*self._rule[1], *self._minimal[1]]
+
+    def _dnf_facts(self, label: str, minimal: NormalForm | None) -> dict[str, Any]:
+        size = len(self._terms[label]), sum(map(len, self._terms[label].values()))
+        proven = bool(minimal and minimal.proven and size == (minimal.terms, minimal.literals))
+        return {"rule": str(self.to_dnf(label)), "terms": size[0], "literals": size[1], "proven": proven}
+
+    def _leaves_of(self, label: object) -> dict[int, tuple[Rule, ...]]:
+        name = self.structure.target.read(label)
+        if name not in self._terms:
+            raise InputError(f"{name!r} is not one class; name one, and negate its DNF")
+        return self._terms[name]
+
+    @cached_property
+    def _terms(self) -> dict[str, dict[int, tuple[Rule, ...]]]:
+        return formulas.terms(self.structure)
+
+    @cached_property
+    def _rule(self) -> tuple[Rule | None, list[Incomplete]]:
+        try:
+            return self.to_rule(), []
+        except LimitError as error:
+            return None, [Incomplete("rule", str(error))]
+
+    @cached_property
+    def _minimal(self) -> tuple[dict[str, NormalForm | None], list[Incomplete]]:
+        attempts, labels, forms = Attempts(), self.structure.described, {}
+        with timed("minimising the DNF", _MINIMISING):
+            for place, label in enumerate(labels):
+                forms[label] = attempts.attempt(
+                    f"minimal_dnf.{label}",
+                    "minimising the DNF",
+                    partial(self.minimal_dnf, label),
+                    1 / (len(labels) - place),
+                )
+        return forms, attempts.incomplete
+
+
+def tree_from_networkx(graph: "networkx.DiGraph", data: Dataset | None = None) -> DecisionTree:
+    """The tree that a graph with the attributes of `to_networkx` describes, with the counts of some examples.
+
+    >>> from hypspace import grow_tree, load
+    >>> tree_from_networkx(grow_tree(load("four-features")).to_networkx()).to_dnf()
+    ¬x2 ∧ x4
+    """
+    with timed("reading the graph"):
+        return DecisionTree(*graphs.from_graph(graph, data))

@@ -1,0 +1,158 @@
+"""A tree as a networkx graph, and back. docs/trees.md lists the attributes."""
+
+from collections.abc import Hashable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+from hypspace.data import (
+    BooleanFeature,
+    CategoricalFeature,
+    Dataset,
+    Domain,
+    Feature,
+    NumericFeature,
+    Target,
+)
+from hypspace.errors import InputError, listing
+from hypspace.report.numbers import decimal
+from hypspace.trees.logarithms import Rational
+from hypspace.trees.rows import Decision, build, following, training_for
+from hypspace.trees.tree import Split, Tree
+
+if TYPE_CHECKING:
+    import networkx
+
+
+def node_link(tree: Tree) -> dict[str, Any]:
+    """The graph in networkx's node-link form, which needs no networkx."""
+    edges = [
+        {"source": parent, "target": child, **_edge(split, branch)}
+        for child, (parent, split, branch) in sorted(tree.parents.items())
+    ]
+    return {
+        "directed": True,
+        "multigraph": False,
+        "graph": {"target": tree.target.name, "positive": tree.target.positive}
+        | ({"fill": tree.fill} if tree.fill else {}),
+        "nodes": [{"id": number, **_node(tree, number)} for number in range(len(tree.nodes))],
+        "edges": edges,
+    }
+
+
+def plain(amount: Rational) -> int | float:
+    """An amount of rows as a number that JSON and GraphML can hold."""
+    return int(amount) if amount.denominator == 1 else float(amount)
+
+
+def _node(tree: Tree, number: int) -> dict[str, Any]:
+    node = tree.nodes[number]
+    facts: dict[str, Any] = {"label": node.split.feature.name if node.split else tree.says(number)}
+    if node.split:
+        facts["feature"] = node.split.feature.name
+        if node.split.threshold is not None:
+            facts["threshold"] = decimal(node.split.threshold)
+    if number in tree.marks:
+        facts["term"] = tree.marks[number]
+    sizes = {"rows": plain(node.rows), "errors": plain(node.errors), "depth": node.depth}
+    return {**facts, "prediction": tree.says(number), **sizes}
+
+
+def _edge(split: Split, branch: int) -> dict[str, Any]:
+    value = split.feature.values[branch] if split.threshold is None else ("<=", ">")[branch]
+    return {"label": split.outcome(branch), "value": value, "test": str(split.test(branch))}
+
+
+def to_graph(tree: Tree) -> "networkx.DiGraph":
+    """The graph itself."""
+    import networkx
+
+    return networkx.node_link_graph(node_link(tree), edges="edges")
+
+
+def from_graph(graph: "networkx.DiGraph", data: Dataset | None) -> tuple[Dataset, Tree]:
+    """A graph as a tree on some examples, or on none, with the table that it then belongs to."""
+    root = _root(graph)
+    data = _bare_table(graph) if data is None else data
+    training = training_for(data, graph.graph.get("fill"))
+    return data, build(training, following(_decisions(graph, root, training.data)))
+
+
+def _root(graph: "networkx.DiGraph") -> Hashable:
+    """The root of a graph, if it is a tree."""
+    import networkx
+
+    if not isinstance(graph, networkx.DiGraph) or not graph or not networkx.is_arborescence(graph):
+        raise InputError("a tree is a networkx.DiGraph with one root, and one path from it to each node")
+    return next(node for node, parents in graph.in_degree if not parents)
+
+
+def _bare_table(graph: "networkx.DiGraph") -> Dataset:
+    """A table without rows, whose features and classes are those that a graph mentions."""
+    features: dict[str, Feature] = {}
+    classes: dict[str, None] = {}
+    for node, facts in graph.nodes.items():
+        if graph.out_degree(node):
+            feature = _feature(graph, node)
+            features.setdefault(feature.name, feature)
+        if "prediction" in facts or not graph.out_degree(node):
+            classes[str(_attribute(facts, "prediction", f"the leaf {node!r}"))] = None
+    positive = str(graph.graph.get("positive", max(classes)))
+    target = Target(graph.graph.get("target", "y"), tuple({**classes, positive: None}), positive)
+    return Dataset.from_rows(Domain(features.values()), [], [], target)
+
+
+def _feature(graph: "networkx.DiGraph", node: Hashable) -> Feature:
+    name = str(_attribute(graph.nodes[node], "feature", f"the node {node!r}"))
+    if "threshold" in graph.nodes[node]:
+        return NumericFeature(name, [graph.nodes[node]["threshold"]])
+    edges = list(_branches(graph, node))
+    if not all(isinstance(value, bool) for value, _ in edges):
+        return CategoricalFeature(name, [value for value, _ in edges])
+    words = {value: graph.edges[node, child].get("label") for value, child in edges}
+    return BooleanFeature(name, (str(words.get(False) or 0), str(words.get(True) or 1)))
+
+
+def _decisions(graph: "networkx.DiGraph", root: Hashable, data: Dataset) -> Iterator[Decision]:
+    """What each node of a graph does, in the order of an outline."""
+    domain, target, waiting = data.domain, data.target, [root]
+    while waiting:
+        node = waiting.pop()
+        facts = graph.nodes[node]
+        if graph.out_degree(node):
+            split = _split(facts, domain, f"the node {node!r}")
+            yield split
+            waiting += reversed(_children(graph, node, split))
+        else:
+            name = target.read(_attribute(facts, "prediction", f"the leaf {node!r}"))
+            if name not in target.classes:
+                raise InputError(f"the leaf {node!r} names no one class; use {listing(target.classes)}")
+            yield target.classes.index(name)
+
+
+def _split(facts: Mapping[str, Any], domain: Domain, owner: str) -> Split:
+    place = domain.place(str(_attribute(facts, "feature", owner)))
+    feature = domain.features[place]
+    if isinstance(feature, NumericFeature):
+        return Split(feature, place, feature.read(_attribute(facts, "threshold", owner)))
+    return Split(feature, place)
+
+
+def _children(graph: "networkx.DiGraph", node: Hashable, split: Split) -> list[Hashable]:
+    named = split.threshold is None
+    wanted = split.feature.values if named else ("<=", ">")
+    children = {
+        split.feature.read(value) if named else value: child for value, child in _branches(graph, node)
+    }
+    if set(children) != set(wanted) or graph.out_degree(node) != len(wanted):
+        raise InputError(f"the node {node!r} needs exactly one edge for each value of: {listing(wanted)}")
+    return [children[value] for value in wanted]
+
+
+def _branches(graph: "networkx.DiGraph", node: Hashable) -> Iterator[tuple[Any, Hashable]]:
+    for _, child, facts in graph.out_edges(node, data=True):
+        yield _attribute(facts, "value", f"the edge from {node!r} to {child!r}"), child
+
+
+def _attribute(facts: Mapping[str, Any], name: str, owner: str) -> Any:
+    if name not in facts:
+        raise InputError(f"{owner} has no attribute {name!r}; set it as to_networkx() does")
+    return facts[name]

@@ -1,0 +1,168 @@
+"""Sending instances down a tree."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hypspace.data import MISSING, Codes, Domain, Feature, Instance, NumericFeature, Value
+from hypspace.errors import InputError
+from hypspace.logic.rules import Rule
+from hypspace.report import Inline, Text, Tone
+from hypspace.report.numbers import exact
+from hypspace.trees.logarithms import Rational
+from hypspace.trees.tree import Tree
+
+_GAP, _FOREIGN = -1, -2
+
+
+@dataclass(frozen=True)
+class Way:
+    """The tests that an instance, or a `share` of it, passes on its way to the class that it `says`.
+
+    It ends early, with that node's majority, if it is `stopped` by a value that has no branch.
+    """
+
+    tests: tuple[Rule, ...]
+    says: str
+    share: Rational = 1
+    stopped: str = ""
+
+    def text(self) -> Text:
+        """The way in a report."""
+        steps: list[Inline] = [test.formula() for test in self.tests]
+        if self.stopped:
+            steps.append(Text(f"no branch for {self.stopped}", tone=Tone.STRONG))
+        parts = [part for step in steps for part in (", ", step)][1:] or ["the root"]
+        return Text(*parts, "" if self.share == 1 else f" ({amount(self.share)} for {self.says})")
+
+
+@dataclass(frozen=True, repr=False)
+class Route:
+    """The class that a tree `says` for an instance, and its way there. Fractions take several ways."""
+
+    instance: tuple[str, ...]
+    says: str
+    ways: tuple[Way, ...]
+
+    def text(self) -> Text:
+        """The ways in a report."""
+        return Text(*[part for way in self.ways for part in ("; ", way.text())][1:])
+
+    def facts(self) -> dict[str, Any]:
+        """The route for JSON."""
+        ways = [
+            {"tests": list(map(str, way.tests)), "prediction": way.says, "share": exact(way.share)}
+            | ({"no_branch_for": way.stopped} if way.stopped else {})
+            for way in self.ways
+        ]
+        return {"instance": list(self.instance), "prediction": self.says, "paths": ways}
+
+    def __repr__(self) -> str:
+        return f"{self.text()}: {self.says}"
+
+
+def amount(rows: Rational) -> str:
+    """An amount of rows: exact if that is short, and else to four places."""
+    if rows.denominator == 1:
+        return f"{int(rows):,}"
+    return str(rows) if rows.denominator < 100 else f"{float(rows):.4f}"
+
+
+def endings(tree: Tree, domain: Domain, codes: Codes) -> Iterator[tuple[int, NDArray[np.intp], NDArray[Any]]]:
+    """Each node at which some instances end, with their places and how much of each ends there."""
+    column = cache(lambda place: _column(tree.domain.features[place], domain, codes))
+    waiting = [(0, np.arange(len(codes)), np.ones(len(codes), int))]
+    while waiting:
+        number, places, weights = waiting.pop()
+        node = tree.nodes[number]
+        ends = np.ones(len(places), bool)
+        if node.split and len(places):
+            own = column(node.split.place)[places]
+            branches = node.split.branches(own, domain[node.split.feature.name].values)
+            gaps = (own == _GAP) & bool(node.shares)
+            ends = (own < 0) & ~gaps
+            for branch, child in reversed(list(enumerate(tree.children[number]))):
+                shares = branches == branch
+                if gaps.any():
+                    shares = np.where(gaps, np.array(node.shares)[[branch]], shares)
+                kept = shares.nonzero()[0]
+                waiting.append((child, places[kept], weights[kept] * shares[kept]))
+        if ends.any():
+            yield number, places[ends], weights[ends]
+
+
+def _column(feature: Feature, domain: Domain, codes: Codes) -> NDArray[Any]:
+    """Another table's column in the codes of the tree's feature. Numbers keep their own."""
+    theirs, column = domain[feature.name], codes[:, domain.place(feature.name)]
+    if isinstance(feature, NumericFeature):
+        if not isinstance(theirs, NumericFeature):
+            raise InputError(
+                f"{feature.name} is not numeric in these rows; load them with like=training_data"
+            )
+        return column
+    words = [*map(theirs.spell, theirs.values), MISSING]
+    return np.array([_code(feature, word) for word in words])[column]
+
+
+def _code(feature: Feature, word: str) -> int:
+    with suppress(InputError):
+        return feature.code(feature.read(word))
+    return _GAP if word == MISSING else _FOREIGN
+
+
+def predicted(tree: Tree, domain: Domain, codes: Codes) -> NDArray[Any]:
+    """The class of each instance: the one that most of it ends in."""
+    votes = np.zeros((len(codes), len(tree.preference)), object)
+    for number, places, weights in endings(tree, domain, codes):
+        votes[places, tree.preference.index(tree.nodes[number].label)] += weights
+    return np.array([tree.target.classes[label] for label in tree.preference], object)[votes.argmax(axis=1)]
+
+
+def routes(tree: Tree, domain: Domain, codes: Codes) -> list[Route]:
+    """The route of each instance."""
+    spelled = [
+        tuple(
+            MISSING if value is None else feature.spell(value)
+            for feature, value in zip(domain, row, strict=True)
+        )
+        for row in map(domain.decode, codes)
+    ]
+    ways: list[list[Way]] = [[] for _ in spelled]
+    for number, places, weights in endings(tree, domain, codes):
+        tests, split = tuple(tree.path(number)), tree.nodes[number].split
+        for place, share in zip(places, weights.tolist(), strict=True):
+            name = split.feature.name if split else ""
+            stopped = f"{name}={spelled[place][domain.place(name)]}" if split else ""
+            ways[place].append(Way(tests, tree.says(number), share, stopped))
+    return list(map(Route, spelled, predicted(tree, domain, codes), map(tuple, ways)))
+
+
+def encoded(domain: Domain, instances: Sequence[Instance]) -> tuple[Domain, Codes]:
+    """Instances as a table of their own, whose numbers need not be among the domain's."""
+    wider = domain.including(instances)
+    return wider, wider.encode(instances)
+
+
+@dataclass(frozen=True)
+class _Optional(Feature):
+    """Reads as another feature does, but lets a value be missing."""
+
+    inner: Feature
+
+    def read(self, given: object) -> Value:
+        if given is None or given in (MISSING, ""):
+            return MISSING if MISSING in self.values else None
+        return self.inner.read(given)
+
+    def spell(self, value: Value) -> str:
+        return self.inner.spell(value)
+
+
+def read_instance(domain: Domain, given: Any) -> Instance:
+    """The instance that a user means, in which `?` may stand for any value."""
+    return Domain(_Optional(feature.name, feature.values, feature) for feature in domain).instance(given)

@@ -1,0 +1,184 @@
+"""The training rows that reach a node, how a split parts them, and how a tree is built on them."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hypspace.data import Dataset, NumericFeature
+from hypspace.errors import InputError, LimitError, unknown
+from hypspace.limits import check_time
+from hypspace.limits.trees import TREE_NODES, WEIGHT_DIGITS
+from hypspace.trees.filling import FILLS, Counts, Fill, commonest, commonest_in_class, with_gaps
+from hypspace.trees.logarithms import Rational
+from hypspace.trees.tree import Node, Split, Tree
+
+# What a node does: split, or end in the class with this place.
+Decision: TypeAlias = Split | int
+
+
+class Training:
+    """A table, with what all nodes need to know about it."""
+
+    def __init__(self, data: Dataset, fill: str | None = None) -> None:
+        if not fill and (data.codes < 0).any():
+            row, place = np.argwhere(data.codes < 0)[0]
+            raise InputError(
+                f"{data.domain.names[place]} is missing in row {data.numbers[row]}; "
+                "choose --fill common, class or fractions, or leave such rows out with --missing drop"
+            )
+        self.data, self.fill_name, self.fill = data, fill, FILLS[fill] if fill else None
+        self.classes = len(data.target.classes)
+        self.preference = tuple(dict.fromkeys([*data.labels.tolist(), *range(self.classes)]))
+        self.numeric = np.array([isinstance(feature, NumericFeature) for feature in data.domain], bool)
+        # One number for each feature, value and class, so that one sort counts them all.
+        self.stride = max((len(feature.values) for feature in data.domain), default=0) + 1
+        firsts = np.arange(len(data.domain), dtype=np.int64) * self.stride + 1
+        self.keys = (firsts + data.codes) * self.classes + data.labels[:, None]
+
+    def root(self) -> "Rows":
+        """All the rows."""
+        return Rows(self, np.arange(len(self.data)), None, 0, self.preference[0])
+
+
+def training_for(data: Dataset, fill: str | None) -> Training:
+    """A table made ready. If missing values are to be filled, `?` stops being a value."""
+    if not isinstance(data, Dataset):
+        raise InputError(f"a tree needs a Dataset, not {type(data).__name__}; read one with hypspace.load")
+    if fill is not None and fill not in FILLS:
+        raise unknown("fill", fill, list(FILLS))
+    return Training(with_gaps(data) if fill else data, fill)
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """The rows at a node, by their places in the table. Once split by fractions, they have `weights`."""
+
+    training: Training
+    places: NDArray[np.intp]
+    weights: Counts | None
+    depth: int
+    parents_majority: int
+
+    @cached_property
+    def labels(self) -> NDArray[np.int32]:
+        """The class of each row."""
+        return self.training.data.labels[self.places]
+
+    @cached_property
+    def counts(self) -> tuple[Rational, ...]:
+        """How many rows each class has."""
+        return tuple(self.tally(self.labels, self.training.classes).tolist())
+
+    @property
+    def is_pure(self) -> bool:
+        """Whether no two rows differ in class."""
+        return sum(map(bool, self.counts)) <= 1
+
+    @cached_property
+    def majority(self) -> int:
+        """The commonest class; of equals, the one seen first in the table. With no rows, the parent's."""
+        if not len(self.places):
+            return self.parents_majority
+        return max(self.training.preference, key=self.counts.__getitem__)
+
+    def tally(self, bins: NDArray[Any], size: int) -> Counts:
+        """How many rows fall in each bin, given the bin, or a line of bins, of each row."""
+        if self.weights is None:
+            return np.bincount(bins.ravel(), minlength=size)
+        totals = np.zeros(size, object)
+        for line, weight in zip(bins, self.weights, strict=True):
+            check_time()
+            totals[line] += weight
+        return totals
+
+    def column(self, place: int) -> NDArray[np.int32]:
+        """The codes of a feature."""
+        return self.training.data.codes[self.places, place]
+
+    def known(self, place: int) -> Counts:
+        """The counts of a feature's values in each class, without the rows that miss it."""
+        classes, values = self.training.classes, len(self.training.data.domain.features[place].values)
+        bins = (self.column(place).astype(np.int64) + 1) * classes + self.labels
+        return self.tally(bins, (values + 1) * classes).reshape(-1, classes)[1:]
+
+    def shares(self, split: Split, fill: Fill) -> Counts:
+        """For each branch and class, how much of a row goes there if it misses the feature."""
+        by_value = fill(self.known(split.place))
+        by_branch = np.zeros((split.arity, self.training.classes), by_value.dtype)
+        np.add.at(by_branch, split.branches(np.arange(len(by_value)), split.feature.values), by_value)
+        return by_branch
+
+    def parts(self, split: Split) -> list["Rows"]:
+        """The rows that go down each branch."""
+        branches = split.branches(self.column(split.place), split.feature.values)
+        if not self.training.fill or (branches >= 0).all():
+            return [self._part(branches == branch) for branch in range(split.arity)]
+        return [
+            self._part(np.where(branches < 0, shares[self.labels], branches == branch))
+            for branch, shares in enumerate(self.shares(split, self.training.fill))
+        ]
+
+    def _part(self, amounts: Counts) -> "Rows":
+        kept = amounts.nonzero()[0]
+        weights = None if self.weights is None else self.weights[kept]
+        if amounts.dtype == object:
+            weights = amounts[kept] * (Fraction(1) if weights is None else weights)
+            if any(weight.denominator.bit_length() > WEIGHT_DIGITS * 10 // 3 for weight in weights):
+                raise LimitError(
+                    f"the fractions of rows pass {WEIGHT_DIGITS:,} digits at depth {self.depth + 1}; "
+                    "set a lower --max-depth, or choose another --fill"
+                )
+        return Rows(self.training, self.places[kept], weights, self.depth + 1, self.majority)
+
+    def node(self, decision: Decision) -> Node:
+        """The node that decides so about these rows."""
+        if not isinstance(decision, Split):
+            return Node(self.depth, self.counts, decision)
+        node = Node(self.depth, self.counts, self.majority, decision)
+        if fill := self.training.fill:
+            # A new instance has no class to go by.
+            shares = self.shares(decision, commonest if fill is commonest_in_class else fill)
+            return replace(node, shares=tuple(shares[:, 0].tolist()))
+        return node
+
+
+def descend(training: Training, decide: Callable[[Rows], Decision]) -> Iterator[tuple[Rows, Decision]]:
+    """The rows and the decision at each node, in the order of an outline."""
+    waiting = [training.root()]
+    for count in range(TREE_NODES):
+        check_time(f"{count:,} nodes")
+        rows = waiting.pop()
+        decision = decide(rows)
+        yield rows, decision
+        if isinstance(decision, Split):
+            waiting += reversed(rows.parts(decision))
+        if not waiting:
+            return
+    raise LimitError(f"the tree has more than {TREE_NODES:,} nodes; set a --max-depth, or --ignore a column")
+
+
+def build(training: Training, decide: Callable[[Rows], Decision]) -> Tree:
+    """The tree that asks `decide` at each node, from the root down."""
+    nodes = tuple(rows.node(decision) for rows, decision in descend(training, decide))
+    return Tree(training.data.domain, training.data.target, nodes, training.preference, training.fill_name)
+
+
+def following(decisions: Iterable[Decision | None]) -> Callable[[Rows], Decision]:
+    """Decide as a list in the order of an outline says. `None` is a leaf with its majority."""
+    remaining = iter(decisions)
+    return lambda rows: rows.majority if (decision := next(remaining)) is None else decision
+
+
+def filled_once(training: Training) -> Training:
+    """The table with every gap closed as it would be at the root."""
+    data, codes = training.data, training.data.codes.copy()
+    if training.fill:
+        for place, column in enumerate(codes.T):
+            usual = training.fill(training.root().known(place)).argmax(axis=0)
+            column[column < 0] = usual[data.labels[column < 0]]
+    return Training(replace(data, codes=codes), training.fill_name)

@@ -1,0 +1,121 @@
+"""The cheapest tree, by branch and bound over sets of rows, as in DL8.5 (Aglin, Nijssen and Schaus, 2020).
+
+A tree costs so much for each error and so much for each leaf. The cheapest tree for some rows is a leaf, or a
+split over the cheapest trees for its parts. Many paths lead to the same rows, so results are remembered.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from hypspace.errors import LimitError
+from hypspace.limits import check_time
+from hypspace.limits.trees import REMEMBERED_BYTES, SEARCH_LEVELS
+from hypspace.trees import shallow
+from hypspace.trees.row_sets import Cut, RowSets
+from hypspace.trees.shallow import Prices
+
+_ENTRY_BYTES = 250
+
+
+@dataclass(slots=True)
+class Problem:
+    """Some rows, and the `depth` left for them. Their cheapest tree costs from `low` to `high`.
+
+    A tree that costs `high` is known: it starts with `cut`, or is a leaf.
+    """
+
+    rows: int
+    depth: float
+    low: int
+    high: int
+    cut: Cut | None = None
+
+
+class Search:
+    """The problems met so far. An unlimited depth is infinite, so that all levels share their problems."""
+
+    def __init__(self, sets: RowSets, prices: Prices) -> None:
+        self.sets, self.prices = sets, prices
+        self._problems: dict[tuple[int, float], Problem] = {}
+        self._room = REMEMBERED_BYTES // (_ENTRY_BYTES + sets.everything.bit_length() // 7)
+
+    def problem(self, rows: int, depth: float) -> Problem:
+        """What is known of some rows."""
+        if known := self._problems.get((rows, depth)):
+            return known
+        error, leaf = self.prices.error, self.prices.leaf
+        counts = sorted([(rows & members).bit_count() for members in self.sets.classes])
+        wrong = sum(counts) - counts.pop()
+        low = high = error * wrong + leaf
+        # Each further leaf can put one more class right, but no row that its own instance outvotes.
+        unavoidable, leaves = (rows & self.sets.outvoted).bit_count(), 1
+        while depth and wrong > unavoidable:
+            wrong, leaves = max(wrong - counts.pop(), unavoidable), leaves + 1
+            low = min(low, error * wrong + leaf * leaves)
+        self._problems[rows, depth] = known = Problem(rows, depth, low, high)
+        return known
+
+    def below(self, problem: Problem, cut: Cut) -> list[Problem]:
+        """The problems that a split leaves."""
+        return [self.problem(problem.rows & branch, problem.depth - 1) for branch in cut.branches]
+
+    def solve(self, problem: Problem, budget: int, level: int = 0) -> None:
+        """Find the cheapest tree, or else prove that none costs less than `budget`."""
+        budget = min(budget, problem.high)
+        if problem.low >= budget:
+            return
+        partings = self.sets.partings(problem.rows)
+        if self.solved_outright(problem, partings):
+            return
+        self._check_limits(level)
+        splits = [(cut, [self.problem(part, problem.depth - 1) for part in parts]) for cut, parts in partings]
+        least = problem.high
+        for cut, parts in splits:
+            total = sum([part.low for part in parts])
+            for part in parts:
+                if total >= budget:
+                    break
+                others = total - part.low
+                self.solve(part, budget - others, level + 1)
+                total = others + part.low
+            if total < budget:
+                budget = problem.high = total
+                problem.cut = cut
+            least = min(least, total)
+            if problem.depth == math.inf:
+                # A tree for these rows serves for any part of them, so it costs at least as much.
+                problem.low = max(problem.low, *[part.low for part in parts])
+            if problem.low >= budget:
+                return
+        problem.low = least
+
+    def solved_outright(self, problem: Problem, partings: list[tuple[Cut, list[int]]]) -> bool:
+        """Solve a problem in closed form, if it is shallow enough."""
+        rows, sets = problem.rows, self.sets
+        if problem.depth > 3 or not partings:
+            return False
+        arities = np.array([len(parts) for _, parts in partings])
+        classes = [members for members in sets.classes if members & rows]
+        if problem.depth <= 2:
+            branches = sets.matrix([part for _, parts in partings for part in parts], rows)
+            costs = shallow.up_to_two_levels(
+                branches, arities, sets.matrix(classes, rows), int(problem.depth), self.prices
+            )
+        elif len(classes) == arities.max() == 2 and shallow.three_levels_fit(len(arities), rows.bit_count()):
+            lines = sets.matrix([classes[0], *(parts[0] for _, parts in partings)], rows)
+            costs = shallow.three_levels(lines[1:], lines[0], self.prices)
+        else:
+            return False
+        if costs.min() < problem.high:
+            problem.high, problem.cut = int(costs.min()), partings[costs.argmin()][0]
+        problem.low = problem.high
+        return True
+
+    def _check_limits(self, level: int) -> None:
+        check_time(f"{len(self._problems):,} sets of rows")
+        if len(self._problems) > self._room:
+            raise LimitError("the search ran out of memory; set a lower --max-depth, or use fewer features")
+        if level > SEARCH_LEVELS:
+            raise LimitError(f"the search went more than {SEARCH_LEVELS} levels deep; set a --max-depth")

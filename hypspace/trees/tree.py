@@ -1,0 +1,145 @@
+"""What a decision tree is. Its nodes stand in one flat list, so that no depth can exhaust Python's stack."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hypspace.data import Domain, Feature, Target
+from hypspace.logic.arithmetic import compare
+from hypspace.logic.rules import Rule, literal
+from hypspace.report.numbers import decimal
+from hypspace.trees.logarithms import Rational
+
+
+@dataclass(frozen=True)
+class Split:
+    """A test with a branch for each value of a feature, or for each side of a threshold."""
+
+    feature: Feature = field(hash=False)
+    place: int
+    threshold: Fraction | None = None
+
+    @property
+    def arity(self) -> int:
+        """The number of branches."""
+        return len(self.feature.values) if self.threshold is None else 2
+
+    def test(self, branch: int) -> Rule:
+        """What holds on a branch."""
+        if self.threshold is None:
+            return literal(self.feature.name, self.feature.values[branch])
+        return compare(self.feature.name, ">" if branch else "<=", self.threshold)
+
+    def outcome(self, branch: int) -> str:
+        """What is written on a branch."""
+        if self.threshold is None:
+            return self.feature.spell(self.feature.values[branch])
+        return f"{'>' if branch else '<='} {decimal(self.threshold)}"
+
+    def branches(self, codes: NDArray[Any], values: Sequence[Any]) -> NDArray[Any]:
+        """The branch for each code of some values. A missing value stays -1."""
+        if self.threshold is None:
+            return codes
+        return np.where(codes < 0, -1, codes >= bisect_right(values, self.threshold))
+
+    def __str__(self) -> str:
+        return self.feature.name if self.threshold is None else f"{self.feature.name} {self.outcome(0)}"
+
+
+@dataclass(frozen=True)
+class Node:
+    """A node, with the training rows of each class that reach it. A leaf has no `split`.
+
+    `label` is a place among the classes. `shares` says how a missing value is sent down the branches.
+    """
+
+    depth: int
+    counts: tuple[Rational, ...]
+    label: int
+    split: Split | None = None
+    shares: tuple[Rational, ...] = ()
+
+    @property
+    def rows(self) -> Rational:
+        """How many rows reach the node."""
+        return sum(self.counts)
+
+    @property
+    def errors(self) -> Rational:
+        """How many of them are not of its class."""
+        return self.rows - self.counts[self.label]
+
+
+@dataclass(frozen=True)
+class Tree:
+    """Nodes in the order of an outline: each is followed by its subtrees, from the first branch to the last.
+
+    `preference` lists the classes in the order in which they win a tied vote. `fill` names the way in which
+    missing values are filled, if they are.
+    """
+
+    domain: Domain
+    target: Target
+    nodes: tuple[Node, ...]
+    preference: tuple[int, ...]
+    fill: str | None
+
+    @cached_property
+    def children(self) -> list[list[int]]:
+        """For each node, the numbers of its children."""
+        children: list[list[int]] = [[] for _ in self.nodes]
+        latest: dict[int, int] = {}
+        for number, node in enumerate(self.nodes):
+            latest[node.depth] = number
+            if node.depth:
+                children[latest[node.depth - 1]].append(number)
+        return children
+
+    @cached_property
+    def parents(self) -> dict[int, tuple[int, Split, int]]:
+        """For each node but the root, its parent's number and split, and the branch that leads to it."""
+        return {
+            child: (number, node.split, branch)
+            for number, node in enumerate(self.nodes)
+            if node.split
+            for branch, child in enumerate(self.children[number])
+        }
+
+    @cached_property
+    def leaves(self) -> list[int]:
+        """The numbers of the leaves."""
+        return [number for number, node in enumerate(self.nodes) if not node.split]
+
+    @cached_property
+    def depth(self) -> int:
+        """The most tests on one path."""
+        return max(node.depth for node in self.nodes)
+
+    @property
+    def described(self) -> tuple[str, ...]:
+        """The classes that get a DNF: of two, the positive one says it all."""
+        return self.target.classes if len(self.target.classes) > 2 else (self.target.positive,)
+
+    @cached_property
+    def marks(self) -> dict[int, int]:
+        """For each leaf of those classes, the number of its term."""
+        leaves = [leaf for leaf in self.leaves if self.says(leaf) in self.described]
+        return {leaf: mark for mark, leaf in enumerate(leaves, 1)}
+
+    def says(self, number: int) -> str:
+        """The class of a node."""
+        return self.target.classes[self.nodes[number].label]
+
+    def path(self, number: int) -> list[Rule]:
+        """The tests that lead from the root to a node."""
+        tests = []
+        while number:
+            number, split, branch = self.parents[number]
+            tests.append(split.test(branch))
+        return tests[::-1]

@@ -1,0 +1,155 @@
+"""Whether ID3 could have grown a given tree, and the exact gains that such a judgement rests on."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from hypspace.data import Dataset, Domain, Feature, NumericFeature, Value
+from hypspace.errors import InputError
+from hypspace.limits import check_time, timed
+from hypspace.logic.arithmetic import Column
+from hypspace.logic.evaluation import accepts
+from hypspace.logic.parsing import as_rule
+from hypspace.logic.rules import (
+    Among,
+    Case,
+    ClassLeaf,
+    Constant,
+    Equals,
+    If,
+    Not,
+    Rule,
+    Threshold,
+    Var,
+    all_of,
+)
+from hypspace.trees.asking import greedy_rule
+from hypspace.trees.criteria import Exact, criterion_named
+from hypspace.trees.growing import Greedy
+from hypspace.trees.rows import Rows, training_for
+from hypspace.trees.tree import Split
+from hypspace.trees.working import figure, options
+
+
+@timed("computing the gains")
+def root_gains(data: Dataset, *, criterion: str = "entropy", fill: str | None = None) -> dict[str, Exact]:
+    """The score at the root of each feature that parts the rows. Scores compare exactly; `float` rounds them.
+
+    >>> from hypspace import load
+    >>> gains = root_gains(load("four-features"))
+    >>> gains, gains["x2"] == gains["x4"]
+    ({'x1': 0.0617, 'x2': 0.4696, 'x3': 0.0060, 'x4': 0.4696}, True)
+    """
+    found = options(training_for(data, fill).root(), criterion_named(criterion))
+    return {option.split.feature.name: option.score for option in found}
+
+
+@dataclass(frozen=True, repr=False)
+class Validity:
+    """True if ID3 allows the tree. Otherwise `reason` names the first node where ID3 does otherwise."""
+
+    reason: str = ""
+
+    def __bool__(self) -> bool:
+        return not self.reason
+
+    def __repr__(self) -> str:
+        return f"<not a tree of ID3: {self.reason}>" if self.reason else "<a tree of ID3>"
+
+
+@timed("checking the tree")
+def is_greedy_tree(
+    rule: str | Rule, data: Dataset, *, criterion: str = "entropy", max_depth: int | None = None
+) -> Validity:
+    """Whether ID3 grows this tree for some way of breaking ties, between splits or between classes.
+
+    >>> from hypspace import load
+    >>> is_greedy_tree("if x1 then x4 else false", load("four-features"))
+    <not a tree of ID3: at the root, x1 has the gain 0.0617, but x2 has 0.4696>
+    """
+    method, root = greedy_rule(criterion, max_depth), training_for(data, None).root()
+    waiting: list[tuple[Rule, Rows, Rows, tuple[Rule, ...]]] = [(as_rule(rule, data.domain), root, root, ())]
+    while waiting:
+        check_time()
+        subtree, rows, parent, path = waiting.pop()
+        if isinstance(subtree, Constant | ClassLeaf):
+            fault = _leaf_fault(subtree, rows, parent, method)
+        else:
+            split, branches = _first_test(subtree, data.domain)
+            fault = _split_fault(split, rows, method)
+            below = zip(branches, rows.parts(split), strict=True)
+            waiting += [(each, part, rows, (*path, split.test(n))) for n, (each, part) in enumerate(below)][
+                ::-1
+            ]
+        if fault:
+            return Validity(f"{f'where {all_of(path)}' if path else 'at the root'}, {fault}")
+    return Validity()
+
+
+def _leaf_fault(leaf: Constant | ClassLeaf, rows: Rows, parent: Rows, method: Greedy) -> str:
+    if split := next(method.allowed(rows), None):
+        return f"the rows still differ in class, so ID3 goes on and tests {split}"
+    target = rows.training.data.target
+    counts = (rows if len(rows.places) else parent).counts
+    majorities = [name for name, count in zip(target.classes, counts, strict=True) if count == max(counts)]
+    said = target.read(leaf.value if isinstance(leaf, Constant) else leaf.name)
+    whose = "the majority" if len(rows.places) else "no row arrives, and the parent's majority"
+    return "" if said in majorities else f"{whose} is {' or '.join(majorities)}, but the leaf says {said}"
+
+
+def _split_fault(split: Split, rows: Rows, method: Greedy) -> str:
+    if rows.is_pure:
+        return f"{'all rows have one class' if len(rows.places) else 'no row arrives'}, so ID3 makes a leaf"
+    if rows.depth == method.max_depth:
+        return "the depth limit is reached, so ID3 makes a leaf"
+    own = tuple(part.counts for part in rows.parts(split) if len(part.places))
+    if len(own) < 2:
+        return f"{split} does not part the rows, so it is no candidate"
+    best = next(method.allowed(rows))
+    score = method.criterion.score(own)
+    top = method.criterion.score(tuple(part.counts for part in rows.parts(best) if len(part.places)))
+    name = method.criterion.score_name
+    return "" if score == top else f"{split} has the {name} {figure(score)}, but {best} has {figure(top)}"
+
+
+def _first_test(rule: Rule, domain: Domain) -> tuple[Split, list[Rule]]:
+    """The split at the root of a rule, and the rule on each branch. A bare test is a split into leaves."""
+    test = rule.test if isinstance(rule, If) else rule
+    while isinstance(test, Not):
+        test = test.operand
+    match test:
+        case Threshold(((weight, Column(name)),), bound, comparison) if weight == 1:
+            # `x < 3` is `x <= t` for a t between 3 and the value before it.
+            if comparison in ("<", ">="):
+                values: Any = domain[name].values
+                bound = (max((value for value in values if value < bound), default=bound - 1) + bound) / 2
+            sides = [_taken(rule, NumericFeature(name, [value]), value) for value in (bound, test.bound + 1)]
+            return Split(domain[name], domain.place(name), bound), sides
+        case Var(name) | Equals(name) | Among(name) | Case(name) if not isinstance(
+            domain[name], NumericFeature
+        ):
+            feature = domain[name]
+            return Split(feature, domain.place(name)), [
+                _branch(rule, feature, each) for each in feature.values
+            ]
+    raise InputError(
+        f"{test} is not one test of a tree; write each node as if x then … else …, "
+        "as if x <= 2.5 then … else …, or as case Feature {value: …, value: …}"
+    )
+
+
+def _taken(rule: Rule, feature: Feature, value: Value) -> Rule:
+    """What is left of a rule once its first test has seen a value."""
+    if isinstance(rule, Case):
+        return dict(rule.branches)[value]
+    holds = accepts(rule.test if isinstance(rule, If) else rule, Domain([feature]), (value,))
+    return (rule.then if holds else rule.otherwise) if isinstance(rule, If) else Constant(holds)
+
+
+def _branch(rule: Rule, feature: Feature, value: Value) -> Rule:
+    """The same, where `if F=a then … else if F=b then … else …` is one split with many branches."""
+    rest = _taken(rule, feature, value)
+    if isinstance(rule, If) and len(feature.values) > 2:
+        test = rest.test if isinstance(rest, If) else rest
+        if isinstance(test, Equals | Among | Not) and test.features == (feature.name,):
+            return _branch(rest, feature, value)
+    return rest
