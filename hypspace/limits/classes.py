@@ -1,18 +1,29 @@
-"""Limits of the spaces that are built up from smaller members, and of `capacity`."""
+"""Limits of the spaces that are built up from smaller members, of `capacity`, and of the strategies."""
 
-# Candidate truth tables that one round of building a space may hold, in 64-bit words.
-BUILT_WORDS = 12_000_000
-# Terms or clauses times examples, when a k-DNF, k-CNF or decision list is fitted without listing.
-TERM_CELLS = 2_000_000_000
+# Members of a space that is built up, and the bits of all their truth tables.
+BUILT_MEMBERS = 1_200_000
+BUILT_BITS = 800_000_000
+# Combinations tried in one round of building.
+BUILT_TRIALS = 12_000_000
+# Groups of examples that the search for a K-term DNF remembers.
+REMEMBERED_GROUPS = 100_000
 # Features of `monotone` whose functions are listed: the seventh Dedekind number has 13 digits.
 MONOTONE_FEATURES = 6
+# Members of G in the picture of a version space of boxes.
+DRAWN_BOXES = 8
+# Parities that are listed, and solutions of their equations that are sorted instead of searched for.
+LISTED_PARITIES = 2**13
+SORTED_PARITIES = 2**16
 
 # Members times instances in the table that `capacity` searches.
 CAPACITY_CELLS = 100_000_000
-# Renamings of instances kept to shorten a search. Any part of them is sound.
+# Renamings of instances kept to shorten a search, and their entries. Any part of them is sound.
 RENAMINGS = 4_000
+RENAMING_CELLS = 512_000
 # Sets of instances times members, for one value of the growth function.
 GROWTH_WORK = 300_000_000
+# Bits of the sets of members that the search for a mistake bound remembers.
+REMEMBERED_BITS = 1_000_000_000
 # The most instances in a shattered set whose labellings are each shown with a rule.
 LABELLED_INSTANCES = 4
 

@@ -1,0 +1,110 @@
+"""Axis-parallel boxes: an interval on each numeric feature (Mitchell, 1997, exercise 2.4).
+
+The bounding box of the positive examples is S, so Find-S decides whether any box fits.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from hypspace.data import Domain, Feature, Instance, NumericFeature
+from hypspace.logic.arithmetic import between
+from hypspace.logic.rules import FALSE, Rule, all_of
+from hypspace.report import Plot
+from hypspace.spaces.box_figure import box_figure
+from hypspace.spaces.conjunctions import Conjunctions
+from hypspace.versions import VersionSpace
+from hypspace.versions.encodings import AllPass
+from hypspace.versions.member import NEVER, Member
+from hypspace.versions.parameters import Parameters, Step
+
+if TYPE_CHECKING:
+    from hypspace.solvers.diagrams import Diagram
+
+
+class Boxes(Conjunctions):
+    """An interval starts and ends at values of its feature. Other features are tested as in conjunctions.
+
+    >>> list(Boxes().over(Domain([NumericFeature("x", [1, 2, 3])])))
+    [true, false, x=1, x=2, 1 <= x <= 2, x=3, 2 <= x <= 3]
+    """
+
+    name = "boxes"
+
+    def menu(self, feature: Feature) -> Any:
+        return (
+            _Intervals(len(feature.values)) if isinstance(feature, NumericFeature) else super().menu(feature)
+        )
+
+    def menu_size(self, feature: Feature) -> int:
+        return len(self.menu(feature))
+
+    def test(self, feature: Feature, mask: int) -> Rule:
+        if mask.bit_count() == 1:
+            return super().test(feature, mask)
+        values: Any = feature.values
+        return between(feature.name, values[(mask & -mask).bit_length() - 1], values[mask.bit_length() - 1])
+
+    def spell(self, member: Member, domain: Domain) -> Rule:
+        return FALSE if member == NEVER else all_of(self.tests(member, domain))
+
+    def tightest(self, feature: Feature, seen: Sequence[int]) -> int:
+        if not isinstance(feature, NumericFeature):
+            return super().tightest(feature, seen)
+        mask = _interval(min(seen), max(seen))
+        return 0 if mask.bit_count() == len(feature.values) else mask
+
+    def parameters(self, domain: Domain) -> Parameters:
+        return _IntervalsPass(self, domain)
+
+    def figure(self, fits: VersionSpace) -> Plot | None:
+        return box_figure(fits)
+
+    def shattered(self, domain: Domain) -> tuple[Instance, ...] | None:
+        """Each instance has to stick out on a side of its own, and a box has two sides for each feature."""
+        if not domain or not all(isinstance(each, NumericFeature) and each.values[2:] for each in domain):
+            return None
+        middle = tuple(feature.values[len(feature.values) // 2] for feature in domain)
+        sides = [(place, feature.values[end]) for place, feature in enumerate(domain) for end in (0, -1)]
+        return tuple((*middle[:place], value, *middle[place + 1 :]) for place, value in sides)
+
+
+def _interval(first: int, last: int) -> int:
+    return (2 << last) - (1 << first)
+
+
+@dataclass(frozen=True)
+class _Intervals:
+    """The masks of the intervals of some values, rising and lazily, but for the one that holds them all."""
+
+    values: int
+
+    def __len__(self) -> int:
+        return math.comb(self.values + 1, 2) - 1
+
+    def __iter__(self) -> Iterator[int]:
+        for last in range(self.values):
+            firsts = range(last == self.values - 1, last + 1)
+            yield from (_interval(first, last) for first in reversed(firsts))
+
+
+class _IntervalsPass(AllPass):
+    """Conjunctions whose tests can also be generalised by stretching an interval."""
+
+    def on_menu(self, place: int) -> "Diagram":
+        variables = self.mask_variables[place]
+        if not variables or not isinstance(self.domain.features[place], NumericFeature):
+            return super().on_menu(place)
+        # The masks of the variables so far that read 0…0, 1…10…0 and 0…01…10…0.
+        zeros = started = interval = self.diagrams.true
+        for bit in map(self.diagrams.variable, variables):
+            zeros, started, interval = zeros - bit, bit.ite(started, zeros), bit.ite(started, interval)
+        return interval - self.setting(variables, _interval(0, len(variables) - 1))
+
+    def steps(self) -> Iterator[Step]:
+        yield from super().steps()
+        for feature, variables, tested in zip(self.domain, self.mask_variables, self.tested, strict=True):
+            for variable in variables if isinstance(feature, NumericFeature) else ():
+                allowed = self.diagrams.variable(variable)
+                yield Step([variable], tested - allowed, allowed)

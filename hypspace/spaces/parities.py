@@ -1,0 +1,48 @@
+"""Parities. An example is a linear equation modulo 2, so Gaussian elimination fits them.
+
+On a feature that is not Boolean, any of the tests `Feature=value` may be among those that are added up.
+"""
+
+from collections.abc import Iterator
+
+from hypspace.data import Count, Dataset, Domain, Instance
+from hypspace.limits.classes import LISTED_PARITIES
+from hypspace.logic.rules import Rule
+from hypspace.spaces.parity_equations import Solutions
+from hypspace.versions import Listing, Space
+from hypspace.versions.engine import Engine
+from hypspace.versions.listing import check_listable
+
+
+class Parities(Space):
+    """The XOR of some tests, or its negation.
+
+    >>> list(Parities().over(2))
+    [true, false, x1, ¬x1, x2, ¬x2, x1 ⊕ x2, ¬(x1 ⊕ x2)]
+    """
+
+    name = "parities"
+
+    def size(self, domain: Domain) -> Count:
+        return Solutions.whole(domain).count()
+
+    def members(self, domain: Domain) -> Iterator[Rule]:
+        return Solutions.whole(domain).members()
+
+    def listing(self, domain: Domain) -> Listing:
+        solutions = Solutions.whole(domain)
+        check_listable(1 << solutions.freedom, domain)
+        return solutions.listing()
+
+    def engine(self, domain: Domain) -> Engine:
+        return super().engine(domain) if self.size(domain) <= LISTED_PARITIES else Solutions.whole(domain)
+
+    def witness(self, data: Dataset) -> Rule | None:
+        solutions = Solutions.whole(data.domain).narrowed(data)
+        return next(iter(solutions.drawn(lambda _: [0])), None)
+
+    def shattered(self, domain: Domain) -> tuple[Instance, ...]:
+        """These instances give independent equations, as many as there are unknowns."""
+        first = tuple(feature.values[0] for feature in domain)
+        changes = [(place, value) for place, feature in enumerate(domain) for value in feature.values[1:]]
+        return (first, *((*first[:place], value, *first[place + 1 :]) for place, value in changes))
