@@ -19,8 +19,9 @@ _HOMES = {
     "logic.minimal": ["minimal_cnf", "minimal_dnf"],
     "linear": ["as_threshold", "separate"],
     "trees": ["grow_tree", "tree_from_networkx"],
-    "sources": ["load", "truth_table"],
+    "sources": ["load", "truth_table", "write_csv"],
     "spaces": ["space"],
+    "learning.description": ["describe"],
     "learning.ladder": ["explore"],
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}

@@ -1,5 +1,6 @@
 """SOURCE and the reading flags, the same in every command."""
 
+import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,6 +10,7 @@ from hypspace.errors import InputError
 
 if TYPE_CHECKING:
     from hypspace.data import Dataset, Domain
+    from hypspace.features.making import Maker
     from hypspace.logic.rules import Rule
 
 
@@ -55,9 +57,20 @@ class Source:
     text: Annotated[
         list[str] | None, _flag("--text", "COL[=KINDS]", "Make features from a column of text.")
     ] = None
+    define: Annotated[
+        list[str] | None, _flag("--define", "'NAME := RULE'", "Add a feature: a rule, or a sum such as x^2.")
+    ] = None
+    bins: Annotated[
+        list[str] | None,
+        _flag("--bins", "COL=N|CUTS", "Cut numbers into N ranges, or at cuts: 'Temp=70,80'."),
+    ] = None
+    most_gain: Annotated[int | None, _flag("--most-gain", "K", "Keep the K features with the most gain.")] = (
+        None
+    )
 
     def load(self, *, missing_numbers: bool = False) -> "Dataset":
         """The examples. Only trees ask to keep rows with missing numbers."""
+        from hypspace.features import make
         from hypspace.sources import load
         from hypspace.sources.flags import Flags
         from hypspace.sources.formulas import read_formula
@@ -67,13 +80,14 @@ class Source:
             return read_formula(self.formula, self.features, Flags.of(self._options()))
         if self.source is None:
             raise InputError("give a SOURCE: a file, a puzzle such as four-features, or -f FORMULA")
-        return load(self.source, missing_numbers=missing_numbers, **self._options())
+        return make(load(self.source, missing_numbers=missing_numbers, **self._options()), *self._makers())
 
     def domain(self) -> "Domain":
         """The features alone: of `--features`, of a formula (with no truth table), or of the examples."""
         from hypspace.sources.flags import Flags
         from hypspace.sources.formulas import declared_domain
 
+        self._check()
         if self.source is not None:
             return self.load(missing_numbers=True).domain
         if self.formula is None and self.features is None and not self.values:
@@ -88,6 +102,10 @@ class Source:
         return None if self.formula is None else parse_rule(self.formula, self.domain())
 
     def _check(self) -> None:
+        if self.source is None and (self.define or self.bins or self.most_gain is not None):
+            raise InputError(
+                "--define, --bins and --most-gain change a table; give a file or a puzzle's name"
+            )
         if self.source is not None and self.formula is not None:
             raise InputError(f"both {self.source} and -f are given; keep one")
         if self.source is not None and self.features is not None:
@@ -96,13 +114,24 @@ class Source:
             )
 
     def _options(self) -> dict[str, Any]:
-        options = {
-            key: value for key, value in vars(self).items() if key not in ("source", "formula", "features")
-        }
-        values = {}
-        for declaration in self.values or ():
-            name, sign, listed = declaration.partition("=")
-            if not sign:
-                raise InputError(f"--values {declaration} names no column; write it as 'Sky=Sunny,Rainy'")
-            values[name.strip()] = listed
-        return {**options, "values": values}
+        from hypspace.sources.flags import Options
+
+        options = {key: value for key, value in vars(self).items() if key in Options.__annotations__}
+        return {**options, "values": _assignments("--values", self.values, "Sky=Sunny,Rainy")}
+
+    def _makers(self) -> list["Maker"]:
+        from hypspace.features import Bins, Define, MostGain
+
+        makers: list[Maker] = [Define(definition) for definition in self.define or ()]
+        for column, bins in _assignments("--bins", self.bins, "Temp=3").items():
+            counted = re.fullmatch(r"[0-9]{1,9}", bins)
+            makers.append(Bins(column, int(bins) if counted else bins.replace(",", " ").split()))
+        return makers if self.most_gain is None else [*makers, MostGain(self.most_gain)]
+
+
+def _assignments(flag: str, given: list[str] | None, example: str) -> dict[str, str]:
+    pairs = [each.partition("=") for each in given or ()]
+    for name, sign, _ in pairs:
+        if not sign:
+            raise InputError(f"{flag} {name} needs a column and an =; write it as {flag} {example}")
+    return {name.strip(): value.strip() for name, _, value in pairs}

@@ -8,3 +8,7 @@ TABLE_COLUMNS = 50_000
 TABLE_CELLS = 30_000_000
 # The values in a declared range, such as 0..10.
 RANGE_VALUES = 100_000
+# Rows times features, once a feature maker has run.
+MADE_CELLS = 100_000_000
+# The inputs of a .pla file, which is read as its whole truth table.
+PLA_INPUTS = 20

@@ -2,5 +2,6 @@
 
 from hypspace.sources.formulas import truth_table
 from hypspace.sources.loading import load, read_text
+from hypspace.sources.writing import to_csv, write_csv
 
-__all__ = ["load", "read_text", "truth_table"]
+__all__ = ["load", "read_text", "to_csv", "truth_table", "write_csv"]

@@ -4,10 +4,11 @@ Each distinct text is kept once, and cells are codes. So a table costs four byte
 asked of a text is asked once.
 """
 
+import io
 import unicodedata
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
@@ -117,7 +118,7 @@ class Grid:
         """The cells of one row."""
         return [self.words[code] for code in self.codes[place].tolist()]
 
-    def take(self, rows: NDArray[Any] | slice) -> "Grid":
+    def take(self, rows: NDArray[Any] | list[int] | slice) -> "Grid":
         """Some of the rows."""
         return Grid(self.words, self.codes[rows], self.widths[rows], self.lines[rows])
 
@@ -128,7 +129,10 @@ class Grid:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """A row for each example. `names` is the header if there is one, and `own` what the file declares."""
+    """A row for each example. `names` is the header if there is one, and `own` what the file declares.
+
+    `label` is the place of the label where the format leaves no choice.
+    """
 
     columns: Sequence[Column]
     names: Sequence[str] | None
@@ -136,6 +140,7 @@ class Table:
     notes: tuple[str, ...] = ()
     own: Flags = field(default_factory=Flags)
     unit: str = "line"
+    label: int | None = None
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -149,6 +154,13 @@ class Table:
     def where(self, row: int) -> str:
         """Where the file has a row, for a message."""
         return f"{self.unit} {self.lines[row]}"
+
+
+def numbered_lines(text: str, comment: str) -> Iterator[tuple[int, str]]:
+    """The lines that are neither blank nor comments, stripped, with their numbers."""
+    for number, line in enumerate(map(str.strip, io.StringIO(text)), 1):
+        if line and not line.startswith(comment):
+            yield number, line
 
 
 def check_size(rows: int, columns: int) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,6 +35,7 @@ class Encoded:
     feature: Feature
     codes: NDArray[np.int32]
     notes: tuple[str, ...] = ()
+    has_other: bool = False
 
 
 def truth_spelling(words: Sequence[str]) -> tuple[str, str] | None:
@@ -121,11 +123,23 @@ def numeric(name: str, column: Column, mark: str) -> Encoded:
     return Encoded(feature, column.per_row([-1 if n is None else feature.code(n) for n in numbers]))
 
 
+def numbers_in(column: Column, mark: str) -> list[Fraction]:
+    """The numbers among a column's words."""
+    numbers = (parse_number(plain(word, mark)) for word in column.words)
+    return [number for number in numbers if number is not None]
+
+
+def text(name: str, column: Column) -> Encoded:
+    """A column of texts for a feature maker, each kept as it stands."""
+    column = column.map(lambda word: word or MISSING)
+    return Encoded(CategoricalFeature(name, column.words), column.codes)
+
+
 def categorical(name: str, column: Column, hierarchy: Mapping[str, Sequence[object]] | None) -> Encoded:
     """A column of names, in order of first appearance."""
     column, notes = merge_spellings(name, column.map(lambda word: word or MISSING), folded)
     values = CategoricalFeature.seen(name, column.words).values
-    return Encoded(CategoricalFeature(name, values, hierarchy), column.codes, notes)
+    return Encoded(CategoricalFeature(name, values, hierarchy), column.codes, notes, len(column.words) == 1)
 
 
 def merge_spellings(

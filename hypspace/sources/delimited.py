@@ -16,6 +16,8 @@ _SIGNS = "\t;,|"
 _NAMED = {"tab": "\t", "\\t": "\t", "space": " ", "spaces": " ", "comma": ",", "semicolon": ";"}
 # Columns that are lined up stand two spaces or more apart, and may have single spaces in their cells.
 _ALIGNED = "  "
+# The apostrophe that keeps a spreadsheet from taking a cell for a formula.
+_GUARDED = re.compile(r"'++(?:[=@]|[-+].)", re.DOTALL)
 _END = "\uffff"
 
 
@@ -25,7 +27,6 @@ class Dialect:
 
     delimiter: str
     quote: str = '"'
-    escape: str | None = None
 
     def rows(self, lines: Iterable[str], first: int = 1) -> Iterator[tuple[int, list[str]]]:
         """Each row, with the number of the line on which it starts."""
@@ -39,7 +40,6 @@ class Dialect:
             chain(lines, [_END]),
             delimiter=delimiter,
             quotechar=self.quote,
-            escapechar=self.escape,
             skipinitialspace=True,
         )
         line = first
@@ -68,7 +68,10 @@ def read_delimited(text: str, delimiter: str | None = None) -> Grid:
         if len(delimiter) != 1 or delimiter in "\"'\r\n":
             raise InputError(f"--delimiter takes one sign, tab or space, not {delimiter!r}")
         dialect = _dialect(sample, delimiter)
-    return Grid.of(dialect.rows(io.StringIO(text)))
+    rows = dialect.rows(io.StringIO(text))
+    if dialect.quote == '"' and _GUARDED.search(text):
+        rows = ((line, [cell[1:] if _GUARDED.match(cell) else cell for cell in row]) for line, row in rows)
+    return Grid.of(rows)
 
 
 def _likeliest(sample: list[str]) -> Dialect:

@@ -1,7 +1,8 @@
 """From a table of text to a dataset, with a note for each decision."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,8 @@ from hypspace.data import (
     Target,
 )
 from hypspace.errors import InputError, listing
+from hypspace.features import TextFeatures, make
+from hypspace.limits import check_time
 from hypspace.report.numbers import plural
 from hypspace.sources import columns
 from hypspace.sources.cells import BLANKS, Column, Table
@@ -27,39 +30,67 @@ from hypspace.sources.labels import class_key, is_obvious, make_target, open_lab
 from hypspace.sources.numerals import decimal_marks
 from hypspace.sources.roles import Roles, assign_roles, find_column, find_columns, text_column
 
+T = TypeVar("T")
+
 
 @dataclass(frozen=True)
 class Layout:
-    """What a test file needs from the reading of the training file."""
+    """What a test file needs to know of the training file.
+
+    `names` are all its columns, and `named` says if a header gave them. The features `with_other` were seen
+    with one value only.
+    """
 
     names: tuple[str, ...]
     flags: Flags
+    named: bool = True
     decimal: str | None = None
+    with_other: frozenset[str] = frozenset()
 
 
 def read_examples(table: Table, flags: Flags) -> Dataset:
     """The dataset in a table."""
     if not len(table):
         raise InputError("it has a header and no examples; add a row for each")
-    roles = assign_roles(table, flags)
+    roles, flags = assign_roles(table, flags), flags.over(table.own)
     table, numbers, dropped = drop_missing(table, roles.features, flags)
-    encoded, marks = _features(table, roles, flags)
+    texts = _text_makers(roles, flags)
+    encoded, marks = _features(table, roles, flags, texts)
     domain = Domain(each.feature for each in encoded)
     codes = np.stack([each.codes for each in encoded], axis=1)
     check_numbers(table, domain, codes, flags)
     target, labels, merged = _labels(table, roles, flags)
     notes = [
-        *_label_notes(target, flags),
+        *_label_notes(target, flags, named=flags.label is not None or table.label is not None),
         *table.notes,
         *roles.notes,
         *dropped,
-        *missing_notes(domain, codes),
+        *_missing_notes(domain, codes),
         *(["decimal commas"] if "," in marks else []),
-        *merged,
-        *[note for each in encoded for note in each.notes][:2],
+        *_first_few([*merged, *(note for each in encoded for note in each.notes)]),
     ]
-    layout = Layout(roles.names, flags, "," if "," in marks else flags.decimal)
-    return assemble(domain, target, codes, labels, numbers, Reading(notes=tuple(notes), layout=layout))
+    with_other = frozenset(each.feature.name for each in encoded if each.has_other)
+    layout = Layout(
+        roles.names, flags, table.names is not None, "," if "," in marks else flags.decimal, with_other
+    )
+    data = assemble(domain, target, codes, labels, numbers, Reading(notes=tuple(notes), layout=layout))
+    return make(data, *texts.values())
+
+
+def _first_few(notes: Sequence[str]) -> list[str]:
+    return [*notes[:2], f"the like in {plural(len(notes) - 2, 'more column')}"] if notes[2:] else list(notes)
+
+
+def _text_makers(roles: Roles, flags: Flags) -> dict[int, TextFeatures]:
+    """The maker for each column of text. Of two for one column, the user's replaces the file's."""
+    makers = {}
+    for reference, kinds in (text_column(each, roles.names) for each in flags.text):
+        place = find_column(reference, roles.names)
+        if place == roles.label:
+            raise InputError(f"{roles.names[place]} is both text and the label; name another with --label")
+        if place in roles.features:
+            makers[place] = TextFeatures(roles.names[place], kinds)
+    return makers
 
 
 def assemble(
@@ -104,8 +135,7 @@ def check_numbers(table: Table, domain: Domain, codes: Codes, flags: Flags) -> N
         )
 
 
-def missing_notes(domain: Domain, codes: Codes) -> Iterator[str]:
-    """Say how many values are missing, and what became of them."""
+def _missing_notes(domain: Domain, codes: Codes) -> Iterator[str]:
     kept = sum(
         int((codes[:, place] == feature.code(MISSING)).sum())
         for place, feature in enumerate(domain)
@@ -117,39 +147,42 @@ def missing_notes(domain: Domain, codes: Codes) -> Iterator[str]:
         yield plural(gaps, "missing number")
 
 
-def _features(table: Table, roles: Roles, flags: Flags) -> tuple[list[Encoded], set[str]]:
+def _features(
+    table: Table, roles: Roles, flags: Flags, texts: Container[int]
+) -> tuple[list[Encoded], set[str]]:
     """Each feature with its codes, and the decimal marks that were met."""
     names = roles.names
-    values = dict(zip(find_columns(flags.values, names), flags.values.values(), strict=False))
-    groups = {find_column(name, names): each for name, each in flags.hierarchies.items()}
-    texts = set(find_columns([text_column(each, names)[0] for each in flags.text], names))
-    every = "all" in flags.categorical and "all" not in names
-    named = {
-        *find_columns([each for each in flags.categorical if not every or each != "all"], names),
-        *groups,
-    }
-    free = [] if every else [place for place in roles.features if place not in named and place not in texts]
+    values, groups = _by_place(flags.values, names), _by_place(flags.hierarchies, names)
+    named = {*groups, *find_columns([each for each in flags.categorical if each != "all"], names)}
+    if "all" in flags.categorical:
+        named.update(roles.features)
+    free = [place for place in roles.features if place not in named and place not in texts]
     marks = decimal_marks(table, free, flags.decimal)
 
     def encode(place: int) -> Encoded:
         name, column = names[place], table.columns[place]
+        check_time(f"reading {name}")
         if place in texts:
-            column = column.map(lambda word: word or MISSING)
-            return Encoded(CategoricalFeature(name, column.words), column.codes)
+            return columns.text(name, column)
         if place in values:
-            feature = columns.declared_feature(
-                name, values[place], every or place in named, groups.get(place)
-            )
+            feature = columns.declared_feature(name, values[place], place in named, groups.get(place))
             return _declared(table, column, columns.keeping_missing(feature, column), marks.get(place, "."))
-        if place not in named and (spelling := columns.truth_spelling(column.known)):
+        if place not in groups and (spelling := columns.truth_spelling(column.known)):
             return columns.boolean(name, column, spelling)
         if place in marks:
             return columns.numeric(name, column, marks[place])
         found = columns.categorical(name, column, groups.get(place))
-        strays = [] if every or place in named else columns.stray_words(name, table, column)
+        strays = [] if place in named else columns.stray_words(name, table, column)
         return replace(found, notes=(*found.notes, *strays))
 
     return [encode(place) for place in roles.features], set(marks.values())
+
+
+def _by_place(by_column: Mapping[str, T], names: Sequence[str]) -> dict[int, T]:
+    places = {name: place for place, name in enumerate(names)}
+    return {
+        places[key] if key in places else find_column(key, names): each for key, each in by_column.items()
+    }
 
 
 def _declared(table: Table, column: Column, feature: Feature, mark: str = ".") -> Encoded:
@@ -167,8 +200,7 @@ def _declared(table: Table, column: Column, feature: Feature, mark: str = ".") -
 def _labels(table: Table, roles: Roles, flags: Flags) -> tuple[Target, NDArray[np.int32], tuple[str, ...]]:
     """The target, each row's class or -1, and a note on merged spellings."""
     name, column = roles.names[roles.label], table.columns[roles.label]
-    places = find_columns(flags.values, roles.names)
-    declared = dict(zip(places, flags.values.values(), strict=False)).get(roles.label, ())
+    declared = _by_place(flags.values, roles.names).get(roles.label, ())
     known = ~column.among(word for word in open_labels(column) if word not in declared)
     if not known.any():
         raise InputError(
@@ -191,11 +223,11 @@ def _class_keys(column: Column) -> dict[str, object]:
     return {word: class_key(word) for word in column.words}
 
 
-def _label_notes(target: Target, flags: Flags) -> Iterator[str]:
+def _label_notes(target: Target, flags: Flags, named: bool) -> Iterator[str]:
     if len(target.classes) > 2:
         yield f"{len(target.classes):,} classes, {target.positive} against the rest"
     if not is_obvious(target) and flags.positive is None:
-        if flags.label is None:
+        if not named:
             yield f"{target.name} was taken as the label since it is last (change with --label, --positive)"
         else:
             yield "--positive picks another class"

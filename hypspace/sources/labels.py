@@ -2,20 +2,32 @@
 
 from collections.abc import Sequence
 
-from hypspace.data import CategoricalFeature, Target, parse_number
+from hypspace.data import Target, parse_number
 from hypspace.data.values import parse_truth
 from hypspace.errors import InputError, unknown
 from hypspace.sources.cells import BLANKS, Column, folded
 from hypspace.sources.columns import in_case_of, truth_spelling
 
 # Each positive class with its usual opposite. Of two in one column, the earlier wins.
-_PAIRS = dict(
-    pair.split("/")
-    for pair in (
-        "yes/no true/false positive/negative pos/neg +/- +ve/-ve +1/-1 1/0 1.0/0.0 y/n t/f p/n on/off "
-        "ja/nein oui/non sí/no wahr/falsch vrai/faux"
-    ).split()
-)
+_PAIRS = {
+    "yes": "no",
+    "true": "false",
+    "positive": "negative",
+    "pos": "neg",
+    "+": "-",
+    "+ve": "-ve",
+    "1": "0",
+    "+1": "-1",
+    "y": "n",
+    "t": "f",
+    "p": "n",
+    "on": "off",
+    "ja": "nein",
+    "oui": "non",
+    "sí": "no",
+    "wahr": "falsch",
+    "vrai": "faux",
+}
 _DASHES = str.maketrans("−–", "--")
 
 
@@ -37,7 +49,7 @@ def open_labels(column: Column) -> list[str]:
 def is_obvious(target: Target) -> bool:
     """Whether the classes themselves say which is positive."""
     keys = {class_key(name) for name in target.classes}
-    return keys == {1, -1} or any(keys == {class_key(yes), class_key(no)} for yes, no in _PAIRS.items())
+    return any(keys == {class_key(yes), class_key(no)} for yes, no in _PAIRS.items())
 
 
 def make_target(name: str, classes: Sequence[str], positive: str | None) -> Target:
@@ -45,7 +57,10 @@ def make_target(name: str, classes: Sequence[str], positive: str | None) -> Targ
     if len(classes) == 1:
         classes = [*classes, *_opposite(classes[0])]
     if positive is not None:
-        return Target(name, tuple(classes), _named(name, classes, positive))
+        if (meant := class_meant(positive, classes)) is None:
+            error = unknown("class", positive, classes, of=name)
+            raise InputError(f"{error}; if the label is another column, name it with --label")
+        return Target(name, tuple(classes), meant)
     keys = {class_key(each): each for each in classes}
     obvious = [keys[key] for key in map(class_key, _PAIRS) if key in keys]
     last = max(keys, key=str) if any(isinstance(key, str) for key in keys) else max(keys)  # type: ignore[type-var]
@@ -56,19 +71,16 @@ def _opposite(lone: str) -> list[str]:
     """A table with only `No` has no positive example, and not only positive ones."""
     for pair in _PAIRS.items():
         for word, other in (pair, pair[::-1]):
-            if folded(lone.translate(_DASHES)) == word:
+            if class_key(lone) == class_key(word):
                 return [in_case_of(lone, other)]
     return []
 
 
-def _named(name: str, classes: Sequence[str], given: str) -> str:
-    try:
-        return CategoricalFeature(name, classes).read(given)
-    except InputError:
-        truth = parse_truth(given)
-        alike = [each for each in classes if class_key(each) == class_key(given)]
-        alike += [each for each in classes if truth is not None and parse_truth(each) == truth]
-        if not alike:
-            error = unknown("class", given, classes, of=name)
-            raise InputError(f"{error}; if the label is another column, name it with --label") from None
-        return alike[0]
+def class_meant(given: str, classes: Sequence[str]) -> str | None:
+    """The class that a word stands for: itself, another spelling of it, or the same truth value."""
+    if given in classes:
+        return given
+    truth = parse_truth(given)
+    alike = [each for each in classes if class_key(each) == class_key(given)]
+    alike += [each for each in classes if truth is not None and parse_truth(each) == truth]
+    return alike[0] if alike else None

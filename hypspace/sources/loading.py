@@ -1,6 +1,7 @@
 """The one way in: every source becomes a table of text, and every table is read by the same rules."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -9,62 +10,118 @@ from typing import Any, Unpack
 
 from hypspace.data import Dataset
 from hypspace.errors import HypspaceError, InputError, unknown
-from hypspace.sources.delimited import read_delimited
+from hypspace.features.making import Making
+from hypspace.sources.cells import Table
 from hypspace.sources.examples import read_examples
 from hypspace.sources.files import check_bytes, decode, read_file, read_standard_input
 from hypspace.sources.flags import Flags, Options
-from hypspace.sources.layout import find_table
+from hypspace.sources.formats import table_in_text, table_in_workbook
+from hypspace.sources.formulas import read_formula
+from hypspace.sources.further import Training
+from hypspace.sources.layout import HeaderTest
+from hypspace.sources.objects import read_object
 from hypspace.sources.puzzles import parse_puzzle, puzzle_flags, puzzle_names, puzzle_text
+from hypspace.sources.workbooks import is_workbook
 
 
-def load(source: Any, **options: Unpack[Options]) -> Dataset:
-    """The examples in a file or a built-in puzzle."""
+def load(source: Any, *, like: Dataset | None = None, **options: Unpack[Options]) -> Dataset:
+    """The examples in a file, a built-in puzzle, a data frame, an array, or a list of rows or of dicts.
+
+    The options are the command line's reading flags. With `like`, the source is read as those training
+    examples were, and gets their features and classes. `data.reading` tells what was decided.
+
+    >>> load("playtennis", label="Wind", positive="Strong", ignore="Play")
+    <playtennis: 14 examples, 3 categorical features; label Wind, positive Strong; Play ignored>
+    """
     flags = Flags.of(options)
-    name = os.fspath(source)
-    path = None
-    if name == "-":
-        name = "standard input"
-        with naming(name):
-            data = _read(decode(read_standard_input()), flags)
-    elif not os.path.isfile(name) and name in puzzle_names():  # noqa: PTH113
-        with naming(name):
-            data = read_puzzle(parse_puzzle(puzzle_text(name)), flags)
-    elif os.path.exists(name):  # noqa: PTH110
-        path = Path(name).resolve()
-        with naming(name):
-            text = decode(read_file(path))
-            data = read_puzzle(parse_puzzle(text), flags) if name.endswith(".toml") else _read(text, flags)
-        name = Path(name).name
-    else:
-        raise InputError(f"no file {name!r}, and {unknown('puzzle', name, puzzle_names())}")
-    return replace(data, reading=replace(data.reading, source=name, path=path))
+    name, path, content = _fetch(source)
+    with _naming(os.fspath(source) if path else name):
+        if path is not None:
+            content = read_file(path)
+        data = _read(content, flags, like, is_puzzle=path is not None and name.lower().endswith(".toml"))
+    return _from(name, path, data)
 
 
 def read_text(text: str, *, name: str = "pasted text", **options: Unpack[Options]) -> Dataset:
-    """The examples in a text, which is never taken as a path or a puzzle's name."""
-    with naming(name):
-        check_bytes(len(text))
-        data = _read(text, Flags.of(options))
-    return replace(data, reading=replace(data.reading, source=name))
+    """The examples in a text of any format. It is never taken for a path or a puzzle's name."""
+    flags = Flags.of(options)
+    with _naming(name):
+        return _from(name, None, _read(text, flags))
 
 
-def read_puzzle(puzzle: Mapping[str, Any], flags: Flags) -> Dataset:
+def read_puzzle(puzzle: Mapping[str, Any], flags: Flags, like: Dataset | None = None) -> Dataset:
     """The examples of a parsed puzzle."""
-    flags = flags.over(puzzle_flags(puzzle))
+    if like is None:
+        flags = flags.over(puzzle_flags(puzzle))
     if "table" in puzzle:
-        return _read(puzzle["table"], flags)
-    from hypspace.sources.formulas import read_formula
+        return _examples(puzzle["table"], flags, like)
+    data = read_formula(puzzle["formula"], puzzle.get("features"), puzzle_flags(puzzle) if like else flags)
+    return data if like is None else _examples(data, flags, like)
 
-    return read_formula(puzzle["formula"], puzzle.get("features"), flags)
+
+def _fetch(source: Any) -> tuple[str, Path | None, Any]:
+    """The name of a source, and its path or else its content."""
+    if hasattr(source, "read"):
+        try:
+            return Path(str(getattr(source, "name", "stream"))).name, None, source.read()
+        except (OSError, ValueError) as error:
+            raise InputError(f"cannot read the open file ({error}); give its path instead") from None
+    if not isinstance(source, str | os.PathLike):
+        return "data", None, source
+    name = os.fsdecode(source)
+    if name == "-":
+        with _naming("standard input"):
+            return "standard input", None, read_standard_input()
+    # Unlike those of Path, these tests never raise.
+    if name in puzzle_names() and not os.path.isfile(name):  # noqa: PTH113
+        return name, None, puzzle_text(name)
+    if os.path.exists(place := os.path.expanduser(name)):  # noqa: PTH110, PTH111
+        return Path(place).name, Path(place).absolute(), None
+    raise _not_found(name)
 
 
-def _read(text: str, flags: Flags) -> Dataset:
-    grid = read_delimited(text.replace("\r\n", "\n").replace("\r", "\n"), flags.delimiter)
-    return read_examples(find_table(grid, lambda _: flags.header), flags)
+def _not_found(name: str) -> InputError:
+    if "\n" in name:
+        return InputError("the source is a text and no file's name; read it with load(io.StringIO(text))")
+    if "://" in name:
+        return InputError(f"{name} is an address, and nothing is fetched; download the file first")
+    if re.search(r"[./\\]", name):
+        return InputError(f"no file {name!r}; check its name, and the folder that you are in")
+    return InputError(f"no file and {unknown('puzzle', name, puzzle_names(), most=40)}")
+
+
+def _read(content: Any, flags: Flags, like: Dataset | None = None, is_puzzle: bool = False) -> Dataset:
+    if isinstance(content, str | bytes):
+        check_bytes(len(content))
+    if isinstance(content, bytes) and not is_workbook(content):
+        content = decode(content)
+    if isinstance(content, str) and (is_puzzle or re.match(r"(?:\s*+#.*+)*+\s*format\s*=", content)):
+        return read_puzzle(parse_puzzle(content), flags, like)
+    return _examples(content, flags, like)
+
+
+def _examples(content: Any, flags: Flags, like: Dataset | None) -> Dataset:
+    if like is None:
+        return read_examples(_table(content, flags, lambda _: flags.header), flags)
+    training = Training(like, flags)
+    return training.read(_table(content, flags, training.is_header))
+
+
+def _table(content: Any, flags: Flags, header: HeaderTest) -> Table:
+    if isinstance(content, bytes):
+        return table_in_workbook(content, flags, header)
+    return table_in_text(content, flags, header) if isinstance(content, str) else read_object(content, header)
+
+
+def _from(name: str, path: Path | None, data: Dataset) -> Dataset:
+    making = data.reading.making and Making(
+        _from(name, path, data.reading.making.original), data.reading.making.steps
+    )
+    return replace(data, reading=replace(data.reading, source=name, path=path, making=making))
 
 
 @contextmanager
-def naming(source: str) -> Iterator[None]:
+def _naming(source: str) -> Iterator[None]:
     """Put the name of the source before any message."""
     try:
         yield

@@ -47,6 +47,11 @@ def find_columns(references: Iterable[str], names: Sequence[str]) -> list[int]:
 
 def find_column(reference: str, names: Sequence[str]) -> int:
     """The place of one column."""
+    return find_name("column", reference, names)
+
+
+def find_name(kind: str, reference: str, names: Sequence[str]) -> int:
+    """The place that a name in any letter case, a number from 1, first or last refers to."""
     if reference in names:
         return names.index(reference)
     alike = [place for place, name in enumerate(names) if folded(name) == folded(reference)]
@@ -56,36 +61,31 @@ def find_column(reference: str, names: Sequence[str]) -> int:
         return 0 if reference == "first" else len(names) - 1
     if re.fullmatch(r"-?[0-9]{1,9}", reference):
         if not 1 <= int(reference) <= len(names):
-            raise InputError(f"no column {reference}; the columns count from 1 to {len(names)}")
+            raise InputError(f"no {kind} {reference}; the {kind}s count from 1 to {len(names)}")
         return int(reference) - 1
-    raise unknown("column", reference, names)
+    raise unknown(kind, reference, names)
 
 
 def assign_roles(table: Table, flags: Flags) -> Roles:
-    """The label is the last column that is neither an id nor ignored, unless a flag names it."""
+    """The label is the last column that is neither an id nor ignored, unless a flag or the file names it."""
     if len(table.columns) < 2:
         raise InputError(
             "it has one column, but a table needs a feature and a label; "
             "if there are several, name what parts them with --delimiter"
         )
-    places = range(len(table.columns))
-    ids = _ids(table, None)
-    label = max(set(places) - ids)
-    if flags.label is not None:
-        label = find_column(flags.label, _names(table, label, ids))
-        ids = _ids(table, label)
+    named = _named_label(table, flags)
+    ids = _ids(table, named)
+    label = max(set(range(len(table.columns))) - ids) if named is None else named
     names = _names(table, label, ids)
-    wanted = [each for each in flags.categorical if each != "all"] + [*flags.values, *flags.hierarchies]
-    wanted += [text_column(each, names)[0] for each in flags.text]
-    ids -= set(find_columns(wanted, names))
-    ignored = set(find_columns(flags.ignore, names))
-    if label in ignored and flags.label is not None:
-        raise InputError(f"{names[label]} is both the label and ignored; drop one of the two flags")
-    kept = [place for place in places if place not in ids and place not in ignored]
-    if flags.label is None and kept:
-        label = label if label in kept else kept[-1]
+    wanted, ignored = _wanted(flags, names), set(find_columns(flags.ignore, names))
+    if named in ignored:
+        raise InputError(f"{names[label]} is both the label and ignored; name another --label, or keep it")
+    ids -= wanted
+    ignored |= set(find_columns(table.own.ignore, names)) - wanted - {named}
+    kept = [place for place in range(len(names)) if place not in ids and place not in ignored]
+    label = label if label in kept or not kept else kept[-1]
     empty = [place for place in kept if place != label and table.columns[place].words == ("",)]
-    features = tuple(place for place in kept if place != label and place not in empty)
+    features = tuple(sorted(set(kept) - {label, *empty}))
     if not features:
         raise InputError("no column is left as a feature; a table needs a feature and a label")
     names = _names(table, label, ids)
@@ -94,9 +94,24 @@ def assign_roles(table: Table, flags: Flags) -> Roles:
         *_left_out(sorted(ignored), names, "ignored"),
         *_left_out(empty, names, "left out as empty"),
         *_renamed(table, names, features),
-        *_hints(table, names, features, set(find_columns(wanted, names))),
+        *_hints(table, names, features, wanted),
     ]
     return Roles(names, label, features, tuple(notes))
+
+
+def _named_label(table: Table, flags: Flags) -> int | None:
+    reference = table.own.label if flags.label is None else flags.label
+    if table.label is not None or reference is None:
+        return table.label
+    ids = _ids(table, None)
+    return find_column(reference, _names(table, max(set(range(len(table.columns))) - ids), ids))
+
+
+def _wanted(flags: Flags, names: Sequence[str]) -> set[int]:
+    """A column that a flag says something about is meant as a feature."""
+    singly = [*flags.values, *flags.hierarchies, *(text_column(each, names)[0] for each in flags.text)]
+    listed = find_columns([each for each in flags.categorical if each != "all"], names)
+    return {*listed, *(find_column(each, names) for each in singly)}
 
 
 def text_column(given: str, names: Sequence[str]) -> tuple[str, tuple[str, ...]]:

@@ -1,0 +1,136 @@
+"""What all feature makers share: they learn from training rows alone, and then treat any rows alike."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hypspace.data import Codes, Dataset, Domain, Feature
+from hypspace.errors import InputError, LimitError
+from hypspace.limits import check_time
+from hypspace.limits.reading import MADE_CELLS
+
+# A feature, and the code of each row.
+Made: TypeAlias = tuple[Feature, NDArray[Any]]
+
+
+class Maker(ABC):
+    """A way to get new features from old ones. A subclass says what it learns, and what it then makes."""
+
+    def fit(self, train: Dataset) -> "Fitted":
+        """This maker with all that it takes from the training rows."""
+        if not len(train):
+            raise InputError("a feature maker needs at least one training row")
+        return Fitted(self, self.learn(train))
+
+    @abstractmethod
+    def learn(self, train: Dataset) -> Any:
+        """Cut points, a vocabulary or the like. They come from the rows, as the domain has seen others."""
+
+    @abstractmethod
+    def columns(self, learnt: Any, domain: Domain, codes: Codes) -> Iterable[Made]:
+        """Every column of the new table, the untouched ones included."""
+
+    @abstractmethod
+    def note(self, learnt: Any) -> str:
+        """What was done, for the opening line."""
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """A maker, and what it has `learnt`."""
+
+    maker: Maker
+    learnt: Any
+
+    def apply(self, data: Dataset) -> Dataset:
+        """The same examples with the new features."""
+        codes = np.vstack([data.codes, data.domain.encode(data.unlabelled)])
+        features, columns = zip(*self.maker.columns(self.learnt, data.domain, codes), strict=True)
+        domain, codes = Domain(features), np.stack(columns, axis=1)
+        before = data.reading.making or Making(data, ())
+        reading = replace(
+            data.reading,
+            notes=(*data.reading.notes, self.maker.note(self.learnt)),
+            making=Making(before.original, (*before.steps, self)),
+        )
+        unlabelled = tuple(map(domain.decode, codes[len(data) :].tolist()))
+        return replace(data, domain=domain, codes=codes[: len(data)], unlabelled=unlabelled, reading=reading)
+
+
+@dataclass(frozen=True)
+class Making:
+    """The examples before any maker, and the steps from there."""
+
+    original: Dataset
+    steps: tuple[Fitted, ...]
+
+
+def make(data: Dataset, *makers: Maker) -> Dataset:
+    """Fit each maker in turn to some examples, and apply it to them."""
+    for maker in makers:
+        data = maker.fit(data).apply(data)
+    return data
+
+
+def steps(data: Dataset) -> tuple[Fitted, ...]:
+    """The fitted makers that some examples have been through."""
+    return data.reading.making.steps if data.reading.making else ()
+
+
+def original(data: Dataset) -> Dataset:
+    """The same examples as they were before any maker."""
+    if data.reading.making is None:
+        return data
+    rows = data.reading.making.original.rows(data.numbers.tolist())
+    return replace(rows, target=data.target, labels=data.labels)
+
+
+def refit(train: Dataset, test: Dataset) -> tuple[Dataset, Dataset]:
+    """Two parts of a table, with its made features made again from the training part alone.
+
+    >>> from hypspace import load
+    >>> from hypspace.features import MostGain
+    >>> data = make(load("playtennis"), MostGain(1))
+    >>> train, test = refit(data.take(slice(5, 14)), data.take(slice(5)))
+    >>> data.domain, test.domain
+    (Domain(Outlook), Domain(Temperature))
+    """
+    makers = [step.maker for step in steps(train)]
+    if makers:
+        train, test = original(train), original(test)
+    for maker in makers:
+        check_time()
+        fitted = maker.fit(train)
+        train, test = fitted.apply(train), fitted.apply(test)
+    if makers and train.domain != test.domain:
+        # A made number may take new values on the test rows, and the two parts must share their codes.
+        train = replace(
+            train, domain=test.domain, codes=test.domain.encode(map(train.domain.decode, train.codes))
+        )
+    return train, test
+
+
+def replacing(domain: Domain, codes: Codes, new: dict[str, Sequence[Made]]) -> list[Made]:
+    """The columns of a table, with `new` ones standing in for those named."""
+    return [
+        made
+        for place, feature in enumerate(domain)
+        for made in new.get(feature.name, [(feature, codes[:, place])])
+    ]
+
+
+def column_of(name: str, domain: Domain, codes: Codes) -> NDArray[np.int32]:
+    """The codes of one feature."""
+    return codes[:, domain.place(name)]
+
+
+def check_made(rows: int, features: int) -> None:
+    """Refuse to make too large a table."""
+    if rows * features > MADE_CELLS:
+        raise LimitError(
+            f"{features:,} features on {rows:,} rows are past the limit of {MADE_CELLS:,} cells; make fewer"
+        )

@@ -1,0 +1,153 @@
+"""Boolean features of a text, for the Badges game (Hirsh, 1994) and for telling whether from weather."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from hypspace.data import MISSING, BooleanFeature, Codes, Dataset, Domain
+from hypspace.errors import InputError, unknown
+from hypspace.features.making import Made, Maker, check_made, column_of, replacing
+
+_WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
+# With no kinds named, a feature must set apart this share of the rows, and each kind gives only so many.
+_RARE = 0.05
+_MOST = {"words": 60, "contains": 26, "letters": 24, "lengths": 13}
+_LENGTHS = 12
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The features that were chosen, the lengths that they compare with, and what goes before each name."""
+
+    names: tuple[str, ...]
+    lengths: tuple[int, ...]
+    prefix: str
+
+
+@dataclass(frozen=True, init=False)
+class TextFeatures(Maker):
+    """Replace a column of text by Boolean features, whatever the letter case.
+
+    Each of the named `kinds` gives every feature that tells some training rows from others. With none named,
+    all kinds give their commonest. `positions` says how many characters from the start are looked at.
+
+    >>> from hypspace import load
+    >>> names = load([["Ada", "+"], ["Bob", "-"]], header=False)
+    >>> TextFeatures("x1", ["letters"], positions=2).fit(names).apply(names).domain
+    Domain(char1_is_a, char1_is_b, char2_is_d, char2_is_o, last_char_is_a, last_char_is_b)
+    """
+
+    column: str
+    kinds: tuple[str, ...]
+    positions: int
+
+    def __init__(self, column: str, kinds: str | Iterable[str] = (), *, positions: int = 5) -> None:
+        kinds = (kinds,) if isinstance(kinds, str) else tuple(dict.fromkeys(kinds))
+        for kind in kinds:
+            if kind not in _KINDS:
+                raise unknown("kind", kind, list(_KINDS), of="text feature")
+        if not 1 <= positions <= 1000:
+            raise InputError(f"positions is {positions}; give 1 to 1,000")
+        vars(self).update(column=column, kinds=kinds, positions=positions)
+
+    def learn(self, train: Dataset) -> Vocabulary:
+        texts = _texts(self.column, train.domain, train.codes)
+        lengths = sorted({len(text) for text in texts})[:-1]
+        if not self.kinds and len(lengths) > _LENGTHS:
+            ranked = sorted(map(len, texts))
+            lengths = sorted({ranked[len(ranked) * (part + 1) // (_LENGTHS + 1)] for part in range(_LENGTHS)})
+        names: list[str] = []
+        for kind in self.kinds or _KINDS:
+            if kind == "vowels":
+                names += [
+                    f"{place}_is_vowel" for place, _ in _characters("a" * self.positions, self.positions)
+                ]
+            else:
+                found = Counter(name for text in texts for name in self._true_of(text, [kind], lengths))
+                names += sorted(self._chosen(kind, found, len(texts)), key=_in_order)
+        if not names:
+            raise InputError(f"no such feature tells the texts in {self.column} apart; name other kinds")
+        return Vocabulary(tuple(names), tuple(lengths), f"{self.column}_" if len(train.domain) > 1 else "")
+
+    def _chosen(self, kind: str, found: Counter[str], rows: int) -> list[str]:
+        least = 1 if self.kinds else max(2, _RARE * rows)
+        apart = {name: min(times, rows - times) for name, times in found.items()}
+        useful = sorted(
+            (name for name in found if apart[name] >= least), key=lambda name: (-apart[name], name)
+        )
+        return useful if self.kinds else useful[: _MOST[kind]]
+
+    def _true_of(self, text: str, kinds: Iterable[str], lengths: Iterable[int]) -> set[str]:
+        return {name for kind in kinds for name in _KINDS[kind](text, self.positions, lengths)}
+
+    def columns(self, learnt: Vocabulary, domain: Domain, codes: Codes) -> list[Made]:
+        check_made(len(codes), len(learnt.names))
+        places = {name: place for place, name in enumerate(learnt.names)}
+        truths = np.zeros((len(codes), len(places)), bool)
+        for row, text in enumerate(_texts(self.column, domain, codes)):
+            found = self._true_of(text, self.kinds or _KINDS, learnt.lengths)
+            truths[row, [places[name] for name in found if name in places]] = True
+        new = [(BooleanFeature(learnt.prefix + name), truths[:, place]) for name, place in places.items()]
+        return replacing(domain, codes, {self.column: new})
+
+    def note(self, learnt: Vocabulary) -> str:
+        kinds = ", ".join(self.kinds) or "the commonest of each kind"
+        return f"{len(learnt.names):,} features made from the text in {self.column} ({kinds})"
+
+
+def _texts(name: str, domain: Domain, codes: Codes) -> list[str]:
+    feature = domain[name]
+    spelt = [feature.spell(value) for value in feature.values] + [MISSING]
+    texts = ["" if text == MISSING else " ".join(text.lower().replace("’", "'").split()) for text in spelt]
+    return [unicodedata.normalize("NFC", texts[code]) for code in column_of(name, domain, codes).tolist()]
+
+
+def _characters(text: str, positions: int) -> Iterator[tuple[str, str]]:
+    for number, character in enumerate(text[:positions], 1):
+        yield f"char{number}", character
+    if text:
+        yield "last_char", text[-1]
+
+
+def _vowels(text: str, positions: int, lengths: Iterable[int]) -> Iterator[str]:
+    for place, character in _characters(text, positions):
+        if unicodedata.normalize("NFD", character)[0] in "aeiouæøœ":
+            yield f"{place}_is_vowel"
+
+
+def _words(text: str, positions: int, lengths: Iterable[int]) -> Iterator[str]:
+    return (f"word_{word}" for word in _WORD.findall(text))
+
+
+def _contains(text: str, positions: int, lengths: Iterable[int]) -> Iterator[str]:
+    return (f"has_{character}" for character in set(text) if character.isalnum())
+
+
+def _letters(text: str, positions: int, lengths: Iterable[int]) -> Iterator[str]:
+    for place, character in _characters(text, positions):
+        if character.isalnum() or character == " ":
+            yield f"{place}_is_{character.strip() or 'space'}"
+
+
+def _lengths(text: str, positions: int, lengths: Iterable[int]) -> Iterator[str]:
+    yield from (f"length_over_{length}" for length in lengths if len(text) > length)
+    if len(text) % 2 == 0:
+        yield "length_is_even"
+
+
+def _in_order(name: str) -> list[str]:
+    return [piece.zfill(9) if piece.isdigit() else piece for piece in re.split(r"([0-9]+)", name)]
+
+
+# The names of the features that hold of a text. Ties between features go to the earlier kind.
+_KINDS: dict[str, Callable[[str, int, Iterable[int]], Iterator[str]]] = {
+    "words": _words,
+    "vowels": _vowels,
+    "letters": _letters,
+    "contains": _contains,
+    "lengths": _lengths,
+}

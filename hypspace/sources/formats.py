@@ -1,0 +1,64 @@
+"""Which format a source has. Its content tells, so that a pipe or a pasted text is read as a file is."""
+
+import json
+import re
+from dataclasses import replace
+
+from hypspace.errors import InputError
+from hypspace.sources.arff import is_arff, read_arff
+from hypspace.sources.badges import is_badges, read_badges
+from hypspace.sources.cells import Grid, Table
+from hypspace.sources.delimited import read_delimited
+from hypspace.sources.flags import Flags
+from hypspace.sources.layout import HeaderTest, find_table
+from hypspace.sources.markdown import is_markdown, read_markdown
+from hypspace.sources.objects import read_object
+from hypspace.sources.orange import read_orange
+from hypspace.sources.pla import is_pla, read_pla
+from hypspace.sources.workbooks import read_workbook
+
+
+def table_in_workbook(content: bytes, flags: Flags, header: HeaderTest) -> Table:
+    """The table on one sheet."""
+    grid, notes = read_workbook(content, flags.sheet)
+    table = _table_in_grid(grid, flags, header, "row")
+    return replace(table, notes=(*notes, *table.notes))
+
+
+def table_in_text(text: str, flags: Flags, header: HeaderTest) -> Table:
+    """The table in a text. With `--delimiter` it is delimited text, whatever it looks like."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").rstrip("\x1a")
+    if "\0" in text:
+        raise InputError("it is neither text nor a workbook; save the table as CSV in UTF-8")
+    if flags.sheet is not None:
+        raise InputError("it is text, which has no sheets; drop --sheet")
+    if flags.delimiter is None:
+        if re.match(r"\s*<(?:!doctype|html|\?xml|table)", text, re.IGNORECASE):
+            raise InputError("it is a web page or XML; download the raw file, or save the table as CSV")
+        if re.match(r'\s*(?:\[\s*[\[{]|\{\s*")', text):
+            return read_object(_records(text), header)
+        if is_arff(text):
+            return read_arff(text)
+        if is_pla(text):
+            return read_pla(text, flags.label)
+        if is_markdown(text):
+            return read_markdown(text, header)
+        if is_badges(text):
+            return read_badges(text)
+    return _table_in_grid(read_delimited(text, flags.delimiter), flags, header, "line")
+
+
+def _table_in_grid(grid: Grid, flags: Flags, header: HeaderTest, unit: str) -> Table:
+    orange = None if flags.header is False else read_orange(grid, unit)
+    return find_table(grid, header, unit) if orange is None else orange
+
+
+def _records(text: str) -> object:
+    """JSON, or a JSON object on each line. Numbers keep their text, and so stay exact."""
+    lines = text.strip().split("\n")
+    if len(lines) > 1 and lines[0].startswith("{") and lines[0].rstrip().endswith("}"):
+        text = f"[{','.join(filter(str.strip, lines))}]"
+    try:
+        return json.loads(text, parse_float=str, parse_int=str)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"it starts as JSON but is not ({error}); correct it, or give --delimiter") from None

@@ -1,0 +1,90 @@
+"""Workbooks from Excel and LibreOffice."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from hypspace.errors import HypspaceError, InputError
+from hypspace.sources.cells import Grid, check_size
+from hypspace.sources.files import check_bytes
+from hypspace.sources.objects import cell_text
+from hypspace.sources.roles import find_name
+
+_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+
+def is_workbook(content: bytes) -> bool:
+    """Whether some bytes start as an xlsx, ods or xls file does."""
+    return content.startswith((_ZIP, _OLD_EXCEL))
+
+
+def read_workbook(content: bytes, sheet: str | None) -> tuple[Grid, tuple[str, ...]]:
+    """The sheet named, else the first visible one with a table, and a note if there are more."""
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
+
+    with _unless_damaged():
+        if content.startswith(_ZIP):
+            _check_unpacked(content)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        names = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
+        if sheet is None:
+            sheets = (book.get_sheet_by_name(name) for name in names)
+            chosen = next((each for each in sheets if min(each.width, each.height) > 1), None)
+            chosen = chosen or book.get_sheet_by_index(0)
+        else:
+            chosen = book.get_sheet_by_index(find_name("sheet", sheet, book.sheet_names))
+        check_size(chosen.height, chosen.width)
+        grid = Grid.of(_rows(chosen))
+    several = len(names) > 1 and sheet is None
+    return grid, (f"sheet {chosen.name} of {len(names)} (--sheet picks another)",) if several else ()
+
+
+def _rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
+    rows = sheet.to_python()
+    top, left = sheet.start or (0, 0)
+    # Cells that are merged down a column all show the value of the first.
+    for (first, column), (last, right) in sheet.merged_cell_ranges or ():
+        if column == right and top < first < top + len(rows) and 0 <= column - left < sheet.width:
+            for row in rows[first - top + 1 : last - top + 1]:
+                row[column - left] = rows[first - top][column - left]
+    for number, row in enumerate(rows, top + 1):
+        # A spreadsheet shows 15 digits, so what it computes as 0.1 + 0.2 is 0.3.
+        yield number, [f"{cell:.15g}" if type(cell) is float else cell_text(cell) for cell in row]
+
+
+def _check_unpacked(content: bytes) -> None:
+    """The reader fills the rectangle around a sheet's cells, so one far-off cell could exhaust the memory."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        check_bytes(sum(member.file_size for member in archive.infolist()) // 4)
+        for name in archive.namelist():
+            if name.startswith("xl/worksheets/"):
+                _check_extent(archive.read(name))
+
+
+def _check_extent(xml: bytes) -> None:
+    filled = rb'<c r="([A-Z]{%d,3})([0-9]{%d,9})"[^>/]*>'
+    # Sheets of up to 26 columns or 999 rows are within the limits, and need no closer look.
+    if re.search(filled % (2, 1), xml) and re.search(filled % (1, 4), xml):
+        rows, letters = 0, set()
+        for found in re.finditer(filled % (1, 1), xml):
+            letters.add(found[1])
+            rows = max(rows, int(found[2]))
+        numbers = (sum((sign - 64) * 26**place for place, sign in enumerate(each[::-1])) for each in letters)
+        check_size(rows, max(numbers))
+
+
+@contextmanager
+def _unless_damaged() -> Iterator[None]:
+    try:
+        yield
+    except (HypspaceError, KeyboardInterrupt, MemoryError):
+        raise
+    # A panic of the Rust library is no `Exception`.
+    except BaseException as error:
+        raise InputError(
+            f"it is no workbook that can be read ({str(error)[:80]}); "
+            "unpack it if it is an archive, or save it again as xlsx or CSV, with no password"
+        ) from None

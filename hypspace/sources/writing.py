@@ -1,0 +1,45 @@
+"""Writing examples as CSV that a spreadsheet opens without running any of it."""
+
+import csv
+import io
+import re
+
+from hypspace.data import Dataset, parse_number
+from hypspace.report.files import FileName, write_whole
+from hypspace.sources.objects import table_of
+
+# A spreadsheet takes such a cell for a formula, unless an apostrophe leads it. A sign alone is safe.
+_FORMULA = re.compile(r"\s*'*(?:[=@]|[-+].)", re.DOTALL)
+
+
+def to_csv(data: Dataset) -> str:
+    """The examples under a header, with the label last.
+
+    >>> from hypspace import load
+    >>> print(to_csv(load([{"cell": "=1+1", "y": "+"}, {"cell": "-2", "y": "-"}])))
+    "cell","y"
+    "'=1+1","+"
+    "-2","-"
+    """
+    table = table_of(data)
+    names = [*map(_harmless, table.names or ())]
+    columns = [column.map(_harmless) for column in table.columns]
+    # Quotes throughout leave no doubt about which signs part the cells, here or in a spreadsheet.
+    doubt = any(re.search(r"[';|\t]", "".join(words)) for words in (names, *(each.words for each in columns)))
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_ALL if doubt else csv.QUOTE_MINIMAL)
+    writer.writerow(names)
+    writer.writerows(zip(*(map(each.words.__getitem__, each.codes) for each in columns), strict=True))
+    return text.getvalue()
+
+
+def write_csv(data: Dataset, path: FileName) -> None:
+    """Write the examples to a file, whole or not at all, and never over the one that they came from."""
+    text = to_csv(data)
+    # Without a byte-order mark, Excel takes UTF-8 for the local code page.
+    mark = "" if text.isascii() else "\ufeff"
+    write_whole(path, mark + text, sources=[data.reading.path] if data.reading.path else [])
+
+
+def _harmless(word: str) -> str:
+    return f"'{word}" if _FORMULA.match(word) and parse_number(word) is None else word
