@@ -14,9 +14,10 @@ __all__ = ["Block", "Columns", "Formula", "Heading", "Inline", "Report", "Table"
 
 @dataclass(frozen=True)
 class Heading:
-    """The title of a section."""
+    """The title of a section, which in print may start a `new_page`."""
 
     text: str
+    new_page: bool = False
 
 
 @dataclass(frozen=True)

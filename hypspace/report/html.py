@@ -58,7 +58,8 @@ def html_blocks(blocks: Sequence[Block]) -> str:
 def _block(block: Block) -> str:
     match block:
         case Heading():
-            return f"<h2>{_escape(block.text)}</h2>"
+            page = ' style="break-before: page"' * block.new_page
+            return f"<h2{page}>{_escape(block.text)}</h2>"
         case Table():
             head = f"<thead>{_row(block, block.header, 'th')}</thead>" if block.header else ""
             body = "\n".join(_row(block, row, "td") for row in block.rows)

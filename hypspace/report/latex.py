@@ -51,7 +51,8 @@ def _stack(blocks: Sequence[Block], room: int) -> str:
 def _block(block: Block, room: int) -> str:
     match block:
         case Heading():
-            return rf"\medskip{{\large\bfseries {escape(block.text, True)}}}\nopagebreak"
+            space = r"\clearpage" if block.new_page else r"\medskip"
+            return rf"{space}{{\large\bfseries {escape(block.text, True)}}}\nopagebreak"
         case Table():
             return "\n\n".join(_tables(block, room))
         case Graph() | Plot():

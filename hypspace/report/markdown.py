@@ -32,7 +32,7 @@ def _stack(blocks: Sequence[Block], images: list[str]) -> Iterator[str]:
     for block in blocks:
         match block:
             case Heading():
-                yield f"## {_escape(block.text)}"
+                yield "---\n\n" * block.new_page + f"## {_escape(block.text)}"
             case Table():
                 yield "\n".join(_table(block))
             case Columns():

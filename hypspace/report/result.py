@@ -30,12 +30,14 @@ class Result(Reportable):
         """The parts that were not computed, and why."""
         return ()
 
+    def gap_notes(self) -> Iterable[Block]:
+        """The lines that close the report: each reason for a gap, once."""
+        reasons = dict.fromkeys(gap.reason for gap in self.gaps())
+        return [Text(f"Not computed: {reason}.", tone=Tone.QUIET) for reason in reasons]
+
     def report(self) -> Report:
         """The explanation, for any renderer."""
-        body = tuple(self.blocks())
-        reasons = dict.fromkeys(gap.reason for gap in self.gaps())
-        notes = [Text(f"Not computed: {reason}.", tone=Tone.QUIET) for reason in reasons]
-        return Report(self.title, (*body, *notes))
+        return Report(self.title, (*self.blocks(), *self.gap_notes()))
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import hypspace as hs
-from hypspace.report import Report, Text, formats
+from hypspace.report import Heading, Report, Text, formats
 from hypspace.report.files import write_whole
 from tests.report.samples import Page, everywhere, plot, tree
 
@@ -109,3 +109,11 @@ def test_the_source_is_never_written_over_under_any_name(tmp_path):
         with pytest.raises(hs.InputError, match="was read from"):
             hs.check("a", hs.load(source)).save(path)
     assert source.read_text() == "a,y\n0,0\n1,1\n"
+
+
+@pytest.mark.parametrize(
+    ("ending", "sign"), [("tex", r"\clearpage"), ("html", "break-before"), ("md", "---")]
+)
+def test_a_heading_can_start_a_page(tmp_path, ending, sign):
+    Report("", (Heading("one"), Heading("two", new_page=True))).save(tmp_path / f"out.{ending}")
+    assert (tmp_path / f"out.{ending}").read_text(encoding="utf-8").count(sign) == 1
