@@ -21,8 +21,15 @@ _HOMES = {
     "trees": ["grow_tree", "tree_from_networkx"],
     "sources": ["load", "truth_table", "write_csv"],
     "spaces": ["space"],
+    "spaces.measures": ["capacity", "shatters"],
     "learning.description": ["describe"],
     "learning.ladder": ["explore"],
+    "learning.learners": ["learn"],
+    "learning.comparing": ["compare"],
+    "learning.curves": ["learning_curve"],
+    "learning.selection": ["select"],
+    "learning.overfitting": ["overfitting"],
+    "learning.badges": ["badges"],
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
 __all__ = sorted(_HOME_OF)

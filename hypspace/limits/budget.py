@@ -27,6 +27,7 @@ class _Budget:
     nodes: int = sizes.DIAGRAM_NODES
     deadline: float | None = None
     task: str = ""
+    shared: bool = False
     listener: Callable[[str], None] | None = None
 
 
@@ -77,7 +78,7 @@ def timed(task: str, share: float | None = None) -> Iterator[None]:
     deadline = now + budget.seconds if budget.deadline is None else budget.deadline
     if share is not None:
         deadline = now + max((deadline - now) * share, budget.seconds * _GRACE)
-    with _using(replace(budget, deadline=deadline, task=task)):
+    with _using(replace(budget, deadline=deadline, task=task, shared=budget.shared or share is not None)):
         yield
 
 
@@ -99,8 +100,8 @@ def check_time(progress: str = "") -> None:
         budget.listener(f"{budget.task}: {progress}" if progress else budget.task)
     if time.monotonic() > (math.inf if budget.deadline is None else budget.deadline):
         raise LimitError(
-            f"{budget.task} did not finish within the time limit of {budget.seconds:g} s; "
-            "raise it with --time-limit"
+            f"{budget.task} did not finish within {'its share of ' * budget.shared}the time limit of "
+            f"{budget.seconds:g} s; raise it with --time-limit"
         )
 
 

@@ -4,6 +4,7 @@
 SECONDS = 10.0
 DIAGRAM_NODES = 8_000_000
 SHOWN = 20
+DISPUTES_SHOWN = 6
 
 # The decision diagram library numbers its nodes with 32 bits.
 MOST_DIAGRAM_NODES = 2**31
@@ -28,3 +29,10 @@ PRIMES = 200_000
 STRETCHES = 2_000
 # Instances up to which a rule is tried on each, and not turned into a decision diagram.
 TRIED_INSTANCES = 20_000
+
+# `formula` looks for the least K of each K-space up to here.
+LEAST_K = 3
+# `explore`: the cells of a table whose weights are made smallest, and the rows whose neighbours are
+# searched for a disagreement when the domain is too large to try in full.
+SMALL_TABLE_CELLS = 400
+PROBED_ROWS = 50

@@ -33,8 +33,8 @@ class Thresholds(Space):
     def listing(self, domain: Domain) -> Listing:
         if not domain.is_boolean or len(domain) > THRESHOLD_FEATURES:
             raise LimitError(
-                f"threshold functions are listed and counted on up to {THRESHOLD_FEATURES} Boolean features; "
-                "on others, ask whether any fits or whether a label is forced"
+                f"threshold functions are counted on up to {THRESHOLD_FEATURES} Boolean features; "
+                "ask whether any fits instead"
             )
         functions, encoding = threshold_functions(len(domain)), Encoding(domain)
         return Listing(

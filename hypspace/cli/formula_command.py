@@ -1,0 +1,37 @@
+"""`hypspace formula`."""
+
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option, Typer
+
+from hypspace.cli.options import Limit
+from hypspace.cli.running import answering
+from hypspace.cli.source import Source
+from hypspace.limits.sizes import SHOWN
+
+if TYPE_CHECKING:
+    from hypspace.report import Result
+
+app = Typer()
+
+
+@app.command()
+@partial(answering, fails=lambda result: result.comparison is not None and not result.comparison)
+def formula(
+    source: Source,
+    equals: Annotated[
+        str | None, Option("--equals", metavar="RULE", help="Decide whether this rule means the same.")
+    ] = None,
+    limit: Limit = SHOWN,
+) -> "Result":
+    """Give a function's truth table, prime implicants, minimal DNF and CNF, and spaces."""
+    from hypspace.learning.description import describe
+    from hypspace.logic.parsing import parse_rule
+
+    if source.formula is None or source.source is not None or source.positive is not None:
+        return describe(source.load(), equals=equals, limit=limit)
+    # The other rule may bring features of its own.
+    both = source.formula if equals is None else str(parse_rule(source.formula) ^ parse_rule(equals))
+    return describe(source.formula, replace(source, formula=both).domain(), equals=equals, limit=limit)

@@ -1,0 +1,89 @@
+"""Where rules that fit the same examples part ways. This is why a rule that fits could still be wrong."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from hypspace.data import Codes, Dataset, Domain, Instance
+from hypspace.limits import check_time
+from hypspace.limits.sizes import PROBED_ROWS, TRIED_INSTANCES
+from hypspace.logic.equivalence import accepted_instance
+from hypspace.logic.evaluation import evaluate
+from hypspace.logic.rules import Rule, all_of, any_of
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    """Some `instances` on which `rules` differ, and for each what every rule says.
+
+    `count` is the number of all such instances, where the domain is small enough to try each.
+    """
+
+    names: tuple[str, ...]
+    rules: tuple[Rule, ...]
+    instances: tuple[Instance, ...]
+    verdicts: tuple[tuple[bool, ...], ...]
+    count: int | None
+
+    def facts(self, domain: Domain) -> dict[str, Any]:
+        """The disagreement for JSON."""
+        pairs = zip(self.instances, self.verdicts, strict=True)
+        return {
+            "rules": dict(zip(self.names, map(str, self.rules), strict=True)),
+            "count": self.count,
+            "instances": [
+                {"instance": domain.spell(instance), "says": list(says)} for instance, says in pairs
+            ],
+        }
+
+
+def find_disagreement(rules: Mapping[str, Rule], data: Dataset, limit: int) -> Disagreement:
+    """Compare named rules that all fit. Of those that say the same, the first speaks for the rest."""
+    domain, complete = data.domain, data.domain.size <= TRIED_INSTANCES
+    codes = domain.all_codes() if complete else _near(data)
+    voices = _voices(rules, data, codes)
+    if len(voices) == 1 < len(rules) and not complete:
+        disputed = accepted_instance(any_of(rules.values()) & ~all_of(rules.values()), domain)
+        codes = domain.encode([] if disputed is None else [disputed])
+        voices, complete = _voices(rules, data, codes), disputed is None
+    votes = np.array(list(voices.values())).T
+    places = np.flatnonzero(votes.any(axis=1) & ~votes.all(axis=1))
+    shown = _varied(places, votes, limit)
+    return Disagreement(
+        tuple(voices),
+        tuple(rules[name] for name in voices),
+        tuple(map(domain.decode, codes[shown])),
+        tuple(map(tuple, votes[shown].tolist())),
+        len(places) if complete or len(rules) == 1 else None,
+    )
+
+
+def _varied(places: np.ndarray, votes: np.ndarray, limit: int) -> list[int]:
+    """Some of the places, showing each way in which the rules split before any is shown again."""
+    times: Counter[bytes] = Counter()
+    ranked = []
+    for place in places.tolist():
+        times[votes[place].tobytes()] += 1
+        ranked.append((times[votes[place].tobytes()], place))
+    return sorted(place for _, place in sorted(ranked)[:limit])
+
+
+def _voices(rules: Mapping[str, Rule], data: Dataset, codes: Codes) -> dict[str, np.ndarray]:
+    voices: dict[str, np.ndarray] = {}
+    for name, rule in rules.items():
+        check_time()
+        says = evaluate(rule, data.domain, codes)
+        if not any(np.array_equal(says, earlier) for earlier in voices.values()):
+            voices[name] = says
+    return voices
+
+
+def _near(data: Dataset) -> Codes:
+    """Instances one step from the first examples: each has the next value of one feature."""
+    sizes = np.array([len(feature.values) for feature in data.domain], np.int32)
+    steps = np.eye(min(len(sizes), PROBED_ROWS), len(sizes), dtype=np.int32)
+    moved = (data.codes[:PROBED_ROWS, None] + steps) % sizes
+    return np.unique(moved.reshape(-1, len(sizes)), axis=0)

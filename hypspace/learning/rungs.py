@@ -1,0 +1,70 @@
+"""One rung of the ladder: what a single space has to say about the examples."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from hypspace.data import Count
+from hypspace.limits import Attempts, Incomplete, timed
+from hypspace.logic.rules import Rule
+from hypspace.report.numbers import exact
+from hypspace.versions import VersionSpace
+
+
+@dataclass(frozen=True)
+class Rung:
+    """A space's size, how many members fit, and the simplest that does, or else any: the `witness`.
+
+    If none fits, no member fits the rows of `conflict`. What is None without such a cause is in `incomplete`.
+    """
+
+    name: str
+    size: Count | None
+    fits: bool | None
+    count: Count | None
+    simplest: Rule | None
+    witness: Rule | None
+    conflict: tuple[int, ...] | None
+    incomplete: tuple[Incomplete, ...]
+
+    def facts(self) -> dict[str, Any]:
+        """The rung for JSON."""
+        counts = {"size": self.size, "count": self.count}
+        rules = {"simplest": self.simplest, "witness": self.witness}
+        return {
+            "name": self.name,
+            **{key: None if count is None else exact(count) for key, count in counts.items()},
+            "fits": self.fits,
+            **{key: None if rule is None else str(rule) for key, rule in rules.items()},
+            "conflict": None if self.conflict is None else list(self.conflict),
+        }
+
+
+def climb(versions: VersionSpace, share: float) -> Rung:
+    """Ask a version space what it can answer within a share of the time left."""
+    name, attempts = versions.space.name, Attempts()
+
+    def ask(question: str) -> Any:
+        return attempts.attempt(f"spaces.{name}.{question}", name, lambda: getattr(versions, question))
+
+    with timed(name, share):
+        size, fits = ask("size"), ask("fits")
+        if fits is None:
+            # The other answers rest on this one, so they are missing for the same reason.
+            reason = attempts.incomplete[-1].reason
+            attempts.incomplete += [
+                Incomplete(f"spaces.{name}.{key}", reason) for key in ("count", "simplest", "witness")
+            ]
+            return Rung(name, size, None, None, None, None, None, tuple(attempts.incomplete))
+        count, simplest = ask("count"), ask("simplest")
+        witness = simplest or ask("witness")
+    return Rung(name, size, fits, count, simplest, witness, None, tuple(attempts.incomplete))
+
+
+def with_reason(rung: Rung, versions: VersionSpace) -> Rung:
+    """If nothing fits, add the rows that show it."""
+    if rung.fits is not False:
+        return rung
+    attempts = Attempts(list(rung.incomplete))
+    task = f"finding rows that rule out {rung.name}"
+    conflict = attempts.attempt(f"spaces.{rung.name}.conflict", task, lambda: versions.conflict, 0.4)
+    return replace(rung, conflict=conflict.rows if conflict else None, incomplete=tuple(attempts.incomplete))
