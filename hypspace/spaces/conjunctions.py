@@ -10,13 +10,14 @@ from hypspace.logic.rules import FALSE, Rule, Vector, all_of
 from hypspace.versions.encodings import AllPass
 from hypspace.versions.family import Family
 from hypspace.versions.member import ALWAYS, NEVER, Member, bits_of
-from hypspace.versions.parameters import Parameters
+from hypspace.versions.parameters import Live, Parameters
 
 
 class Conjunctions(Family):
     """With the empty conjunction, `true`, and the empty concept, `false`."""
 
     name = "conjunctions"
+    encoding: type[Parameters] = AllPass
 
     def quotas(self, tests: int) -> Sequence[int]:
         return [tests]
@@ -33,19 +34,26 @@ class Conjunctions(Family):
     def ticket(self, member: Member, masks: Sequence[int]) -> tuple[int, ...]:
         return (member == NEVER, *masks)
 
-    def parameters(self, domain: Domain) -> Parameters:
-        return AllPass(self, domain)
-
     def witness(self, data: Dataset) -> Rule | None:
         """Find-S: the most specific member that accepts the positive examples fits if any member does."""
         member = NEVER
         if data.positive.any() or self.monotone:
-            columns = bits_of(data.domain, data.codes[data.positive]).T
-            masks = map(self.tightest, data.domain, (np.unique(column).tolist() for column in columns))
-            tests = tuple((place, mask) for place, mask in enumerate(masks) if mask)
+            tests = tuple((place, mask) for place, mask in enumerate(self._masks(data)) if mask)
             member = Member(tests, len(tests))
         rule = self.spell(member, data.domain)
         return rule if (evaluate(rule, data.domain, data.codes) == data.positive).all() else None
+
+    def live(self, data: Dataset) -> Live | None:
+        return list(map(self.bits_above, data.domain, self._masks(data))) if data.positive.any() else None
+
+    def bits_above(self, feature: Feature, mask: int) -> Sequence[int]:
+        """The bits of the tests that are at least as wide as a `tightest` one."""
+        return [mask.bit_length() - 1] if mask else []
+
+    def _masks(self, data: Dataset) -> list[int]:
+        columns = bits_of(data.domain, data.codes[data.positive]).T
+        seen = (np.flatnonzero(np.bincount(column)).tolist() for column in columns)
+        return list(map(self.tightest, data.domain, seen))
 
     def tightest(self, feature: Feature, seen: Sequence[int]) -> int:
         """The narrowest test that passes some values, or 0 if none does."""

@@ -1,8 +1,9 @@
 """Disjunctions of tests, one on each feature at most."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hypspace.data import Dataset, Domain
 from hypspace.limits import check_time
@@ -10,13 +11,14 @@ from hypspace.logic.rules import TRUE, Rule, any_of
 from hypspace.versions.encodings import OnePasses
 from hypspace.versions.family import Family
 from hypspace.versions.member import ALWAYS, NEVER, Member, bits_of
-from hypspace.versions.parameters import Parameters
+from hypspace.versions.parameters import Live
 
 
 class Disjunctions(Family):
     """With the empty disjunction, `false`, and with `true`."""
 
     name = "disjunctions"
+    encoding = OnePasses
 
     def quotas(self, tests: int) -> Sequence[int]:
         return [1]
@@ -27,9 +29,6 @@ class Disjunctions(Family):
     def spell(self, member: Member, domain: Domain) -> Rule:
         return TRUE if member == ALWAYS else any_of(self.tests(member, domain))
 
-    def parameters(self, domain: Domain) -> Parameters:
-        return OnePasses(self, domain)
-
     def witness(self, data: Dataset) -> Rule | None:
         """Cover the positive examples greedily, by tests that pass no negative one (Haussler, 1988).
 
@@ -37,13 +36,10 @@ class Disjunctions(Family):
         """
         if data.positive.all() and not self.monotone:
             return TRUE
-        bits = bits_of(data.domain, data.codes)
-        positives, tests, reach = bits[data.positive], [], 0
+        positives, tests, reach = bits_of(data.domain, data.codes[data.positive]), [], 0
         uncovered, coverable = np.ones(len(positives), bool), np.zeros(len(positives), bool)
-        for place, feature in enumerate(data.domain):
+        for place, safe in enumerate(self._safe(data)):
             check_time()
-            safe = np.arange(len(feature.values)) < self.menu_size(feature)
-            safe[bits[~data.positive, place]] = False
             column = positives[:, place]
             coverable |= safe[column]
             reach += (np.bincount(column, minlength=len(safe)) * safe).max()
@@ -54,6 +50,17 @@ class Disjunctions(Family):
         if not uncovered.any():
             return self.spell(Member(tuple(tests), 1), data.domain)
         return super().witness(data) if coverable.all() and reach >= len(positives) else None
+
+    def live(self, data: Dataset) -> Live:
+        return [np.flatnonzero(safe).tolist() for safe in self._safe(data)]
+
+    def _safe(self, data: Dataset) -> Iterator[NDArray[np.bool_]]:
+        """For each feature, which of its values have a test that no negative example passes."""
+        negatives = bits_of(data.domain, data.codes[~data.positive])
+        for feature, column in zip(data.domain, negatives.T, strict=True):
+            safe = np.arange(len(feature.values)) < self.menu_size(feature)
+            safe[column] = False
+            yield safe
 
 
 class MonotoneDisjunctions(Disjunctions):

@@ -7,13 +7,13 @@ from hypspace.logic.rules import TRUE, AtLeast, Rule
 from hypspace.versions.encodings import SomePass
 from hypspace.versions.family import Family
 from hypspace.versions.member import ALWAYS, Member
-from hypspace.versions.parameters import Parameters
 
 
 class MOfN(Family):
     """For every m from 1 to n."""
 
     name = "m-of-n"
+    encoding = SomePass
 
     def quotas(self, tests: int) -> Sequence[int]:
         return range(1, tests + 1)
@@ -31,9 +31,6 @@ class MOfN(Family):
 
     def spell(self, member: Member, domain: Domain) -> Rule:
         return TRUE if member == ALWAYS else AtLeast(tuple(self.tests(member, domain)), member.least)
-
-    def parameters(self, domain: Domain) -> Parameters:
-        return SomePass(self, domain)
 
 
 class MonotoneMOfN(MOfN):

@@ -8,16 +8,40 @@ from hypspace.logic.rules import FALSE, Among, InGroup, Rule, all_of
 from hypspace.spaces.conjunctions import Conjunctions
 from hypspace.versions.encodings import AllPass
 from hypspace.versions.member import NEVER, Member, in_order
-from hypspace.versions.parameters import Parameters, Step
+from hypspace.versions.parameters import Step
 
 if TYPE_CHECKING:
     from hypspace.solvers.diagrams import Diagram
+
+
+class SetsPass(AllPass):
+    """Conjunctions whose tests can also be generalised by allowing more values."""
+
+    def on_menu(self, place: int) -> "Diagram":
+        feature, variables = self.domain.features[place], self.mask_variables[place]
+        if not _has_hierarchy(feature):
+            return ~self.setting(variables, _every_value(feature))
+        groups = [self.setting(variables, mask) for mask in _groups(feature)]
+        return super().on_menu(place) | self.diagrams.any_of(groups)
+
+    def steps(self) -> Iterator[Step]:
+        yield from super().steps()
+        for place, variables in self.mask_variables.items():
+            feature, tested = self.domain.features[place], self.tested[place]
+            for mask in _groups(feature):
+                outside = {variable: bit for variable, bit in variables.items() if not mask >> bit & 1}
+                group = self.setting(variables, mask)
+                yield Step(variables, (tested & self.setting(outside, 0)) - group, group)
+            for variable in () if _has_hierarchy(feature) else variables:
+                allowed = self.diagrams.variable(variable)
+                yield Step([variable], tested - allowed, allowed)
 
 
 class ValueSets(Conjunctions):
     """A set of allowed values on each feature. With a hierarchy, the set is one value or one group."""
 
     name = "value-sets"
+    encoding = SetsPass
 
     def menu(self, feature: Feature) -> Sequence[int]:
         if _has_hierarchy(feature):
@@ -43,30 +67,8 @@ class ValueSets(Conjunctions):
             return next((mask for mask in self.menu(feature) if not needed & ~mask), 0)
         return 0 if needed == _every_value(feature) else needed
 
-    def parameters(self, domain: Domain) -> Parameters:
-        return SetsPass(self, domain)
-
-
-class SetsPass(AllPass):
-    """Conjunctions whose tests can also be generalised by allowing more values."""
-
-    def on_menu(self, place: int) -> "Diagram":
-        feature, variables = self.domain.features[place], self.mask_variables[place]
-        if variables and not _has_hierarchy(feature):
-            return ~self.setting(variables, _every_value(feature))
-        groups = [self.setting(variables, mask) for mask in _groups(feature)]
-        return super().on_menu(place) | self.diagrams.any_of(groups)
-
-    def steps(self) -> Iterator[Step]:
-        yield from super().steps()
-        for feature, variables, tested in zip(self.domain, self.mask_variables, self.tested, strict=True):
-            for mask in _groups(feature):
-                outside = [variable for bit, variable in enumerate(variables) if not mask >> bit & 1]
-                group = self.setting(variables, mask)
-                yield Step(variables, (tested & self.setting(outside, 0)) - group, group)
-            for variable in () if _has_hierarchy(feature) else variables:
-                allowed = self.diagrams.variable(variable)
-                yield Step([variable], tested - allowed, allowed)
+    def bits_above(self, feature: Feature, mask: int) -> Sequence[int]:
+        return self.bits(feature) if mask else []
 
 
 def _every_value(feature: Feature) -> int:

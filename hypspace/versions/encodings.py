@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from hypspace.data import Domain
 from hypspace.limits import check_time
 from hypspace.limits.versions import SORTED_ROWS
-from hypspace.versions.parameters import Parameters, Step
+from hypspace.versions.parameters import Live, Parameters, Step
 
 if TYPE_CHECKING:
     from hypspace.solvers.diagrams import Diagram
@@ -25,16 +25,17 @@ class OneDecides(Parameters):
 
     verdict: ClassVar[bool]
 
-    def __init__(self, family: "Family", domain: Domain) -> None:
-        super().__init__(family, domain, kinds=2)
+    def __init__(self, family: "Family", domain: Domain, live: Live) -> None:
+        super().__init__(family, domain, live)
         # `true` comes before `false`.
         self.constant, self.ordinary = self.kinds if self.verdict else self.kinds[::-1]
 
+    def kind_count(self, domain: Domain) -> int:
+        return 2
+
     def everyone(self) -> "Diagram":
         ordinary = self.ordinary & self.on_menus()
-        return (
-            ordinary if self.family.monotone else ordinary | self.constant - self.diagrams.any_of(self.tested)
-        )
+        return ordinary if self.family.monotone else ordinary | self.constant & self.untested
 
     def accepting(self, signals: Sequence["Diagram"]) -> "Diagram":
         decided = self.constant | self.diagrams.any_of(signals)
@@ -44,7 +45,7 @@ class OneDecides(Parameters):
         """Examples of one label allow no signal, which rules out most tests. Each of the others needs one."""
         silent, loud = bits[positive != self.verdict], bits[positive == self.verdict]
         allowed, can_signal = [], np.zeros(loud.shape, bool)
-        for place in range(len(self.domain)):
+        for place in self.testable:
             banned = [self.signal(place, bit) for bit in np.unique(silent[:, place])[::-1].tolist()]
             allowed.append(self.on_menu(place) - self.diagrams.any_of(banned))
             values, rows = np.unique(loud[:, place], return_inverse=True)
@@ -59,7 +60,7 @@ class OneDecides(Parameters):
 
     def steps(self) -> Iterator[Step]:
         way = 1 if self.verdict else -1
-        for variables, tested in zip(self.mask_variables, self.tested, strict=True):
+        for variables, tested in zip(self.mask_variables.values(), self.tested.values(), strict=True):
             yield Step(variables, *(~tested, tested)[::way])
         yield Step(self.variables, *(self.ordinary, self.constant)[::way])
 
@@ -88,15 +89,15 @@ class OnePasses(OneDecides):
 class SomePass(Parameters):
     """M-of-n rules. A member's kind is its m, and `true` is the one member of kind 0."""
 
-    def __init__(self, family: "Family", domain: Domain) -> None:
-        super().__init__(family, domain, kinds=len(domain) + 1)
+    def kind_count(self, domain: Domain) -> int:
+        return len(domain) + 1
 
     def least(self, kind: int, tests: int) -> int:
         return kind
 
     def everyone(self) -> "Diagram":
-        reachable = self.accepting(self.tested) & self.on_menus() - self.kinds[0]
-        constant = self.kinds[0] - self.diagrams.any_of(self.tested)
+        reachable = self.accepting([*self.tested.values()]) & self.on_menus() - self.kinds[0]
+        constant = self.kinds[0] & self.untested
         return reachable | constant if self.family.constants(self.domain) else reachable
 
     def accepting(self, signals: Sequence["Diagram"]) -> "Diagram":
@@ -109,7 +110,7 @@ class SomePass(Parameters):
 
     def steps(self) -> Iterator[Step]:
         """Add a test; lower m; or do without a test and lower m."""
-        features = list(zip(self.mask_variables, self.tested, strict=True))
+        features = list(zip(self.mask_variables.values(), self.tested.values(), strict=True))
         for variables, tested in features:
             yield Step(variables, ~tested, tested)
         for lower, higher in pairwise(self.kinds):

@@ -11,7 +11,7 @@ from itertools import combinations
 
 import numpy as np
 
-from hypspace.data import Domain, Feature
+from hypspace.data import Dataset, Domain, Feature
 from hypspace.limits import check_time
 from hypspace.limits.versions import QUICKLY_LISTED, QUICKLY_LISTED_CELLS
 from hypspace.logic.equivalence import equivalent
@@ -20,7 +20,7 @@ from hypspace.versions.engine import Engine
 from hypspace.versions.listed import Listed
 from hypspace.versions.listing import Listing, check_listable, pack
 from hypspace.versions.member import ALWAYS, NEVER, Member, bits_of, in_order
-from hypspace.versions.parameters import Parameters
+from hypspace.versions.parameters import Live, Parameters
 from hypspace.versions.recognising import only_candidate
 from hypspace.versions.space import Space, boolean_only
 from hypspace.versions.symbolic import Symbolic
@@ -29,6 +29,7 @@ from hypspace.versions.symbolic import Symbolic
 class Family(Space, ABC):
     """Members come by their number of tests, then by the features tested, the values, and `least`."""
 
+    encoding: type[Parameters]
     monotone = False
 
     @abstractmethod
@@ -43,19 +44,17 @@ class Family(Space, ABC):
     def spell(self, member: Member, domain: Domain) -> Rule:
         """A member as a rule."""
 
-    @abstractmethod
-    def parameters(self, domain: Domain) -> Parameters:
-        """The members as assignments to the variables of a diagram."""
+    def bits(self, feature: Feature) -> Sequence[int]:
+        """The values that a test may pass, as places in `in_order`. A lone value is not worth a test."""
+        return range(0 if len(feature.values) == 1 else 1 if self.monotone else len(feature.values))
 
     def menu(self, feature: Feature) -> Sequence[int]:
         """The masks of the tests on a feature, rising. None passes every value."""
-        if len(feature.values) == 1:
-            return []
-        return [1] if self.monotone else [1 << bit for bit in range(len(feature.values))]
+        return [1 << bit for bit in self.bits(feature)]
 
     def menu_size(self, feature: Feature) -> int:
         """The length of the menu, without making it."""
-        return 0 if len(feature.values) == 1 else 1 if self.monotone else len(feature.values)
+        return len(self.bits(feature))
 
     def tests(self, member: Member, domain: Domain) -> list[Rule]:
         """A member's tests as rules."""
@@ -85,10 +84,23 @@ class Family(Space, ABC):
         )
 
     def engine(self, domain: Domain) -> Engine:
-        size = self.size(domain)
-        if size <= QUICKLY_LISTED and size * domain.size <= QUICKLY_LISTED_CELLS:
+        if self._is_small(domain):
             return Listed.whole(self.listing(domain))
-        return Symbolic.whole(self.parameters(domain))
+        return Symbolic.whole(self.encoding(self, domain, [self.bits(feature) for feature in domain]))
+
+    def narrowed(self, data: Dataset) -> Engine:
+        live = None if self._is_small(data.domain) else self.live(data)
+        if live is None:
+            return super().narrowed(data)
+        return Symbolic.whole(self.encoding(self, data.domain, live)).narrowed(data)
+
+    def live(self, data: Dataset) -> Live | None:
+        """The `bits` that a member which fits may have set, if a glance at the examples rules some out."""
+        return None
+
+    def _is_small(self, domain: Domain) -> bool:
+        size = self.size(domain)
+        return size <= QUICKLY_LISTED and size * domain.size <= QUICKLY_LISTED_CELLS
 
     def listing(self, domain: Domain) -> Listing:
         check_listable(self.size(domain), domain)

@@ -2,10 +2,10 @@
 
 import heapq
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate, chain, islice, pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,36 +19,55 @@ if TYPE_CHECKING:
     from hypspace.versions.family import Family
 
 
+# For each feature, the bits that a mask may have set.
+Live: TypeAlias = Sequence[Sequence[int]]
+# The variables that spell a number, from the top, each with the bit that it stands for.
+Field: TypeAlias = Mapping[int, int]
+
+
 class Step(NamedTuple):
     """Changing only `variables`, from values that meet `lower` to values that meet `upper`, generalises."""
 
-    variables: Sequence[int]
+    variables: Collection[int]
     lower: "Diagram"
     upper: "Diagram"
 
 
 class Parameters(ABC):
-    """From the top: a variable for each kind of member, of which one is set. Then, for each feature, a spare
-    variable and one for each bit of its test's mask. The mask of a feature that is not tested is 0.
+    """From the top: a variable for each kind of member, of which one is set. Then, for each feature that has
+    `live` bits, a spare variable and one for each of those. A feature that is not tested has the mask 0.
 
     The first kind and the lowest bit come last, so that a diagram yields them first. Spare variables stay
     free until members are put in order.
     """
 
-    def __init__(self, family: "Family", domain: Domain, kinds: int) -> None:
+    def __init__(self, family: "Family", domain: Domain, live: Live) -> None:
         from hypspace.solvers.diagrams import Diagrams
 
-        self.family, self.domain = family, domain
-        widths = [min(len(feature.values), family.menu_size(feature)) for feature in domain]
-        *self._spares, variables = accumulate((1 + width for width in widths), initial=kinds)
+        self.family, self.domain, kinds = family, domain, self.kind_count(domain)
+        self.testable = [place for place, bits in enumerate(live) if len(bits)]
+        *self._spares, variables = accumulate(
+            (1 + len(live[place]) for place in self.testable), initial=kinds
+        )
         self.diagrams = Diagrams(variables)
-        self.kind_variables = range(kinds)[::-1]
-        self.mask_variables = [
-            range(spare + width, spare, -1) for spare, width in zip(self._spares, widths, strict=True)
-        ]
-        self.variables = sorted(chain(self.kind_variables, *self.mask_variables))
+        self.kind_variables = _field(range(kinds), 0)
+        self.mask_variables = {
+            place: _field(live[place], spare + 1)
+            for place, spare in zip(self.testable, self._spares, strict=True)
+        }
+        self.variables = sorted(set(range(variables)) - set(self._spares))
         self.kinds = [self.setting(self.kind_variables, 1 << kind) for kind in range(kinds)]
-        self.tested = [~self.setting(variables, 0) for variables in self.mask_variables]
+        self.tested = {place: ~self.setting(field, 0) for place, field in self.mask_variables.items()}
+        self._variable_of = {
+            (place, bit): variable
+            for place, field in self.mask_variables.items()
+            for variable, bit in field.items()
+        }
+        self.untested = self.diagrams.all_of([~tested for tested in self.tested.values()])
+
+    @abstractmethod
+    def kind_count(self, domain: Domain) -> int:
+        """How many kinds of member there are."""
 
     @abstractmethod
     def everyone(self) -> "Diagram":
@@ -72,26 +91,26 @@ class Parameters(ABC):
 
     def signal(self, place: int, bit: int) -> "Diagram":
         """The members whose test of a feature counts for a value. Unless overridden, that is to pass it."""
-        variables = self.mask_variables[place]
-        return self.diagrams.variable(variables[bit]) if bit < len(variables) else self.diagrams.false
+        variable = self._variable_of.get((place, bit))
+        return self.diagrams.false if variable is None else self.diagrams.variable(variable)
 
-    def agreeing(self, bits: Iterable[int], positive: bool) -> "Diagram":
+    def agreeing(self, bits: Sequence[int], positive: bool) -> "Diagram":
         """The members that fit one example."""
-        accepting = self.accepting([self.signal(place, bit) for place, bit in enumerate(bits)])
+        accepting = self.accepting([self.signal(place, bits[place]) for place in self.testable])
         return accepting if positive else ~accepting
 
     def on_menu(self, place: int) -> "Diagram":
         """The masks that a feature may have. Unless overridden, those of one value at most."""
-        bits = [self.diagrams.variable(variable) for variable in self.mask_variables[place][::-1]]
+        bits = [self.diagrams.variable(variable) for variable in self.mask_variables[place]]
         return ~next(islice(self.diagrams.at_least(bits), 1, None), self.diagrams.false)
 
     def on_menus(self) -> "Diagram":
         """The assignments in which every feature has such a mask."""
-        return self.diagrams.all_of([self.on_menu(place) for place in range(len(self.domain))])
+        return self.diagrams.all_of([self.on_menu(place) for place in self.testable])
 
-    def setting(self, variables: Sequence[int], mask: int) -> "Diagram":
+    def setting(self, field: Field, mask: int) -> "Diagram":
         """The assignments in which some variables spell a mask."""
-        return self.diagrams.cube({variable: bool(mask >> bit & 1) for bit, variable in enumerate(variables)})
+        return self.diagrams.cube({variable: bool(mask >> bit & 1) for variable, bit in field.items()})
 
     def forgetting(self, members: "Diagram", variables: Iterable[int]) -> "Diagram":
         """The assignments that differ from one of `members` in some variables at most."""
@@ -103,8 +122,8 @@ class Parameters(ABC):
 
     def member(self, assignment: Mapping[int, bool]) -> Member:
         """The member that an assignment stands for."""
-        masks = (_mask(assignment, variables) for variables in self.mask_variables)
-        tests = tuple((place, mask) for place, mask in enumerate(masks) if mask)
+        masks = ((place, _mask(assignment, self.mask_variables[place])) for place in self.testable)
+        tests = tuple((place, mask) for place, mask in masks if mask)
         return Member(tests, self.least(_mask(assignment, self.kind_variables).bit_length() - 1, len(tests)))
 
     def in_order(self, members: "Diagram") -> Iterator[Member]:
@@ -113,7 +132,9 @@ class Parameters(ABC):
         if left <= FEW_MEMBERS:
             yield from sorted(map(self.member, members.assignments(self.variables)), key=Member.simplicity)
             return
-        enough = chain([self.diagrams.true], self.diagrams.at_least(self.tested), [self.diagrams.false])
+        enough = chain(
+            [self.diagrams.true], self.diagrams.at_least([*self.tested.values()]), [self.diagrams.false]
+        )
         for so_many, more in pairwise(enough):
             layer = members & (so_many - more)
             yield from self._by_features(layer & self._spares_mark_untested)
@@ -130,9 +151,13 @@ class Parameters(ABC):
 
     @cached_property
     def _spares_mark_untested(self) -> "Diagram":
-        pairs = zip(self._spares, self.tested, strict=True)
+        pairs = zip(self._spares, self.tested.values(), strict=True)
         return self.diagrams.all_of([self.diagrams.variable(spare) ^ tested for spare, tested in pairs])
 
 
-def _mask(assignment: Mapping[int, bool], variables: Sequence[int]) -> int:
-    return sum(1 << bit for bit, variable in enumerate(variables) if assignment[variable])
+def _field(bits: Sequence[int], first: int) -> Field:
+    return dict(enumerate(reversed(bits), first))
+
+
+def _mask(assignment: Mapping[int, bool], field: Field) -> int:
+    return sum(1 << bit for variable, bit in field.items() if assignment[variable])

@@ -69,6 +69,10 @@ class Space:
         """The representation of all the members."""
         return Listed.whole(self.listing(domain))
 
+    def narrowed(self, data: Dataset) -> Engine:
+        """The representation of the members that fit."""
+        return whole(self, data.domain).narrowed(data)
+
     def size(self, domain: Domain) -> Count:
         """The number of distinct functions."""
         return whole(self, domain).count()
@@ -144,4 +148,4 @@ def _whole(space: Space, domain: Domain, nodes: int) -> Engine:
 
 @lru_cache(maxsize=1)
 def _fitted(space: Space, data: Dataset, nodes: int) -> Engine:
-    return whole(space, data.domain).narrowed(data)
+    return space.narrowed(data)

@@ -34,7 +34,7 @@ class Branch(NamedTuple):
 def most_even_splits(parameters: Parameters, members: "Diagram") -> Counted[Instance]:
     """The instances on which the votes of a set of members are closest."""
     total = parameters.count(members)
-    options = {place: _choices(parameters, members, place) for place in range(len(parameters.domain))}
+    options = {place: _choices(parameters, members, place) for place in parameters.testable}
     places = [place for place, choices in options.items() if len(choices) > 1]
 
     def branch(choices: tuple[Choice, ...]) -> Branch:
