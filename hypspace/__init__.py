@@ -20,6 +20,7 @@ _HOMES = {
     "linear": ["as_threshold", "separate"],
     "trees": ["grow_tree", "tree_from_networkx"],
     "sources": ["load", "truth_table", "write_csv"],
+    "versions": ["Space", "VersionSpace"],
     "spaces": ["space"],
     "spaces.measures": ["capacity", "shatters"],
     "learning.description": ["describe"],

@@ -29,6 +29,8 @@ SMALLEST_CONFLICT_ROWS = 64
 SMALLEST_CONFLICT_STEPS = 100_000
 # Members in a lattice, and in the picture of one.
 LATTICE_MEMBERS = 2_000
-DRAWN_MEMBERS = 100
+DRAWN_MEMBERS = 80
+# Examples that a trace covers, unless the limit on lists is higher.
+TRACED_ROWS = 50
 # Members in one sample.
 SAMPLE_SIZE = 100_000

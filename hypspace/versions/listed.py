@@ -48,7 +48,9 @@ class Listed(Engine):
         return self._least(np.invert)
 
     def generality(self) -> NDArray[np.bool_]:
-        return np.array([self._above(self.listing.tables[place], lambda same: same) for place in self.places])
+        return np.array(
+            [self._above(self.listing.tables[place], lambda same: same) for place in self.places], bool
+        ).reshape(self.count(), self.count())
 
     def best_queries(self) -> Counted[Instance]:
         domain = self.listing.domain

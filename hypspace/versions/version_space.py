@@ -1,29 +1,40 @@
 """The members of a space that fit some examples (Mitchell, 1982)."""
 
 import random
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from hypspace.data import Count, Dataset, Domain, Instance, NumericFeature
+import numpy as np
+from numpy.typing import NDArray
+
+from hypspace.data import Count, Dataset, Domain, Instance
 from hypspace.errors import InputError, LimitError
-from hypspace.limits import timed
+from hypspace.limits import check_time, timed
 from hypspace.limits.sizes import SHOWN
-from hypspace.limits.versions import SAMPLE_SIZE
+from hypspace.limits.versions import LATTICE_MEMBERS, SAMPLE_SIZE
 from hypspace.logic.evaluation import evaluate
 from hypspace.logic.parsing import as_rule
 from hypspace.logic.rules import Rule
+from hypspace.report import Report
+from hypspace.report.display import Reportable
 from hypspace.report.numbers import plural
 from hypspace.versions.conflicts import Conflict, anything_fits, fatal_prefix, find_conflict
 from hypspace.versions.engine import Counted, Engine, Nothing, on_the_clock
+from hypspace.versions.excerpts import check_limit, first
+from hypspace.versions.find_s import FindS, find_s
+from hypspace.versions.lattice import Lattice
 from hypspace.versions.queries import Query, Votes
 from hypspace.versions.space import Space, fitted, whole
 
+if TYPE_CHECKING:
+    from hypspace.versions.survey import Survey
+
 
 @dataclass(frozen=True, repr=False)
-class VersionSpace:
+class VersionSpace(Reportable):
     """The members of `space` that fit `data`. It is true if there are any, and yields them in order.
 
     Each answer is computed when it is first asked for, and raises `LimitError` if it is out of reach.
@@ -117,26 +128,38 @@ class VersionSpace:
         return errors, Counted(engine.count(), engine.members)
 
     def add(self, instance: Any, label: object) -> "VersionSpace":
-        """The version space of these examples and one more."""
-        return VersionSpace(self.space, self.data.with_example(self.read(instance), label))
+        """The version space of these examples and one more. A new number joins its feature's values."""
+        instance = self.domain.instance(instance)
+        return VersionSpace(self.space, self._holding(instance).data.with_example(instance, label))
 
-    def read(self, given: Any) -> Instance:
-        """An instance of the domain, from any form that `Domain.instance` takes."""
-        instance = self.domain.instance(given)
-        for feature, value in zip(self.domain, instance, strict=True):
-            if isinstance(feature, NumericFeature) and value not in feature.values:
-                raise InputError(
-                    f"members are counted on the known values of {feature.name}, and {feature.spell(value)} "
-                    f"is not one; declare them all, as in --values '{feature.name}=0..10'"
-                )
-        return instance
+    def trace(self) -> Iterator["VersionSpace"]:
+        """The version space after each example in turn."""
+        return (self.space.fit(self.data.take(slice(end + 1))) for end in range(len(self.data)))
+
+    def rejected(self) -> Iterator[tuple[Rule, int]]:
+        """Each member of the space that does not fit, in order, with the first row that it gets wrong."""
+
+        def stream() -> Iterator[tuple[Rule, int]]:
+            for rule in self.space.members(self.domain) if len(self.data) else ():
+                check_time()
+                wrong = self._wrong(rule)
+                if wrong.any():
+                    yield rule, int(self.data.numbers[wrong.argmax()])
+
+        return on_the_clock("listing the rejected members", stream)
+
+    @timed("running Find-S")
+    def find_s(self) -> FindS:
+        """The steps and the result of Find-S."""
+        return find_s(self.space, self.data)
 
     @timed("counting votes")
     def votes(self, instance: Any) -> Votes:
-        """How many members accept an instance, and how many reject it."""
-        instance = self.read(instance)
-        examples = (Dataset.from_rows(self.domain, [instance], [label]) for label in (True, False))
-        return Votes(instance, *(self._engine.narrowed(example).count() for example in examples))
+        """How many members accept an instance, and how many reject it. A new number counts as in `add`."""
+        instance = self.domain.instance(instance)
+        voters = self._holding(instance)
+        examples = (Dataset.from_rows(voters.domain, [instance], [label]) for label in (True, False))
+        return Votes(instance, *(voters._engine.narrowed(example).count() for example in examples))
 
     @timed("deciding whether a label is forced")
     def forced_label(self, instance: Any) -> bool | None:
@@ -150,7 +173,7 @@ class VersionSpace:
         if self.count < 2:
             return None
         best = self._engine.best_queries()
-        ties = tuple(islice(best, max(limit, 1)))
+        ties = first(best, max(limit, 1))
         votes = self.votes(ties[0])
         return Query(votes.instance, votes.positive, votes.negative, best.count, ties)
 
@@ -163,6 +186,61 @@ class VersionSpace:
             raise LimitError(f"a sample of {size:,} is past the limit of {SAMPLE_SIZE:,}; draw fewer")
         source = random.Random(seed)
         return self._engine.drawn(lambda count: [source.randrange(count) for _ in range(size)])
+
+    def lattice(self) -> Any:
+        """The Hasse diagram of generality as a networkx `DiGraph`, with edges towards the more general.
+
+        Its nodes are the members, and their attributes `specific` and `general` mark S and G.
+        """
+        return self._lattice().to_networkx()
+
+    @timed("explaining a version space")
+    def explain(
+        self,
+        *,
+        why: bool = False,
+        trace: bool = False,
+        find_s: bool = False,
+        ask: Iterable[Any] = (),
+        sample: int = 0,
+        seed: int = 0,
+        limit: int = SHOWN,
+    ) -> "Survey":
+        """The report of the command `versions`, whose flags these are. It notes what is out of reach."""
+        from hypspace.versions.surveying import Surveyor
+
+        check_limit(limit)
+        instances = [self.domain.instance(each) for each in ([ask] if isinstance(ask, str) else ask)]
+        return Surveyor(self, limit).survey(why, trace, find_s, instances, sample, seed)
+
+    def report(self) -> Report:
+        """What `explain` reports. With no examples, it is the list of the members."""
+        from hypspace.versions.catalogue import catalogue
+
+        return (self.explain() if len(self.data) else catalogue(self)).report()
+
+    def _sources(self) -> list[Path]:
+        return [self.data.reading.path] if self.data.reading.path else []
+
+    @timed("ordering the members by generality")
+    def _lattice(self) -> Lattice:
+        if self.count > LATTICE_MEMBERS:
+            raise LimitError(
+                f"a lattice of {plural(self.count, 'member')} is past the limit of {LATTICE_MEMBERS:,}; "
+                "add examples, or look at S and G alone"
+            )
+        return Lattice.of(tuple(self._engine.members()), self._engine.generality())
+
+    def _holding(self, instance: Instance) -> "VersionSpace":
+        """This version space, over a domain that has the numbers of an instance."""
+        domain = self.domain.including([instance])
+        if domain == self.domain:
+            return self
+        codes = domain.encode(example.instance for example in self.data)
+        return VersionSpace(self.space, replace(self.data, domain=domain, codes=codes))
+
+    def _wrong(self, rule: Rule) -> NDArray[np.bool_]:
+        return evaluate(rule, self.domain, self.data.codes) != self.data.positive
 
     @cached_property
     def _engine(self) -> Engine:
@@ -177,8 +255,7 @@ class VersionSpace:
     def __contains__(self, rule: str | Rule) -> bool:
         with timed(f"looking for a rule in {self.space.name}"):
             rule = as_rule(rule, self.domain)
-            agrees = evaluate(rule, self.domain, self.data.codes) == self.data.positive
-            return bool(agrees.all()) and self.space.holds(rule, self.domain)
+            return not self._wrong(rule).any() and self.space.holds(rule, self.domain)
 
     def __bool__(self) -> bool:
         return self.fits

@@ -1,0 +1,50 @@
+"""The order of generality on a version space, as its Hasse diagram."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hypspace.logic.rules import Rule
+from hypspace.report import Edge, Graph, Node, Tone
+
+
+@dataclass(frozen=True)
+class Lattice:
+    """Members, and an edge from each to those just more general than it. S has no edge in, and G none out."""
+
+    members: tuple[Rule, ...]
+    edges: tuple[tuple[int, int], ...]
+
+    @classmethod
+    def of(cls, members: tuple[Rule, ...], generality: NDArray[np.bool_]) -> "Lattice":
+        """The diagram of an order: what is left without the edges that a longer path implies."""
+        # Only whether a sum is zero matters, so floats are exact here, and much faster.
+        below = (generality & ~np.eye(len(members), dtype=bool)).astype(np.float32)
+        edges = np.argwhere((below > 0) & (below @ below == 0))
+        return cls(members, tuple(map(tuple, edges.tolist())))
+
+    def to_networkx(self) -> Any:
+        """A `DiGraph` whose nodes are the rules, each with the truth values `specific` and `general`."""
+        import networkx
+
+        graph = networkx.DiGraph()
+        for rule, (specific, general) in zip(self.members, self._ends(), strict=True):
+            graph.add_node(rule, specific=specific, general=general)
+        graph.add_edges_from((self.members[low], self.members[high]) for low, high in self.edges)
+        return graph
+
+    def figure(self) -> Graph:
+        """S at the top and G at the bottom, as Mitchell draws them."""
+        notes = {(True, True): "S and G", (True, False): "S", (False, True): "G", (False, False): ""}
+        nodes = [
+            Node(str(rule), notes[ends], Tone.STRONG if any(ends) else Tone.PLAIN)
+            for rule, ends in zip(self.members, self._ends(), strict=True)
+        ]
+        alt = "The members that fit, from the most specific (S) at the top to the most general (G)."
+        return Graph("lattice", alt, nodes, [Edge(*edge) for edge in self.edges])
+
+    def _ends(self) -> list[tuple[bool, bool]]:
+        lows, highs = {low for low, _ in self.edges}, {high for _, high in self.edges}
+        return [(place not in highs, place not in lows) for place in range(len(self.members))]
