@@ -7,6 +7,9 @@ PAIRED_ROWS = 1_000
 # Rows, and branches, in the search for a certificate that is shorter than the first one found.
 SHORTENED_ROWS = 1_000
 SHORTENING_BRANCHES = 200
+# That search rarely pays past so many rows in the first certificate, or so wide a range in a column.
+SHORTENED_SUMMANDS = 16
+SHORTENED_RANGE = 20
 # Branches in the search for the smallest weights, before HiGHS is asked for a proposal.
 WEIGHT_PATIENCE = 60
 

@@ -1,5 +1,6 @@
 """The two kinds of evidence, in the table's own terms: column names and row numbers."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -97,10 +98,10 @@ class Certificate:
     @classmethod
     def of(cls, balance: Balance, data: Dataset) -> "Certificate":
         """Name the rows of a balance."""
-        sides: tuple[list[tuple[int, int]], ...] = ([], [])
+        sides: tuple[Counter[int], ...] = (Counter(), Counter())
         for place, times in balance.times.items():
-            sides[not data.positive[place]].append((int(data.numbers[place]), times))
-        return cls(*map(tuple, sides))
+            sides[not data.positive[place]][int(data.numbers[place])] += times
+        return cls(*(tuple(side.items()) for side in sides))
 
     @property
     def positive(self) -> dict[int, int]:

@@ -15,8 +15,8 @@ from hypspace.linear.sums import WIDE, addition, equation
 from hypspace.linear.variables import extend
 from hypspace.logic.arithmetic import Number
 from hypspace.logic.rules import Expression, Var, any_of
-from hypspace.report import Block, Formula, Heading, Table, Text, Tone
-from hypspace.report.numbers import decimal, plural, readable
+from hypspace.report import Block, Formula, Heading, Inline, Table, Text, Tone
+from hypspace.report.numbers import decimal, exact, plural, readable
 
 if TYPE_CHECKING:
     from hypspace.linear.separability import Separation
@@ -28,11 +28,16 @@ def headline(result: "Separation") -> Text:
     added = f" with {plural(count, 'new variable')}" if count else ""
     if isinstance(evidence, Certificate):
         return _denial(evidence, result.after, added)
-    verdict = Text(f"Linearly separable{added}", tone=Tone.POSITIVE)
-    if len(evidence.rule.terms) <= 2 * WIDE and evidence.total < 10**12:
-        return Text(verdict, ": ", evidence.rule.formula())
-    columns = plural(len(evidence.rule.terms), "column")
-    return Text(verdict, f", by weights on {columns} whose sizes add up to {readable(evidence.total)}")
+    return Text(Text(f"Linearly separable{added}", tone=Tone.POSITIVE), ": ", _brief(evidence))
+
+
+def _brief(separator: Separator) -> Inline:
+    """The rule, unless it would run over several lines."""
+    rule = separator.rule
+    if len(rule.terms) <= 2 * WIDE and separator.total < 10**12:
+        return rule.formula()
+    digits = plural(len(exact(max(map(abs, separator.vector)))), "digit")
+    return f"integer weights of up to {digits} on {plural(len(rule.terms), 'column')}"
 
 
 def summary(result: "Separation") -> list[Block]:
@@ -98,12 +103,18 @@ def _separator(separator: Separator, result: "Separation") -> Iterator[Block]:
     if result.new_variables and result.rule:
         yield Text("In the original features: ", result.rule.formula())
     if result.blow_up != DNF:
-        total = f"The total absolute weight is {readable(separator.total)}"
-        doubt = f"; it is not proven smallest, but no integer weights have under {readable(separator.bound)}."
-        yield Text(total + (", and no integer weights have less." if separator.is_smallest else doubt))
+        yield _smallness(separator)
     yield from _canonical(separator, result.limit)
     scores = [decimal(score) for score in separator.scores(data.take(slice(result.limit)))]
     yield from example_table(_narrow(data, {*rule.features, *_named(result)}), {"w·x": scores}, result.limit)
+
+
+def _smallness(separator: Separator) -> Text:
+    total = f"The total absolute weight is {readable(separator.total)}"
+    if separator.is_smallest:
+        return Text(f"{total}, and no integer weights have less.")
+    bound = f": it takes at least {readable(separator.bound)}" * (separator.bound > 1)
+    return Text(f"{total}, which is not proven smallest{bound}.")
 
 
 def _canonical(separator: Separator, limit: int) -> Iterator[Block]:
@@ -172,7 +183,7 @@ def _steps(search: BlowUp, result: "Separation", given: int) -> Iterator[Block]:
 
 def _minimality(search: BlowUp) -> Text:
     if search.proven:
-        return Text(f"Proven fewest: no fewer than {search.bound} will do, among {search.among}.")
+        return Text(f"Proven fewest: among {search.among}, it takes {search.bound}. Other choices may tie.")
     bound = f"Not proven fewest within the limits: among {search.among}, it takes at least {search.bound}."
     tried = f" Among those tried ({search.tried}), it takes at least {search.bound_among_tried}."
     return Text(bound + tried * bool(search.tried))
@@ -180,7 +191,8 @@ def _minimality(search: BlowUp) -> Text:
 
 def _margin(margin: Margin, result: "Separation") -> Iterator[Block]:
     yield Heading("The widest separator")
-    yield margin.separator.rule.formula()
+    rule = _brief(margin.separator)
+    yield rule if isinstance(rule, Formula) else Text(f"It has {rule}, which --json lists.")
     yield Text("Its margin, the distance to the nearest examples, is ", margin.formula(), ".")
     yield Text(
         f"The support rows, at just that distance, are {listing(margin.support, max(result.limit, 1))}."

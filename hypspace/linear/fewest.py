@@ -11,13 +11,17 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from hypspace.errors import InputError, LimitError
+from hypspace.errors import LimitError
 from hypspace.limits import check_time, timed
 from hypspace.limits.linear import BLOW_UP_DEGREE
 from hypspace.linear.candidates import Pool
 from hypspace.solvers.cover import bits, cheapest_cover
 from hypspace.solvers.integers import floats, integers
 from hypspace.solvers.separation import Balance, Sample, decide
+
+
+class Hopeless(Exception):
+    """Even all the candidates of a family leave a certificate standing."""
 
 
 class FewestSearch:
@@ -94,9 +98,7 @@ class FewestSearch:
     def _widen(self, balance: Balance) -> None:
         pool = self._pool
         if pool.complete:
-            raise InputError(
-                f"no {pool.family.noun} make these examples separable; try --blow-up powers or --blow-up terms"
-            )
+            raise Hopeless
         if pool.family.repeats and not pool.full:
             pool.grow()
         else:

@@ -18,6 +18,7 @@ from hypspace.logic.evaluation import measure
 from hypspace.logic.rules import Rule
 from hypspace.report import Block, Columns, Label, Line, Plot, Points, Region, Tone
 from hypspace.report.figures import Layer
+from hypspace.report.numbers import decimal
 
 if TYPE_CHECKING:
     from hypspace.linear.separability import Separation
@@ -56,7 +57,10 @@ def evidence_plot(
     scores = np.array(evidence.scores(data))
     # Halfway between the classes, since the rule's own boundary runs through a positive example.
     level = (evidence.threshold + max(scores[~data.positive], default=evidence.threshold)) / 2
-    layers = [*scene.curve(), *scene.boundary(evidence, level, "separator")]
+    layers = [
+        *scene.curve(),
+        *scene.boundary(evidence, level, f"w·x = {decimal(level)}, between the classes"),
+    ]
     return scene.plot("separator", str(evidence.rule), f"The rule {evidence.rule} separates them.", layers)
 
 
@@ -68,7 +72,7 @@ def of_margin(margin: Margin, data: Dataset) -> Iterator[Block]:
         if len(scene.places) < 3:
             for place, level in enumerate(sorted(set(widest.scores(data.rows(margin.support))))):
                 layers += scene.boundary(widest, level, "" if place else "edge of the margin", edge=True)
-        layers.append(Points(scene.at(margin.support), legend="support rows", ringed=True))
+        layers.append(Points(scene.at(margin.support), Tone.QUIET, "support rows", ringed=True))
         plot = scene.plot("margin", f"margin {margin}", f"The widest separator is {widest.rule}.", layers)
         yield replace(plot, equal_scales=len(scene.places) == 2)
 
@@ -128,7 +132,7 @@ class _Scene:
             axes + [""] * flat,
             [*self._frame(), *layers, *examples],
             title,
-            ticks + [[(0.0, "")]] * flat,
+            ticks + [[]] * flat,
             equal_scales=all(self.is_bit) and not flat,
         )
 
@@ -167,22 +171,19 @@ class _Scene:
         """Each side's rows joined to the mean that the two sides share."""
         times = np.array(list(certificate.positive.values()), object)
         mean = _point(times @ self.exact(self.data.rows(certificate.positive)) / times.sum())
-        for side, tone in ((certificate.positive, Tone.POSITIVE), (certificate.negative, Tone.NEGATIVE)):
-            points = self.at(list(side))
-            if len(self.places) == 1:
-                # Bowed apart, since on a line the two sides would hide each other.
-                lift = 0.4 if tone is Tone.POSITIVE else -0.4
-                path = [stop for x, _ in points for stop in ((x, 0.0), (mean[0], lift))]
-                yield Line([*path, mean], tone, dashed=tone is Tone.NEGATIVE)
-            else:
-                yield Line(
-                    [stop for point in points for stop in (point, mean)], tone, dashed=tone is Tone.NEGATIVE
-                )
+        meetings = {}
+        for side, tone, lift in (
+            (certificate.positive, Tone.POSITIVE, 1),
+            (certificate.negative, Tone.NEGATIVE, -1),
+        ):
+            # On a line the two sides would hide each other, so they meet above and below it.
+            meetings[tone] = (mean[0], lift / 2) if len(self.places) == 1 else mean
             for row, count in side.items():
-                yield Label(
-                    self.at([row])[0], f"{count} × row {row}" if count > 1 else f"row {row}", beside=True
-                )
-        yield Points([mean], legend="the mean of either side", ringed=True)
+                (point,) = self.at([row])
+                yield Line([point, meetings[tone]], tone, dashed=tone is Tone.NEGATIVE)
+                yield Label(point, f"{count} × row {row}" if count > 1 else f"row {row}", beside=True)
+        yield Line(list(meetings.values()), Tone.QUIET)
+        yield Points(list(dict.fromkeys(meetings.values())), legend="the mean of either side")
 
     def curve(self) -> Iterator[Layer]:
         """The curve into which polynomials bend a table's one numeric feature."""

@@ -22,7 +22,7 @@ from hypspace.solvers.integers import integers, lowest_terms
 from hypspace.solvers.nearest import nearest_point
 
 # A longer square is shown by its decimals alone.
-_READABLE = 10**24
+_READABLE = 10**12
 
 
 @dataclass(frozen=True, repr=False)
@@ -66,7 +66,7 @@ class Length:
 
     def facts(self) -> dict[str, Any]:
         """The length for programs. `exact` is in sympy's syntax."""
-        huge = max(self.squared.as_integer_ratio()) > _READABLE**20
+        huge = max(self.squared.as_integer_ratio()) > _READABLE**40
         return {
             "exact": f"sqrt({exact(self.squared)})" if huge else str(self.exact),
             "value": self.value if self.value < np.inf else None,

@@ -7,13 +7,14 @@ from functools import cached_property
 from typing import Any
 
 from hypspace.data import Dataset, Finding
-from hypspace.errors import InputError, unknown
+from hypspace.errors import InputError, LimitError, unknown
 from hypspace.limits import Attempts, Incomplete, timed
 from hypspace.limits.sizes import SHOWN
 from hypspace.linear import explaining
 from hypspace.linear.blowing_up import BLOW_UPS, DNF, BlowUp, fewest_variables, one_for_each_term
 from hypspace.linear.candidates import FAMILIES
 from hypspace.linear.evidence import Certificate, Separator, find_evidence
+from hypspace.linear.fewest import Hopeless
 from hypspace.linear.margins import Margin, MistakeBound, mistake_bound, widest_margin
 from hypspace.linear.variables import extend, read_variables, written_out
 from hypspace.logic.arithmetic import Definition
@@ -179,15 +180,15 @@ def _blown_up(result: Separation, kind: str) -> Separation:
         return replace(result, evidence=separator, new_variables=added + variables)
     if result:
         return replace(result, notes=(f"No {'further' if added else 'new'} variable is needed.",))
-    attempts = Attempts()
-    search = attempts.attempt(
-        "new_variables",
-        "finding new variables",
-        lambda: fewest_variables(data, added, FAMILIES[kind]),
-        share=0.7,
-    )
-    if search is None:
-        return replace(result, incomplete=tuple(attempts.incomplete))
+    family = FAMILIES[kind]
+    try:
+        with timed("finding new variables", share=0.7):
+            search = fewest_variables(data, added, family)
+    except Hopeless:
+        note = f"Even all {family.noun} do not make the examples separable. Try --blow-up powers."
+        return replace(result, notes=(note,))
+    except LimitError as error:
+        return replace(result, incomplete=(Incomplete("new_variables", str(error)),))
     variables = added + search.variables
     return replace(
         result, evidence=find_evidence(extend(data, variables)), new_variables=variables, search=search

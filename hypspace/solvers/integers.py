@@ -30,7 +30,7 @@ def dot(matrix: Integers, vector: Sequence[int] | Integers) -> NDArray[Any]:
     """
     used = [place for place, entry in enumerate(vector) if entry]
     factors = [int(vector[place]) for place in used]
-    kind = matrix.dtype if sum(map(abs, factors)) < 2**31 else object
+    kind = matrix.dtype if sum(map(abs, factors)) < 2**32 else object
     return matrix[:, used].astype(kind, copy=False) @ np.array(factors, kind)
 
 

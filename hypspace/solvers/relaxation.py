@@ -13,6 +13,8 @@ from hypspace.solvers.highs import add_rows, finite, new_model, run, run_whole
 
 Floats = NDArray[np.float64]
 _BATCH = 128
+# Within its tolerances, HiGHS would take a narrower gap for none.
+_VISIBLE_GAP = 1e-4
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,7 @@ class Relaxation:
     def propose_whole(self, branches: int, share: float) -> list[int]:
         """Small whole weights for the rows held so far, from HiGHS's own search."""
         model = self._empty_model()
-        self._add(model, self._held)
+        self._add(model, self._held, max(self._gap, _VISIBLE_GAP))
         values = run_whole(model, 2 * self._width, branches, share)
         return [up - down for up, down in zip(values[: self._width], values[self._width :], strict=True)]
 
@@ -65,13 +67,13 @@ class Relaxation:
         return new_model(costs, np.where(costs, 0, -np.inf), np.inf)
 
     def _take(self, places: NDArray[np.intp]) -> None:
-        self._add(self._model, places)
+        self._add(self._model, places, self._gap)
         self._held = np.concatenate([self._held, places])
 
-    def _add(self, model: highspy.Highs, places: NDArray[np.intp]) -> None:
+    def _add(self, model: highspy.Highs, places: NDArray[np.intp], gap: float) -> None:
         signs = self._signs[places, None]
         signed = self._points[places] * signs
-        add_rows(model, np.hstack([signed, -signed, -signs]), self._gap / 2, np.inf)
+        add_rows(model, np.hstack([signed, -signed, -signs]), gap / 2, np.inf)
 
     def _prices(self, duals: Floats | list[float]) -> Floats:
         prices = np.zeros(len(self._points))

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from hypspace.limits import check_time
 from hypspace.limits.linear import PAIRED_ROWS
 from hypspace.solvers.integers import Integers, dot, floats, integers, lowest_terms
+from hypspace.solvers.kernel import null_vector
 from hypspace.solvers.nearest import nearest_point
 from hypspace.solvers.relaxation import Relaxation
 
@@ -68,15 +69,14 @@ def decide(sample: Sample) -> Direction | Balance:
         return Direction((0,) * sample.width)
     spans = np.maximum(sample.points.max(axis=0), 1)
     proposal = Relaxation(floats(sample.points, spans), sample.positive).propose()
+    suspects = np.flatnonzero(proposal.prices > proposal.prices.max() * 1e-12).tolist()
     if proposal.weights is None:
-        if balance := _two_against_two(sample):
-            return balance
+        found: Direction | Balance | None = _two_against_two(sample) or _balance_among(sample, suspects)
     else:
         shares = zip(proposal.weights.tolist(), spans.tolist(), strict=True)
         weights = lowest_terms(Fraction(weight) / span for weight, span in shares)
-        if sample.is_separated_by(weights):
-            return _rounded(sample, weights)
-    return decide_exactly(sample, np.flatnonzero(proposal.prices > proposal.prices.max() * 1e-12).tolist())
+        found = rounded(sample, weights) if sample.is_separated_by(weights) else None
+    return found or decide_exactly(sample, suspects)
 
 
 def decide_exactly(sample: Sample, start: Sequence[int] = ()) -> Direction | Balance:
@@ -86,13 +86,13 @@ def decide_exactly(sample: Sample, start: Sequence[int] = ()) -> Direction | Bal
     """
     nearest = nearest_point([sample.signed()], [(place,) for place in start])
     if any(nearest.point):
-        return _rounded(sample, lowest_terms(nearest.point[:-1]))
+        return rounded(sample, lowest_terms(nearest.point[:-1]))
     places = [place for (place,) in nearest.times]
     return Balance(dict(sorted(zip(places, lowest_terms(nearest.times.values()), strict=True))))
 
 
-def _rounded(sample: Sample, weights: tuple[int, ...]) -> Direction:
-    """The coarsest rounding of some separating weights that still separates."""
+def rounded(sample: Sample, weights: tuple[int, ...]) -> Direction:
+    """The coarsest rounding of some weights that separates, and else the weights themselves."""
     return Direction(next((each for each in _roundings(weights) if sample.is_separated_by(each)), weights))
 
 
@@ -101,7 +101,13 @@ def _roundings(weights: Sequence[int]) -> Iterator[tuple[int, ...]]:
     while size < top:
         check_time()
         yield lowest_terms((2 * weight * size + top) // (2 * top) for weight in weights)
-        size = size + 1 if size < 16 else 2 * size
+        size += 1 + size // 8 if size < 1000 else size
+
+
+def _balance_among(sample: Sample, places: Sequence[int]) -> Balance | None:
+    """The exact times for the rows that HiGHS blames, if they do balance."""
+    times = dict(zip(places, null_vector(sample.signed(places).T), strict=True)) if places else {}
+    return Balance(times) if sample.is_balanced_by(times) else None
 
 
 def _two_against_two(sample: Sample) -> Balance | None:

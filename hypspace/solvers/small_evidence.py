@@ -10,16 +10,23 @@ import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 
 import numpy as np
 
 from hypspace.errors import LimitError
 from hypspace.limits import check_time
-from hypspace.limits.linear import SHORTENED_ROWS, SHORTENING_BRANCHES, WEIGHT_PATIENCE
+from hypspace.limits.linear import (
+    SHORTENED_RANGE,
+    SHORTENED_ROWS,
+    SHORTENED_SUMMANDS,
+    SHORTENING_BRANCHES,
+    WEIGHT_PATIENCE,
+)
 from hypspace.solvers.highs import add_rows, new_model, run_whole
 from hypspace.solvers.integers import dot, floats, largest, lowest_terms
 from hypspace.solvers.relaxation import Proposal, Relaxation
-from hypspace.solvers.separation import Balance, Sample
+from hypspace.solvers.separation import Balance, Sample, rounded
 
 # The least and the greatest value of each weight.
 Box = tuple[tuple[int, int], ...]
@@ -68,6 +75,7 @@ class _WeightSearch:
                 return
             check_time(f"best so far {_total(self.best)}, at least {self.bound}")
             if visit == WEIGHT_PATIENCE:
+                self._thin_out()
                 self._offer(self._program.propose_whole(WEIGHT_PATIENCE, share=0.5))
             box = heapq.heappop(waiting)[2]
             self._program.confine(*np.array(box, float).T)
@@ -76,6 +84,15 @@ class _WeightSearch:
             if bound < _total(self.best):
                 for half in self._halves(box, proposal):
                     heapq.heappush(waiting, (bound, -next(turns), half))
+
+    def _thin_out(self) -> None:
+        """Leave out the lightest column, again and again: to make its weight whole, all others have to grow."""
+        program = Relaxation(floats(self._sample.points, self._scale), self._sample.positive)
+        reach = np.full(self._sample.width, np.inf)
+        while (weights := program.propose().weights) is not None and weights[reach > 0].any():
+            self._offer(rounded(self._sample, lowest_terms(map(Fraction, weights.tolist()))).weights)
+            reach[np.argmin(np.where((weights != 0) & (reach > 0), np.abs(weights), np.inf))] = 0
+            program.confine(-reach, reach)
 
     def _offer(self, weights: Sequence[int]) -> None:
         if _total(weights) < _total(self.best) and self._sample.is_separated_by(weights):
@@ -123,14 +140,14 @@ class _WeightSearch:
 def shorter_balance(sample: Sample, known: Balance) -> Balance:
     """A certificate with fewer summands and no more rows, if a brief search finds one."""
     total = sum(known.times.values())
-    if total <= 4 or largest(sample.points) > 100:
+    if total <= 4 or len(known.times) > SHORTENED_SUMMANDS or largest(sample.points) > SHORTENED_RANGE:
         return known
     places = sorted({*known.times, *range(min(len(sample.points), SHORTENED_ROWS))})
     model = new_model(np.ones(len(places)), 0, np.inf)
     add_rows(model, sample.signed(places).T, 0, 0)
     add_rows(model, sample.positive[None, places], 1, min(total, _SEARCHABLE) // 2 - 1)
     with contextlib.suppress(LimitError):
-        counts = run_whole(model, len(places), SHORTENING_BRANCHES, share=0.2)
+        counts = run_whole(model, len(places), SHORTENING_BRANCHES, share=0.1)
         times = {place: count for place, count in zip(places, lowest_terms(counts), strict=True) if count}
         if sample.is_balanced_by(times) and sum(times.values()) < total and len(times) <= len(known.times):
             return Balance(times)

@@ -1,0 +1,69 @@
+"""An integer vector that a matrix sends to zero, by p-adic lifting (Dixon, 1982).
+
+Elimination in fractions slows down as its numbers grow. This eliminates once, modulo a prime, and then gains
+one digit of the solution in that base from each product with the inverse.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hypspace.limits import check_time
+from hypspace.solvers.integers import Integers, dot, lowest_terms
+
+# Small enough that a sum of many products of two residues fits in 64 bits.
+_PRIME = 1_048_573
+
+
+def null_vector(matrix: Integers) -> tuple[int, ...]:
+    """The solution of `matrix @ x = 0`, if it is unique up to scale and its last entry is not zero.
+
+    Otherwise, and for a rare unlucky matrix, this is some other vector. So check it.
+
+    >>> null_vector(np.array([[2, 0, -3], [0, 1, -5], [2, 1, -8]]))
+    (3, 10, 2)
+    """
+    rows, inverse = _inverse(matrix[:, :-1])
+    square, residue = matrix[rows, :-1], -matrix[rows, -1].astype(object)
+    # By Cramer's rule and Hadamard's inequality, no numerator or denominator is larger than this.
+    limit = math.prod(math.isqrt(length) + 1 for length in (matrix[rows].astype(object) ** 2).sum(axis=1))
+    solution, modulus = np.zeros(square.shape[1], object), 1
+    while modulus <= 2 * limit**2:
+        check_time()
+        digits = inverse @ (residue % _PRIME).astype(np.int64) % _PRIME
+        solution += digits.astype(object) * modulus
+        residue = (residue - dot(square, digits)) // _PRIME
+        modulus *= _PRIME
+    denominator = 1
+    for entry in solution:
+        denominator *= _denominator(entry * denominator % modulus, modulus, limit)
+        denominator = min(denominator, limit)
+    return lowest_terms([*((solution * denominator + limit) % modulus - limit), denominator])
+
+
+def _inverse(matrix: Integers) -> tuple[list[int], NDArray[np.int64]]:
+    """As many independent rows as there are columns, and the inverse of that square modulo the prime."""
+    height, width = matrix.shape
+    work = np.hstack([(matrix % _PRIME).astype(np.int64), np.eye(height, dtype=np.int64)])
+    rows: list[int] = []
+    for column in range(width):
+        check_time()
+        factors = work[:, column] % _PRIME
+        row = next((row for row in np.flatnonzero(factors).tolist() if row not in rows), None)
+        if row is None:
+            return [], np.zeros((width, 0), np.int64)
+        pivot = work[row] % _PRIME * pow(int(factors[row]), -1, _PRIME) % _PRIME
+        work -= np.outer(factors, pivot)
+        work[row] = pivot
+        rows.append(row)
+    return rows, work[rows, width:][:, rows] % _PRIME
+
+
+def _denominator(residue: int, modulus: int, limit: int) -> int:
+    """The denominator of the fraction with a small numerator that has some residue, by Euclid's algorithm."""
+    above, below = (modulus, 0), (residue, 1)
+    while below[0] > limit:
+        times = above[0] // below[0]
+        above, below = below, (above[0] - times * below[0], above[1] - times * below[1])
+    return abs(below[1])

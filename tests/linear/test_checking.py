@@ -1,0 +1,96 @@
+import pytest
+from hypothesis import given
+
+import hypspace as hs
+from hypspace import strategies as hst
+from hypspace.linear.checking import check_certificate, check_variables, check_weights
+from tests.linear.plain import numeric
+from tests.logic.plain import column
+
+XOR = hs.truth_table("a xor b")
+
+
+@given(hst.datasets())
+def test_our_own_evidence_passes(data):
+    result = hs.separate(data, smallest=False)
+    if result:
+        assert check_weights(data, result.weights, result.threshold)
+    else:
+        assert check_certificate(data, result.certificate.positive, result.certificate.negative)
+
+
+def test_any_right_weights_pass_and_wrong_ones_get_their_rows():
+    data = hs.truth_table("a and b")
+    assert check_weights(data, ["1/3", 0.7], "1")
+    assert check_weights(data, {"a": 1}, 1).counterexamples == (3,)
+
+
+@pytest.mark.parametrize(
+    ("weights", "words"), [([1], "one for each"), ({"c": 1}, "no column 'c'"), ([1, "x"], "not a number")]
+)
+def test_malformed_weights_are_refused(weights, words):
+    with pytest.raises(hs.InputError, match=words):
+        check_weights(XOR, weights, 1)
+
+
+@pytest.mark.parametrize(
+    ("positive", "negative", "flaw"),
+    [
+        ({2: "1/2", 3: 0.5}, {1: "1/2", 4: "1/2"}, ""),
+        ([2, 3], [4], "the sums differ in the number of rows: 2 for the positive rows, 1 for the negative"),
+        ([1, 4], [2, 3], "row 1 is not positive"),
+        ([], [], "the positive side needs some rows, each taken a positive number of times"),
+        (
+            {2: -1, 3: -1},
+            {1: -1, 4: -1},
+            "the positive side needs some rows, each taken a positive number of times",
+        ),
+    ],
+)
+def test_a_certificate_is_judged_by_its_sums(positive, negative, flaw):
+    assert check_certificate(XOR, positive, negative).flaw == flaw
+
+
+def test_new_variables_have_to_separate_and_to_be_of_the_kind_asked_for():
+    assert check_variables(XOR, ["a*b"], among="products")
+    assert check_variables(XOR, ["a and not b"], among="terms")
+    assert not check_variables(XOR, ["a and not b"], among="products")
+    assert "still not separable" in check_variables(XOR, ["not a"]).flaw
+    band = numeric([-2, 0, 2], [0, 1, 0])
+    assert check_variables(band, ["x*x"], among="powers")
+    assert not check_variables(band, ["x^2"], among="products")
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "true",
+        "false",
+        "not a",
+        "a and (b and not Sky=Rain)",
+        "a or not a or b",
+        "not b or Sky in {Sun, Fog}",
+        "at least 2 of {a, a, not b, Sky!=Fog, true, not not b}",
+        "<true, ?, Sun>",
+        "<∅>",
+    ],
+)
+def test_a_counting_rule_shows_weights_with_its_own_meaning(rule):
+    features = [
+        hs.BooleanFeature("a"),
+        hs.BooleanFeature("b"),
+        hs.CategoricalFeature("Sky", ["Sun", "Rain", "Fog"]),
+    ]
+    domain = hs.Domain(features)
+    weights = hs.parse_rule(str(hs.as_threshold(rule, domain)), domain)
+    assert column(weights, domain) == column(hs.parse_rule(rule, domain), domain)
+
+
+def test_a_long_conjunction_needs_no_truth_table():
+    rule = hs.as_threshold(" and ".join(f"x{number}" for number in range(200)))
+    assert (len(rule.terms), rule.bound) == (200, 200)
+
+
+def test_other_rules_are_sent_to_separate():
+    with pytest.raises(hs.InputError, match="use separate"):
+        hs.as_threshold("(a or b) and c")
