@@ -35,7 +35,7 @@ def load(source: Any, *, like: Dataset | None = None, **options: Unpack[Options]
     """
     flags = Flags.of(options)
     name, path, content = _fetch(source)
-    with _naming(os.fspath(source) if path else name):
+    with naming(os.fspath(source) if path else name):
         if path is not None:
             content = read_file(path)
         data = _read(content, flags, like, is_puzzle=path is not None and name.lower().endswith(".toml"))
@@ -45,7 +45,7 @@ def load(source: Any, *, like: Dataset | None = None, **options: Unpack[Options]
 def read_text(text: str, *, name: str = "pasted text", **options: Unpack[Options]) -> Dataset:
     """The examples in a text of any format. It is never taken for a path or a puzzle's name."""
     flags = Flags.of(options)
-    with _naming(name):
+    with naming(name):
         return _from(name, None, _read(text, flags))
 
 
@@ -70,7 +70,7 @@ def _fetch(source: Any) -> tuple[str, Path | None, Any]:
         return "data", None, source
     name = os.fsdecode(source)
     if name == "-":
-        with _naming("standard input"):
+        with naming("standard input"):
             return "standard input", None, read_standard_input()
     # Unlike those of Path, these tests never raise.
     if name in puzzle_names() and not os.path.isfile(name):  # noqa: PTH113
@@ -121,7 +121,7 @@ def _from(name: str, path: Path | None, data: Dataset) -> Dataset:
 
 
 @contextmanager
-def _naming(source: str) -> Iterator[None]:
+def naming(source: str) -> Iterator[None]:
     """Put the name of the source before any message."""
     try:
         yield

@@ -28,7 +28,7 @@ _FLAGS: dict[str, tuple[type, ...]] = {
     "values": (dict,),
     "hierarchies": (dict,),
 }
-_KEYS = {"format": (int,), "table": (str,), "formula": (str,), "features": (int, list), **_FLAGS}
+TABLE_KEYS = {"format": (int,), "table": (str,), "formula": (str,), "features": (int, list), **_FLAGS}
 
 
 def puzzle_names() -> list[str]:
@@ -55,8 +55,8 @@ def parse_puzzle(text: str) -> dict[str, Any]:
                 f"format is {puzzle['format']}, but this hypspace reads format {FORMAT}; upgrade it"
             )
         raise InputError(f"format is missing or wrong; start the file with format = {FORMAT}")
-    for key in _KEYS.keys() & puzzle.keys():
-        _expect(key, puzzle[key], _KEYS[key])
+    for key in TABLE_KEYS.keys() & puzzle.keys():
+        _expect(key, puzzle[key], TABLE_KEYS[key])
     for name, values in puzzle.get("values", {}).items():
         _expect(f"values.{name}", values, (list, str))
     for name, groups in puzzle.get("hierarchies", {}).items():

@@ -74,7 +74,7 @@ def is_greedy_tree(
         if isinstance(subtree, Constant | ClassLeaf):
             fault = _leaf_fault(subtree, rows, parent, method)
         else:
-            split, branches = _first_test(subtree, data.domain)
+            split, branches = first_test(subtree, data.domain)
             fault = _split_fault(split, rows, method)
             below = zip(branches, rows.parts(split), strict=True)
             waiting += [(each, part, rows, (*path, split.test(n))) for n, (each, part) in enumerate(below)][
@@ -111,7 +111,7 @@ def _split_fault(split: Split, rows: Rows, method: Greedy) -> str:
     return "" if score == top else f"{split} has the {name} {figure(score)}, but {best} has {figure(top)}"
 
 
-def _first_test(rule: Rule, domain: Domain) -> tuple[Split, list[Rule]]:
+def first_test(rule: Rule, domain: Domain) -> tuple[Split, list[Rule]]:
     """The split at the root of a rule, and the rule on each branch. A bare test is a split into leaves."""
     test = rule.test if isinstance(rule, If) else rule
     while isinstance(test, Not):
