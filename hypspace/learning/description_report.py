@@ -28,7 +28,10 @@ def blocks(result: "Description") -> Iterator[Block]:
                 yield Heading(f"{'Minimal' if form.proven else 'Smallest found'} {kind}{whose}")
                 yield from _form(form, result.limit)
     yield Heading("Spaces that hold it" if result.rule is not None else "Spaces with a member that fits")
-    yield Text(", ".join(result.member_of))
+    yield Text(", ".join(result.member_of) or "none")
+    keys = [gap.key.partition(".") for gap in result.incomplete]
+    if undecided := [name for key, _, name in keys if key == "member_of"]:
+        yield Text(f"Not decided within the limits: {', '.join(undecided)}", tone=Tone.QUIET)
     if result.comparison is not None:
         yield Heading("Comparison")
         yield from result.comparison.blocks()

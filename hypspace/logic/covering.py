@@ -1,18 +1,17 @@
 """Choosing the prime implicants of a minimal DNF (Quine, 1952; McCluskey, 1956)."""
 
-import math
 import operator
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from itertools import accumulate, islice
+from itertools import accumulate
 from typing import Any
 
 from hypspace.errors import LimitError
 from hypspace.limits import timed
-from hypspace.limits.sizes import JUDGED_TERMS, PRIMES
 from hypspace.logic.demands import Demand, ListedDemand
-from hypspace.logic.terms import Axis, Point, Term, holders, literal_count, simplest_first
+from hypspace.logic.primes import can_judge_all
+from hypspace.logic.terms import Point, Term, holders, literal_count, simplest_first
 from hypspace.solvers.cover import cheapest_cover
 
 
@@ -25,12 +24,6 @@ class Selection:
     bound: int
 
 
-def can_judge_all(axes: Sequence[Axis]) -> bool:
-    """Whether there are few enough terms to try each."""
-    # An array has at most 64 axes, and a feature with a single cell takes one too.
-    return len(axes) < 60 and math.prod(axis.choices for axis in axes) <= JUDGED_TERMS
-
-
 def select_terms(demand: Demand) -> Selection:
     """The fewest terms that meet a demand, and then the fewest literals; or the best found in time."""
     if isinstance(demand, ListedDemand) and can_judge_all(demand.axes):
@@ -40,14 +33,6 @@ def select_terms(demand: Demand) -> Selection:
         except LimitError:
             pass
     return _cover_point_by_point(demand)
-
-
-def add_primes(demand: Demand, points: Iterable[Point], primes: set[Term]) -> None:
-    """Add to `primes` those that hold any of some points."""
-    for point in points:
-        primes.update(islice(demand.primes_at(point), PRIMES + 1))
-        if len(primes) > PRIMES:
-            raise LimitError(f"there are more than {PRIMES:,} prime implicants; use fewer features")
 
 
 def _cover(demand: Demand, primes: Iterable[Term], points: Sequence[Point]) -> Selection:
@@ -74,7 +59,7 @@ def _cover_point_by_point(demand: Demand) -> Selection:
     bound = min(len(best), 1)
     try:
         while True:
-            add_primes(demand, fresh, primes)
+            demand.add_primes(fresh, primes)
             points += fresh
             least = _cover(demand, primes, points)
             bound = max(bound, least.bound)

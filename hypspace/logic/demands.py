@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hypspace.limits import check_time
-from hypspace.logic.primes import all_primes, minimal_hitting_sets
+from hypspace.logic.primes import can_judge_all, check_primes, judge_all, minimal_hitting_sets
 from hypspace.logic.terms import Axis, Point, Term, as_mask, stretch
 
 # An axis, and the cells of it that are allowed.
@@ -37,17 +37,24 @@ class Demand(ABC):
         """One of some points."""
 
     @abstractmethod
-    def implicants_at(self, point: Point) -> Iterator[Term]:
-        """The terms that hold a positive point and no negative one, with no literal to spare."""
+    def primes_at(self, point: Point) -> Iterable[Term]:
+        """Every prime implicant that holds a positive point."""
+
+    @abstractmethod
+    def all_primes(self) -> Iterable[Term]:
+        """Every prime implicant that holds some positive point."""
+
+    def add_primes(self, points: Iterable[Point], primes: set[Term]) -> None:
+        """Add to `primes` those that hold any of some points."""
+        for point in points:
+            for term in self.primes_at(point):
+                primes.add(term)
+                check_primes(primes)
 
     def inside(self, term: Term, points: Any) -> Any:
         """Those of some points that a term holds."""
         tested = [place for place, axis in enumerate(self.axes) if term[place] != axis.everything]
         return reduce(operator.and_, (self.where(place, term[place]) for place in tested), points)
-
-    def primes_at(self, point: Point) -> Iterator[Term]:
-        """Every prime implicant that holds a positive point."""
-        return (term for term in self.implicants_at(point) if not any(self._widenings(term)))
 
     def good_prime(self, wanted: Any) -> Term:
         """A prime implicant that holds some of the wanted points, found quickly."""
@@ -68,19 +75,6 @@ class Demand(ABC):
                 if not self.inside(wider, self.negative):
                     yield wider
 
-    def literals_at(self, point: Point) -> list[Literal]:
-        """The literals that hold at a point."""
-        return [
-            (place, mask) for place, cell in enumerate(point) for mask in self.axes[place].literals_at(cell)
-        ]
-
-    def term(self, literals: Iterable[Literal]) -> Term:
-        """The conjunction of some literals."""
-        masks = [axis.everything for axis in self.axes]
-        for place, mask in literals:
-            masks[place] &= mask
-        return tuple(masks)
-
 
 class ListedDemand(Demand):
     """Points in a table, with a row of cells for each."""
@@ -100,21 +94,27 @@ class ListedDemand(Demand):
         """Every positive point."""
         return self.cells[self.is_positive].tolist()
 
-    def all_primes(self) -> list[Term]:
-        """Every prime implicant that holds a positive point, by judging all terms at once."""
+    def all_primes(self) -> Iterable[Term]:
+        if not can_judge_all(self.axes):
+            primes: set[Term] = set()
+            self.add_primes(self.positive_points(), primes)
+            return primes
         grids = np.zeros((2, *(len(axis.starts) for axis in self.axes)), bool)
         grids[(self.is_positive.astype(int), *self.cells.T)] = True
-        return all_primes(self.axes, grids[1], grids[0])
+        return judge_all(self.axes, grids[1], grids[0])
 
-    def implicants_at(self, point: Point) -> Iterator[Term]:
-        literals = self.literals_at(point)
+    def primes_at(self, point: Point) -> Iterator[Term]:
+        literals = self._literals_at(point)
         excludes = [self.negative & ~self.where(*literal) for literal in literals]
         for chosen in minimal_hitting_sets(excludes, self.negative):
-            yield self.term(literals[number] for number in chosen)
+            term = self._term(literals[number] for number in chosen)
+            # No literal can be dropped, but a bound on a number might still be loosened.
+            if not any(self._widenings(term)):
+                yield term
 
     def good_prime(self, wanted: int) -> Term:
         """Keep adding the literal that leaves the largest share of wanted points."""
-        literals, chosen, unwanted = self.literals_at(self.pick(wanted)), [], self.negative
+        literals, chosen, unwanted = self._literals_at(self.pick(wanted)), [], self.negative
 
         def merit(literal: Literal) -> tuple[float, int]:
             kept, let_in = ((points & self.where(*literal)).bit_count() for points in (wanted, unwanted))
@@ -125,4 +125,15 @@ class ListedDemand(Demand):
             literals = [literal for literal in literals if unwanted & ~self.where(*literal)]
             chosen.append(max(literals, key=merit))
             wanted, unwanted = (points & self.where(*chosen[-1]) for points in (wanted, unwanted))
-        return self.widened(self.term(chosen))
+        return self.widened(self._term(chosen))
+
+    def _literals_at(self, point: Point) -> list[Literal]:
+        return [
+            (place, mask) for place, cell in enumerate(point) for mask in self.axes[place].literals_at(cell)
+        ]
+
+    def _term(self, literals: Iterable[Literal]) -> Term:
+        masks = [axis.everything for axis in self.axes]
+        for place, mask in literals:
+            masks[place] &= mask
+        return tuple(masks)

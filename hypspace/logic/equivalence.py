@@ -36,8 +36,8 @@ class Equivalence(Result):
 
     def blocks(self) -> Iterator[Block]:
         if self.differ_on is None:
-            agree = Text(" are equivalent: they agree on every instance.", tone=Tone.POSITIVE)
-            yield Text(self.first.formula(), " and ", self.second.formula(), agree)
+            yield Text(Text("Equivalent.", tone=Tone.POSITIVE), " These agree on every instance:")
+            yield from (self.first.formula(), self.second.formula())
             for feature in self.domain.only((self.first ^ self.second).features):
                 if not isinstance(feature, BooleanFeature):
                     values = listing(map(feature.spell, feature.values))

@@ -11,15 +11,15 @@ from typing import Any
 import numpy as np
 
 from hypspace.data import Dataset, Domain
-from hypspace.errors import InputError, LimitError
+from hypspace.errors import InputError
 from hypspace.limits import timed
-from hypspace.limits.sizes import JUDGED_TERMS
-from hypspace.logic.covering import add_primes, can_judge_all, select_terms
+from hypspace.logic.covering import select_terms
 from hypspace.logic.demands import Demand, ListedDemand
 from hypspace.logic.evaluation import evaluate
 from hypspace.logic.parsing import with_domain
+from hypspace.logic.primes import can_judge_all
 from hypspace.logic.rules import Rule, all_of, any_of
-from hypspace.logic.terms import Term, axis_of, clause, conjunction, literal_count, simplest_first
+from hypspace.logic.terms import axis_of, clause, conjunction, literal_count, simplest_first
 from hypspace.report import Text, Tone
 from hypspace.report.numbers import plural
 
@@ -95,17 +95,7 @@ def prime_implicants(source: str | Rule | Dataset, domain: Domain | None = None)
     [a ∧ b, ¬a ∧ c, b ∧ c]
     """
     demand = _demand(source, domain, negated=False)
-    if not isinstance(demand, ListedDemand):
-        raise LimitError(
-            f"listing a rule's prime implicants tries every term, and there are more than {JUDGED_TERMS:,}; "
-            "use fewer features"
-        )
-    primes: set[Term] = set()
-    if can_judge_all(demand.axes):
-        primes.update(demand.all_primes())
-    else:
-        add_primes(demand, demand.positive_points(), primes)
-    return [conjunction(demand.axes, term) for term in simplest_first(demand.axes, primes)]
+    return [conjunction(demand.axes, term) for term in simplest_first(demand.axes, demand.all_primes())]
 
 
 @timed("minimising the formula")

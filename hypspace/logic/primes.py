@@ -1,16 +1,32 @@
 """Prime implicants: terms that hold no negative instance, but would if they were any wider (Quine, 1952)."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterator, Sequence, Sized
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hypspace.errors import LimitError
 from hypspace.limits import check_time
+from hypspace.limits.sizes import JUDGED_TERMS, PRIMES
 from hypspace.logic.terms import Axis, Term, stretch
 from hypspace.solvers.cover import bits
 
 
-def all_primes(axes: Sequence[Axis], positive: NDArray[np.bool_], negative: NDArray[np.bool_]) -> list[Term]:
+def can_judge_all(axes: Sequence[Axis]) -> bool:
+    """Whether there are few enough terms to try each."""
+    # An array has at most 64 axes, and a feature with a single cell takes one too.
+    return len(axes) < 60 and math.prod(axis.choices for axis in axes) <= JUDGED_TERMS
+
+
+def check_primes(primes: Sized) -> None:
+    """Give up if time is out, or the primes found so far are too many to keep."""
+    check_time()
+    if len(primes) > PRIMES:
+        raise LimitError(f"there are more than {PRIMES:,} prime implicants; use fewer features")
+
+
+def judge_all(axes: Sequence[Axis], positive: NDArray[np.bool_], negative: NDArray[np.bool_]) -> list[Term]:
     """The primes that hold some positive point, given grids of the positive and the negative points.
 
     This judges every term at once: 3^n of them on n Boolean features.

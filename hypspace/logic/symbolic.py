@@ -52,6 +52,15 @@ class InstanceSets(Algebra):
             reached = is_set & reached if start >> power & 1 else is_set | reached
         return reached
 
+    @property
+    def order(self) -> list[str]:
+        """The features that the rules mention, from the top of a diagram down."""
+        return list(self._bits)
+
+    def forget(self, feature: str, instances: Diagram) -> Diagram:
+        """Some instances, and all that differ from one of them in a feature alone."""
+        return instances.exists(self._diagrams.cube(dict.fromkeys(self._bits[feature], True)))
+
     def pick(self, instances: Diagram) -> list[int]:
         """The codes of one instance from a set that has some."""
         assignment = instances.pick() or []

@@ -1,11 +1,11 @@
 """The demand that a DNF equal a rule with too many instances to list."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from hypspace.data import Domain
 from hypspace.logic.demands import Demand
-from hypspace.logic.primes import minimal_hitting_sets
+from hypspace.logic.primes import check_primes
 from hypspace.logic.rules import Rule
 from hypspace.logic.symbolic import InstanceSets
 from hypspace.logic.terms import Axis, Point, Term, stretch
@@ -29,28 +29,49 @@ class SymbolicDemand(Demand):
         codes = self._sets.pick(points)
         return [bisect_right(axis.starts, code) - 1 for axis, code in zip(self.axes, codes, strict=True)]
 
-    def implicants_at(self, point: Point) -> Iterator[Term]:
-        """Exclude the negative points met so far, and learn of another whenever that is not enough.
+    def primes_at(self, point: Point) -> Iterable[Term]:
+        return self._primes(
+            [
+                [mask for mask in axis.masks() if mask >> cell & 1]
+                for axis, cell in zip(self.axes, point, strict=True)
+            ]
+        )
 
-        This is "dualize and advance" (Gunopulos, Khardon, Mannila and Toivonen, 1997).
+    def all_primes(self) -> Iterable[Term]:
+        return self._primes([axis.masks() for axis in self.axes])
+
+    def _primes(self, masks: Sequence[Sequence[int]]) -> list[Term]:
+        """Choose a mask for one axis after another (Coudert and Madre, 1992).
+
+        The rest of the term has to avoid the negative points that the mask lets in. It makes a prime with
+        the mask if it is a prime for that task, and not also for the task that a wider mask leaves.
         """
-        literals = self.literals_at(point)
-        excludes, met = [0] * len(literals), 0
-        found: set[Term] = set()
-        while True:
-            for chosen in minimal_hitting_sets(excludes, (1 << met) - 1):
-                term = self.term(literals[number] for number in chosen)
-                if term not in found:
-                    if let_in := self.inside(term, self.negative):
-                        break
-                    found.add(term)
-                    yield term
-            else:
-                return
-            # The negative point that the fewest literals exclude teaches the most.
-            for number, literal in enumerate(literals):
-                if nearer := let_in & self.where(*literal):
-                    let_in = nearer
-                else:
-                    excludes[number] |= 1 << met
-            met += 1
+        order = [self._sets.domain.place(name) for name in self._sets.order]
+        levels: list[dict[Diagram, dict[int, Diagram]]] = []
+        tasks = {self.negative}
+        for place in order:
+            name = self.axes[place].feature.name
+            levels.append(
+                {
+                    task: {
+                        mask: self._sets.forget(name, task & self.where(place, mask)) for mask in masks[place]
+                    }
+                    for task in tasks
+                }
+            )
+            tasks = {left for choices in levels[-1].values() for left in choices.values()}
+
+        primes: dict[Diagram, set[Term]] = {task: set() if task else {()} for task in tasks}
+        for place, level in zip(reversed(order), reversed(levels), strict=True):
+            below, primes = primes, {}
+            for task, left in level.items():
+                primes[task] = {
+                    (mask, *rest)
+                    for mask in left
+                    for rest in below[left[mask]].difference(
+                        *(below[left[wider]] for wider in self.axes[place].wider(mask))
+                    )
+                }
+                check_primes(primes[task])
+        columns = sorted(range(len(order)), key=order.__getitem__)
+        return [tuple(term[column] for column in columns) for term in primes[self.negative]]

@@ -1,5 +1,6 @@
 """The cold start of the command line, with bytecode cached."""
 
+import os
 import subprocess
 import sys
 
@@ -7,8 +8,10 @@ from tests.benchmarks.harness import Race, benchmark
 
 
 def python(*words):
+    caching = {**os.environ, "PYTHONDONTWRITEBYTECODE": ""}
+
     def run():
-        subprocess.run([sys.executable, *words], check=True, stdout=subprocess.DEVNULL)
+        subprocess.run([sys.executable, *words], env=caching, check=True, stdout=subprocess.DEVNULL)
 
     run()
     return run

@@ -85,7 +85,7 @@ def test_forty_variables_are_compared_with_no_truth_table(cli):
     words = ["formula", "-f", " or ".join(names), "--equals", f"not ({' and '.join('~' + x for x in names)})"]
     answer = cli(*words, "--json").json
     assert (answer["equal"], answer["reading"]["examples"]) == (True, 2**40)
-    assert "are equivalent" in cli(*words).out
+    assert "Equivalent." in cli(*words).out
 
 
 def test_the_karnaugh_map_rings_exactly_the_cells_of_each_term():

@@ -18,7 +18,7 @@ from hypspace import (
     minimal_dnf,
 )
 from hypspace import strategies as hst
-from hypspace.logic import covering
+from hypspace.logic import primes as limits
 from hypspace.logic.minimal import prime_implicants
 from hypspace.logic.rules import Mention
 from tests.logic.plain import column, domains_with_rules, holds
@@ -71,7 +71,7 @@ def assert_minimal(forms, domain, labelled):
 @given(hst.datasets(SMALL, max_size=14, allow_contradictions=False) | hst.truth_tables(Domain.boolean(4)))
 @settings(max_examples=80)
 def test_forms_of_examples_have_the_fewest_terms_and_then_literals(judged, data):
-    with patch.object(covering, "JUDGED_TERMS", judged):
+    with patch.object(limits, "JUDGED_TERMS", judged):
         forms = minimal_dnf(data), minimal_cnf(data)
     assert_minimal(forms, data.domain, [(example.instance, example.positive) for example in data])
 
@@ -81,7 +81,7 @@ def test_forms_of_examples_have_the_fewest_terms_and_then_literals(judged, data)
 @settings(max_examples=80)
 def test_forms_of_rules_have_the_fewest_terms_and_then_literals(judged, drawn):
     domain, rule = drawn
-    with patch.object(covering, "JUDGED_TERMS", judged):
+    with patch.object(limits, "JUDGED_TERMS", judged):
         forms = minimal_dnf(rule, domain), minimal_cnf(rule, domain)
     assert_minimal(forms, domain, list(zip(domain.instances(), column(rule, domain), strict=True)))
 
@@ -91,7 +91,7 @@ def test_forms_of_rules_have_the_fewest_terms_and_then_literals(judged, drawn):
 def test_the_prime_implicants_are_the_widest_terms_that_hold_only_positives(judged, data):
     positives, negatives = ({row.instance for row in data if row.positive == side} for side in (True, False))
     clean = {held for held, _ in all_terms(data.domain) if held & positives and not held & negatives}
-    with patch.object(covering, "JUDGED_TERMS", judged):
+    with patch.object(limits, "JUDGED_TERMS", judged):
         primes = prime_implicants(data)
     instances = list(data.domain.instances())
     found = [
@@ -102,6 +102,14 @@ def test_the_prime_implicants_are_the_widest_terms_that_hold_only_positives(judg
     )
 
 
+@given(domains_with_rules())
+def test_a_diagram_gives_the_same_prime_implicants_as_trying_every_term(drawn):
+    domain, rule = drawn
+    with patch.object(limits, "JUDGED_TERMS", 0):
+        on_diagram = prime_implicants(rule, domain)
+    assert on_diagram == prime_implicants(rule, domain)
+
+
 def random_table(variables, seed):
     chance, domain = random.Random(seed), Domain.boolean(variables)
     return Dataset.from_rows(domain, domain.instances(), [chance.random() < 0.5 for _ in range(domain.size)])
@@ -110,7 +118,7 @@ def random_table(variables, seed):
 @pytest.mark.parametrize("seed", range(3))
 def test_both_searches_find_the_same_size_on_seven_variables(seed):
     data = random_table(7, seed)
-    with patch.object(covering, "JUDGED_TERMS", 0):
+    with patch.object(limits, "JUDGED_TERMS", 0):
         slow = minimal_dnf(data)
     quick = minimal_dnf(data)
     assert (slow.terms, slow.literals, slow.proven) == (quick.terms, quick.literals, True)
@@ -130,7 +138,7 @@ def test_forty_variables_need_no_truth_table():
 
 def test_a_search_that_gives_up_is_still_right_and_says_so():
     data = random_table(6, 0)
-    with patch.object(covering, "JUDGED_TERMS", 0), patch.object(covering, "PRIMES", 3):
+    with patch.object(limits, "JUDGED_TERMS", 0), patch.object(limits, "PRIMES", 3):
         form = minimal_dnf(data)
     assert column(form.rule, data.domain) == data.positive.tolist()
     assert not form.proven
