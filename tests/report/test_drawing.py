@@ -93,6 +93,13 @@ def test_equal_scales_keep_a_right_angle():
     assert math.dist(origin, frame.spot((1, 0))) == pytest.approx(math.dist(origin, frame.spot((0, 1))))
 
 
+def test_a_plane_hides_the_points_behind_it():
+    wall = [(0, 1, 0), (2, 1, 0), (2, 1, 2), (0, 1, 2)]
+    frame = Frame.of(Plot("p", "", ["x", "y", "z"], [Points([(0, 0, 0), (2, 2, 2)])]))
+    for corners in (wall, wall[::-1]):
+        assert (frame.hides(corners, (1, 2, 1)), frame.hides(corners, (1, 0, 1))) == (True, False)
+
+
 def test_a_logarithmic_axis_holds_zero_and_counts_too_large_for_a_float():
     figure = Plot("p", "", ["x", "y"], [Line([(0, 10**400), (1, 5), (2, 0)])], log_y=True)
     assert "10⁴⁰⁰" in texts(figure)

@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, islice, pairwise, product
 
+import numpy as np
+
 from hypspace.limits.rendering import LABEL_LINES
 from hypspace.report.drawing.scales import Axis, axis_of, extent
 from hypspace.report.drawing.scene import Pen, Scene, Shape, Spot, Stroke, paragraph
@@ -78,11 +80,24 @@ class Frame:
 
     def spot(self, point: Point) -> Spot:
         """Where a point lands on the page."""
-        return self._land([axis.offset(value) for axis, value in zip(self.axes, point, strict=True)])
+        return self._land(self._offsets(point))
 
     def _land(self, offsets: Sequence[float]) -> Spot:
         steps = list(zip(offsets, _DIRECTIONS[len(self.axes)], strict=True))
         return sum(far * dx for far, (dx, _) in steps), sum(far * dy for far, (_, dy) in steps)
+
+    def hides(self, sheet: Sequence[Point], point: Point) -> bool:
+        """Whether a point lies behind the plane through a polygon's corners, as the page shows them."""
+        if len(self.axes) == 2:
+            return False
+        corners = np.array([self._offsets(corner) for corner in sheet])
+        normal = np.cross(corners, np.roll(corners, 1, axis=0)).sum(axis=0)
+        right, down = np.array(_DIRECTIONS[3]).T
+        away = np.cross(right, down)
+        return bool((normal @ away) * (normal @ (self._offsets(point) - corners[0])) > 0)
+
+    def _offsets(self, point: Point) -> list[float]:
+        return [axis.offset(value) for axis, value in zip(self.axes, point, strict=True)]
 
     def shapes(self) -> Iterator[Shape]:
         """The axes with their ticks and names, and for three of them the box that they span."""
@@ -118,7 +133,9 @@ class Frame:
                 yield from words.shapes
         depth = max((words.width if out[0] else words.height for words in shown), default=0)
         title = paragraph(axis.name, 110 if out[0] else max(axis.length, 200), LABEL_LINES)
-        yield from _outward(title, on_axis(axis.length / 2), out, gap + depth + (18 if receding else 7))
+        yield from _outward(
+            title, on_axis(axis.length / 2), out, gap + depth + (18 if receding else 14 if upright else 7)
+        )
 
 
 def label_words(label: Label) -> Scene:

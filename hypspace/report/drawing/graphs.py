@@ -1,4 +1,4 @@
-"""Graphs, placed by Graphviz's `dot` (Gansner, Koutsofios, North and Vo, 1993).
+"""Graphs. All but trees are placed by Graphviz's `dot` (Gansner, Koutsofios, North and Vo, 1993).
 
 Graphviz sees only numbered boxes of known sizes, so it needs no fonts and meets no user's text.
 """
@@ -23,6 +23,7 @@ from hypspace.report.drawing.scene import (
     beside,
     paragraph,
 )
+from hypspace.report.drawing.trees import tidy_tree
 from hypspace.report.figures import Edge, Graph, Node
 from hypspace.report.style import INK, PAPER, RULE, TONES, colour, tint
 from hypspace.report.text import Tone
@@ -42,11 +43,9 @@ _GRAPHVIZ = threading.Lock()
 
 
 def draw_graph(whole: Graph) -> Scene:
-    """A graph from the top down. A tree much too wide for a slide grows to the right instead."""
+    """A graph from the top down."""
     graph = _first_nodes(whole)
-    scene = _place(graph, "TB")
-    if graph.outline and _shrinkage(scene) > 1.3:
-        scene = min(scene, _place(graph, "LR"), key=_shrinkage)
+    scene = _tree(graph) if graph.outline and graph.nodes else _layered(graph)
     if len(graph.nodes) == len(whole.nodes):
         return scene
     note = f"Cut to the first {len(graph.nodes):,} of {len(whole.nodes):,} nodes; .dot and .graphml hold all."
@@ -84,26 +83,37 @@ def _noting_cut(node: Node, lost: int) -> Node:
     return replace(node, note=f"{node.note}\n… {lost:,} more below".strip()) if lost else node
 
 
-def _place(graph: Graph, direction: str) -> Scene:
+def _tree(graph: Graph) -> Scene:
+    """A tree much too wide for a slide grows to the right, if that fits better."""
+    boxes = [_node(node) for node in graph.nodes]
+    labels = {edge.target: _edge_label(edge) for edge in graph.edges if edge.label}
+    scene = tidy_tree(graph, boxes, labels, _EDGE_PEN, down=True)
+    if scene.width < 1.3 * _SLIDE[0]:
+        return scene
+    return min(scene, tidy_tree(graph, boxes, labels, _EDGE_PEN, down=False), key=_shrinkage)
+
+
+def _layered(graph: Graph) -> Scene:
     """An edge's label is laid out as one more box, which the edge runs through."""
     boxes = [_node(node) for node in graph.nodes]
     links = []
     for edge in graph.edges:
         if edge.label:
             links += [(edge.source, len(boxes)), (len(boxes), edge.target)]
-            boxes.append(paragraph(edge.label, _EDGE_ROOM, LABEL_LINES, size=13).framed(2))
+            boxes.append(_edge_label(edge))
         else:
             links.append((edge.source, edge.target))
-    rank_gap = 0.3 if len(boxes) > len(graph.nodes) else 0.55
-    centres, curves = _dot(boxes, links, direction, rank_gap, graph.outline)
+    centres, curves = _dot(boxes, links, rank_gap=0.3 if len(boxes) > len(graph.nodes) else 0.55)
     shapes: list[Shape] = []
-    for (source, target), curve in zip(links, curves, strict=True):
-        if graph.outline:
-            curve = _branch(boxes[source], centres[source], boxes[target], centres[target], direction)
-        shapes += _link(curve, arrow=target < len(graph.nodes) and not graph.outline)
+    for (_, target), curve in zip(links, curves, strict=True):
+        shapes += _link(curve, arrow=target < len(graph.nodes))
     for box, centre in zip(boxes, centres, strict=True):
         shapes += box.centred(*centre)
     return Scene(shapes)
+
+
+def _edge_label(edge: Edge) -> Scene:
+    return paragraph(edge.label, _EDGE_ROOM, LABEL_LINES, size=13).framed(2)
 
 
 def _node(node: Node) -> Scene:
@@ -118,13 +128,13 @@ def _node(node: Node) -> Scene:
 
 
 def _dot(
-    boxes: Sequence[Scene], links: Sequence[tuple[int, int]], direction: str, rank_gap: float, tree: bool
+    boxes: Sequence[Scene], links: Sequence[tuple[int, int]], rank_gap: float
 ) -> tuple[list[Spot], list[list[Spot]]]:
     """The centre of each box, and the Bézier points of each link."""
     from pygraphviz import AGraph
 
     lines = [
-        f'graph [rankdir={direction}, ranksep={rank_gap}, nodesep=0.17, ordering="{"out" * tree}"]',
+        f"graph [ranksep={rank_gap}, nodesep=0.17]",
         'node [shape=box, fixedsize=true, label=""]; edge [dir=none]',
         *(f"{n} [width={box.width / 72:.3f}, height={box.height / 72:.3f}]" for n, box in enumerate(boxes)),
         *(f"{source} -> {target} [key={key}]" for key, (source, target) in enumerate(links)),
@@ -141,16 +151,6 @@ def _dot(
 def _spot(text: str) -> Spot:
     x, y = map(float, text.split(","))
     return x, -y
-
-
-def _branch(parent: Scene, start: Spot, child: Scene, end: Spot, direction: str) -> list[Spot]:
-    """A tree's branches all leave from one spot of their parent."""
-    (x, y), (u, v) = start, end
-    if direction == "TB":
-        y, v = y + parent.height / 2, v - child.height / 2
-        return [(x, y), (x, (y + v) / 2), (u, (y + v) / 2 - 6), (u, v)]
-    x, u = x + parent.width / 2, u - child.width / 2
-    return [(x, y), ((x + u) / 2, y), ((x + u) / 2 - 6, v), (u, v)]
 
 
 def _link(curve: Sequence[Spot], arrow: bool) -> Iterator[Stroke]:

@@ -24,7 +24,7 @@ from hypspace.report.figures import Label, Line, Plot, Points, Region
 from hypspace.report.style import DASHES, INK, PAPER, RULE, colour
 from hypspace.report.text import Tone
 
-_BACK_TO_FRONT = (Region, Line, Points)
+_CROWD = 60
 # Where a label may stand around its point, best first.
 _SIDES = ((1, -1), (-1, -1), (1, 1), (-1, 1), (0, -1), (0, 1), (1, 0), (-1, 0))
 
@@ -34,8 +34,7 @@ def draw_plot(plot: Plot) -> Scene:
     frame = Frame.of(plot)
     shapes = list(frame.shapes())
     drawn = [layer for layer in plot.layers if not isinstance(layer, Label) and len(points_of(layer))]
-    for layer in sorted(drawn, key=lambda layer: _BACK_TO_FRONT.index(type(layer))):
-        shapes += _shapes(layer, [frame.spot(point) for point in points_of(layer)])
+    shapes += _back_to_front(drawn, frame)
     labels = [layer for layer in plot.layers if isinstance(layer, Label)]
     for label in labels:
         if not label.beside:
@@ -46,26 +45,41 @@ def draw_plot(plot: Plot) -> Scene:
     return above([title, body, _legend(drawn, max(body.width, 400))], 14)
 
 
-def _shapes(layer: Region | Line | Points, spots: Sequence[Spot]) -> Iterator[Shape]:
-    if isinstance(layer, Points):
-        for x, y in dict.fromkeys(spots):
-            yield from _marker(x, y, layer, 1.0 if len(spots) < 60 else 0.6)
-        return
+def _back_to_front(layers: Sequence[Region | Line | Points], frame: Frame) -> Iterator[Shape]:
+    """In three dimensions a region veils the markers behind it, which shows on which side each one lies."""
+    regions = [layer for layer in layers if isinstance(layer, Region)]
+    lines = [layer for layer in layers if isinstance(layer, Line)]
+    yield from (_stroke(line, list(map(frame.spot, line.through))) for line in lines)
+    behind: list[Shape] = []
+    before: list[Shape] = []
+    for points in (layer for layer in layers if isinstance(layer, Points)):
+        for point in points.at:
+            hidden = any(frame.hides(region.corners, point) for region in regions)
+            (behind if hidden else before).extend(_marker(*frame.spot(point), points))
+    yield from dict.fromkeys(behind)
+    if behind:
+        veil = Pen(None, PAPER, opacity=0.55)
+        yield from (Stroke(tuple(map(frame.spot, region.corners)), veil) for region in regions)
+    yield from (_stroke(region, list(map(frame.spot, region.corners))) for region in regions)
+    yield from dict.fromkeys(before)
+
+
+def _stroke(layer: Region | Line, spots: Sequence[Spot]) -> Stroke:
     ink = colour(layer.tone, layer.mark)
     dash = () if layer.mark is None else DASHES[(layer.mark - 1) % len(DASHES)]
     faint = layer.tone is Tone.QUIET and layer.mark is None
     if isinstance(layer, Region):
         dash = dash or DASHES[layer.tone is Tone.NEGATIVE]
-        yield Stroke(
-            spots, Pen(RULE if faint else ink, ink, 1 if faint else 1.8, dash, 0.07 if faint else 0.13)
-        )
-    else:
-        width = 1.2 if faint else 3 if layer.tone is Tone.STRONG else 2
-        yield Stroke(spots, Pen(RULE if faint else ink, None, width, DASHES[1] if layer.dashed else dash))
+        return Stroke(spots, Pen(RULE, ink, 1, dash, 0.07) if faint else Pen(ink, ink, 1.8, dash, 0.13))
+    width = 1.2 if faint else 3 if layer.tone is Tone.STRONG else 2
+    if layer.dashed:
+        return Stroke(spots, Pen(ink, None, width, dash or DASHES[1]))
+    return Stroke(spots, Pen(RULE if faint else ink, None, width, dash))
 
 
-def _marker(x: float, y: float, points: Points, scale: float) -> Iterator[Shape]:
+def _marker(x: float, y: float, points: Points) -> Iterator[Shape]:
     """Positive is a full disc and negative a hollow square, so that they differ in grey."""
+    scale = 1.0 if len(points.at) < _CROWD else 0.6
     ink, side = colour(points.tone), 13 * scale
     if points.ringed:
         yield Box(x, y, 2 * side, 2 * side, side, Pen(INK, None, 1.6))
@@ -78,7 +92,7 @@ def _marker(x: float, y: float, points: Points, scale: float) -> Iterator[Shape]
             yield Box(x, y, side * 0.6, side * 0.6, side * 0.3, Pen(ink, PAPER))
         case _:
             reach = side * (0.6 if points.tone is Tone.STRONG else 0.42)
-            yield Stroke([(x - reach, y), (x, y - reach), (x + reach, y), (x, y + reach)], Pen(ink, ink))
+            yield Stroke(((x - reach, y), (x, y - reach), (x + reach, y), (x, y + reach)), Pen(ink, ink))
 
 
 def _set_beside(labels: Sequence[Label], frame: Frame, shapes: Sequence[Shape]) -> Iterator[Shape]:
@@ -139,11 +153,10 @@ def _legend(layers: Sequence[Region | Line | Points], room: float) -> Scene:
 
 
 def _entry(layer: Region | Line | Points, room: float) -> Scene:
-    spots: dict[type, list[Spot]] = {
-        Points: [(0, 0)],
-        Line: [(0, 0), (28, 0)],
-        Region: [(0, 0), (28, 0), (28, 15), (0, 15)],
-    }
-    sample = Scene(list(_shapes(layer, spots[type(layer)])))
+    if isinstance(layer, Points):
+        sample = Scene(list(_marker(0, 0, layer)))
+    else:
+        corners = [(0, 0), (28, 0), (28, 15), (0, 15)]
+        sample = Scene([_stroke(layer, corners if isinstance(layer, Region) else corners[:2])])
     number = [badge(layer.mark)] if isinstance(layer, Region) and layer.mark is not None else []
     return beside([sample, *number, paragraph(layer.legend, room, LABEL_LINES, size=13, anchor=0)], 7)
