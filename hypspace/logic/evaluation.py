@@ -1,6 +1,7 @@
 """Trying a rule on many instances at once, exactly."""
 
 import math
+from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -94,6 +95,12 @@ class _Rows(Algebra):
         return sum(conditions, np.zeros(len(self.codes), np.int64)) >= min(least, len(conditions) + 1)
 
     def threshold(self, rule: rules.Threshold) -> Truths:
+        match rule.terms:
+            case ((1, Column(name)),):
+                # A feature's values rise, so a bound on it is a bound on its codes.
+                find = bisect_right if rule.comparison in ("<=", ">") else bisect_left
+                values: Any = self.domain[name].values
+                return (self._column(name) < find(values, rule.bound)) == ("<" in rule.comparison)
         total = self.measure(Sum(rule.terms))
         return rules.COMPARISONS[rule.comparison](total, _plain(rule.bound)).astype(bool)
 
