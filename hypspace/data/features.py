@@ -149,6 +149,13 @@ class NumericFeature(Feature):
         object.__setattr__(self, "name", name)
         super().__init__(name, tuple(sorted({self.read(value) for value in values})))
 
+    @classmethod
+    def rising(cls, name: str, values: Iterable[Fraction]) -> "NumericFeature":
+        """The feature with values that are known to rise already. Sorting fractions is slow."""
+        feature = cls.__new__(cls)
+        Feature.__init__(feature, name, tuple(values))
+        return feature
+
     def read(self, given: object) -> Fraction:
         # Through its text, so that 0.1 is one tenth.
         number = Fraction(given) if isinstance(given, Fraction | int) else parse_number(str(given))

@@ -95,9 +95,9 @@ def refit(train: Dataset, test: Dataset) -> tuple[Dataset, Dataset]:
     >>> from hypspace import load
     >>> from hypspace.features import MostGain
     >>> data = make(load("playtennis"), MostGain(1))
-    >>> train, test = refit(data.take(slice(5, 14)), data.take(slice(5)))
+    >>> train, test = refit(data.rows([4, 5, 6]), data.rows([1, 2]))
     >>> data.domain, test.domain
-    (Domain(Outlook), Domain(Temperature))
+    (Domain(Outlook), Domain(Wind))
     """
     makers = [step.maker for step in steps(train)]
     if makers:

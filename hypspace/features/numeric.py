@@ -89,7 +89,7 @@ class Rescale(Maker):
     def columns(self, learnt: tuple[Span, ...], domain: Domain, codes: Codes) -> list[Made]:
         # The order of the values stays, and so do the codes.
         features = [
-            NumericFeature(name, [(value - low) / span for value in _numeric(name, domain).values])
+            NumericFeature.rising(name, [(value - low) / span for value in _numeric(name, domain).values])
             for name, low, span in learnt
         ]
         return replacing(

@@ -10,6 +10,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import count
 from typing import Any
 
@@ -73,10 +74,11 @@ class Column:
         """The place of the first row that holds a word."""
         return int(self.among([word]).argmax())
 
-    @property
-    def known(self) -> list[str]:
+    @cached_property
+    def known(self) -> tuple[str, ...]:
         """The words that are not missing."""
-        return [word for word in self.words if word not in BLANKS]
+        gaps = any(blank in self.words for blank in BLANKS)
+        return tuple(word for word in self.words if word not in BLANKS) if gaps else self.words
 
 
 @dataclass(frozen=True, eq=False)

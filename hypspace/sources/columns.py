@@ -1,8 +1,10 @@
 """From a column of text to a feature and its codes."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,15 +18,15 @@ from hypspace.data import (
     parse_number,
 )
 from hypspace.data.values import TRUTH_WORDS, parse_truth
-from hypspace.errors import InputError
 from hypspace.sources.cells import BLANKS, Column, Table, folded
-from hypspace.sources.numerals import is_numeral, plain
+from hypspace.sources.numerals import exact_numbers, not_numbers, plain
 
 # The code of a value that a feature lacks. A missing number is -1.
 OUTSIDE = -2
 
 # Words that may stand side by side in one Boolean column. A mushroom's `n` and `t` may not.
 _FAMILIES = ({"0", "1", "0.0", "1.0"}, {"no", "yes", "n", "y"}, {"false", "true", "f", "t"})
+_WITH_UNIT = re.compile(r"0[^0]{1,8}|[$€£¥] ?0")
 _OPPOSITES = {word: other for pair in TRUTH_WORDS for word, other in (pair, pair[::-1])}
 
 
@@ -75,21 +77,20 @@ def declared_feature(
 
 def codes_in(feature: Feature, column: Column, mark: str = ".") -> NDArray[np.int32]:
     """The code of each row among a feature's values, or `OUTSIDE`."""
-    numeric = isinstance(feature, NumericFeature)
-    spelt = {} if numeric else {feature.spell(value): code for code, value in enumerate(feature.values)}
-    alike = {_meaning(word, mark): code for word, code in reversed(spelt.items())}
-
-    def code(word: str) -> int:
-        if word in BLANKS:
-            return -1 if numeric else spelt.get(MISSING, OUTSIDE)
-        if isinstance(feature, CategoricalFeature):
-            return spelt.get(word, alike.get(_meaning(word, mark), OUTSIDE))
-        try:
-            return feature.code(feature.read(plain(word, mark).removesuffix(".0") or word))
-        except InputError:
-            return OUTSIDE
-
-    return column.per_row([code(word) for word in column.words])
+    spelt: dict[str, int] = {}
+    if isinstance(feature, NumericFeature):
+        meant: dict[object, int] = {**{value: code for code, value in enumerate(feature.values)}, MISSING: -1}
+    elif isinstance(feature, BooleanFeature):
+        meant = {
+            _meaning(word, "."): truth
+            for pair in (*TRUTH_WORDS, feature.spelling)
+            for truth, word in enumerate(pair)
+        }
+    else:
+        spelt = {feature.spell(value): code for code, value in enumerate(feature.values)}
+        meant = {_meaning(word, mark): code for word, code in reversed(spelt.items())}
+    codes = [spelt.get(word, meant.get(_meaning(word or MISSING, mark), OUTSIDE)) for word in column.words]
+    return column.per_row(codes)
 
 
 def _meaning(word: str, mark: str) -> object:
@@ -118,9 +119,17 @@ def boolean(name: str, column: Column, spelling: tuple[str, str]) -> Encoded:
 
 def numeric(name: str, column: Column, mark: str) -> Encoded:
     """A column of numbers."""
-    numbers = [parse_number(plain(word, mark)) for word in column.words]
-    feature = NumericFeature(name, [number for number in numbers if number is not None])
-    return Encoded(feature, column.per_row([-1 if n is None else feature.code(n) for n in numbers]))
+    numbers = exact_numbers(column.known, mark)
+    rising: list[Any] = []
+    codes = [0] * len(numbers)
+    for place in sorted(range(len(numbers)), key=numbers.__getitem__):
+        if not rising or rising[-1] != numbers[place]:
+            rising.append(numbers[place])
+        codes[place] = len(rising) - 1
+    for place in sorted(column.words.index(blank) for blank in BLANKS if blank in column.words):
+        codes.insert(place, -1)
+    feature = NumericFeature.rising(name, [Fraction(*number.as_integer_ratio()) for number in rising])
+    return Encoded(feature, column.per_row(codes))
 
 
 def numbers_in(column: Column, mark: str) -> list[Fraction]:
@@ -158,7 +167,11 @@ def merge_spellings(
 
 
 def stray_words(name: str, table: Table, column: Column) -> Iterator[str]:
-    """A note if a word or two keep a column of many numbers from being numeric."""
-    words = [word for word in column.known if not is_numeral(word)]
-    if words and len(words) <= 2 and len(column.known) >= 4 * len(words) + 1:
+    """A note if a few cells, or a unit in every cell, keep a column of numbers from being numeric."""
+    words = not_numbers(column.known)
+    if not words or len(column.known) < 3:
+        return
+    few = len(words) <= min(5, len(column.known) - 2) and column.among(words).sum() <= max(1, len(column) / 5)
+    shapes = {re.sub(r"[-+−]?[0-9][0-9.,]*", "0", word) for word in column.known}
+    if few or (len(shapes) == 1 and _WITH_UNIT.fullmatch(shapes.pop())):
         yield f"{name} is categorical, as {table.where(column.first_row(words[0]))} has {words[0][:30]!r}"

@@ -55,7 +55,7 @@ def read_examples(table: Table, flags: Flags) -> Dataset:
     roles, flags = assign_roles(table, flags), flags.over(table.own)
     table, numbers, dropped = drop_missing(table, roles.features, flags)
     texts = _text_makers(roles, flags)
-    encoded, marks = _features(table, roles, flags, texts)
+    encoded, commas = _features(table, roles, flags, texts)
     domain = Domain(each.feature for each in encoded)
     codes = np.stack([each.codes for each in encoded], axis=1)
     check_numbers(table, domain, codes, flags)
@@ -66,13 +66,11 @@ def read_examples(table: Table, flags: Flags) -> Dataset:
         *roles.notes,
         *dropped,
         *_missing_notes(domain, codes),
-        *(["decimal commas"] if "," in marks else []),
+        *([f"decimal commas in {listing(commas, 4)}"] if commas else []),
         *_first_few([*merged, *(note for each in encoded for note in each.notes)]),
     ]
     with_other = frozenset(each.feature.name for each in encoded if each.has_other)
-    layout = Layout(
-        roles.names, flags, table.names is not None, "," if "," in marks else flags.decimal, with_other
-    )
+    layout = Layout(roles.names, flags, table.names is not None, "," if commas else flags.decimal, with_other)
     data = assemble(domain, target, codes, labels, numbers, Reading(notes=tuple(notes), layout=layout))
     return make(data, *texts.values())
 
@@ -149,8 +147,8 @@ def _missing_notes(domain: Domain, codes: Codes) -> Iterator[str]:
 
 def _features(
     table: Table, roles: Roles, flags: Flags, texts: Container[int]
-) -> tuple[list[Encoded], set[str]]:
-    """Each feature with its codes, and the decimal marks that were met."""
+) -> tuple[list[Encoded], list[str]]:
+    """Each feature with its codes, and the names of those with decimal commas."""
     names = roles.names
     values, groups = _by_place(flags.values, names), _by_place(flags.hierarchies, names)
     named = {*groups, *find_columns([each for each in flags.categorical if each != "all"], names)}
@@ -175,7 +173,9 @@ def _features(
         strays = [] if place in named else columns.stray_words(name, table, column)
         return replace(found, notes=(*found.notes, *strays))
 
-    return [encode(place) for place in roles.features], set(marks.values())
+    return [encode(place) for place in roles.features], [
+        names[place] for place in marks if marks[place] == ","
+    ]
 
 
 def _by_place(by_column: Mapping[str, T], names: Sequence[str]) -> dict[int, T]:

@@ -28,6 +28,8 @@ def table_in_workbook(content: bytes, flags: Flags, header: HeaderTest) -> Table
 def table_in_text(text: str, flags: Flags, header: HeaderTest) -> Table:
     """The table in a text. With `--delimiter` it is delimited text, whatever it looks like."""
     text = text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").rstrip("\x1a")
+    # A table that was copied from a page may bring its code fence along.
+    text = re.sub(r"(?m)^```\w*$", "", text) if "```" in text else text
     if "\0" in text:
         raise InputError("it is neither text nor a workbook; save the table as CSV in UTF-8")
     if flags.sheet is not None:

@@ -140,7 +140,9 @@ class Training:
             return columns.text(feature.name, column)
         mark = self.flags.decimal or self.layout.decimal or "."
         if isinstance(feature, NumericFeature):
-            mark = decimal_marks(table, [place], self.flags.decimal or self.layout.decimal).get(place, mark)
+            # The training file's decimal mark holds unless this file shows another.
+            if not self.flags.decimal and not decimal_marks(table, [place], mark):
+                mark = decimal_marks(table, [place], None).get(place, mark)
             feature = NumericFeature(feature.name, [*feature.values, *columns.numbers_in(column, mark)])
         codes = columns.codes_in(feature, column, mark)
         # A feature that was seen with one value has a second, which stands for all the others.

@@ -1,5 +1,6 @@
 """Finding the table in a grid: what stands around it, and whether its first row is a header."""
 
+import re
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -17,6 +18,9 @@ HeaderTest = Callable[[Sequence[str]], bool | None]
 # Rows enough to tell a header by.
 _SAMPLE = 2_000
 _MOST_TITLES = 30
+_TOTAL = re.compile(r"(grand )?(totals?|sum|average|mean):?", re.IGNORECASE)
+# Labels that nobody would take as the name of a column.
+_VERDICTS = {"yes", "no", "true", "false", "+", "-"}
 
 
 def find_table(grid: Grid, header: HeaderTest, unit: str = "line") -> Table:
@@ -31,22 +35,23 @@ def find_table(grid: Grid, header: HeaderTest, unit: str = "line") -> Table:
     names, notes = None, []
     if _is_header(grid) if said is None else said:
         names, codes, grid = top, grid.codes[0], grid.take(slice(1, None))
-        if said is None and _continues_header(grid):
-            names = [f"{upper} {lower}".strip() for upper, lower in zip(top, grid.row(0), strict=True)]
+        names[0] = names[0].removeprefix("# ")
+        if said is None and (rest := _rest_of_header(grid)):
+            names = [f"{upper} {lower}".strip() for upper, lower in zip(top, rest, strict=True)]
             notes.append(f"{unit} {grid.lines[0]} read as part of the header (--header makes it an example)")
             grid = grid.take(slice(1, None))
         # Tables that were joined repeat their header.
         if said is None and (again := (grid.codes == codes).all(axis=1)).any():
             skipped, grid = sorted([*skipped, *grid.lines[again].tolist()]), grid.take(~again)
     elif said is None:
-        notes.append("no header")
+        notes.append("no header" if len(grid) > 1 else "its one row read as an example")
     if skipped:
         notes.insert(0, f"{unit}{'s' * (len(skipped) > 1)} {listing(skipped, 4)} skipped as no example")
     return Table(grid.columns(), names, grid.lines, tuple(notes), unit=unit)
 
 
 def _asides(grid: Grid) -> np.ndarray:
-    """For each row, whether it is a title, a comment or a footnote."""
+    """For each row, whether it is a title, a comment, a footnote or the totals."""
     filled = np.count_nonzero(grid.codes, axis=1)
     width, full = _commonest(grid.widths[filled > 1]), _commonest(filled[filled > 1])
     aside = np.zeros(len(grid), bool)
@@ -56,6 +61,7 @@ def _asides(grid: Grid) -> np.ndarray:
     for row in np.flatnonzero(odd):
         aside[row] = grid.words[grid.codes[row, 0]].startswith(("#", "%", "//"))
     sparse = (filled == 1) | (2 * filled <= full)
+    sparse[:_MOST_TITLES] |= [grid.words[code].startswith("# ") for code in grid.codes[:_MOST_TITLES, 0]]
     gap = np.diff(grid.lines) > 1
     # A title is set off by a blank line, stands alone on its line, or is much shorter than a header below it.
     for end in range(1, min(len(grid), _MOST_TITLES + 1)):
@@ -69,6 +75,8 @@ def _asides(grid: Grid) -> np.ndarray:
             break
         if gap[start - 1] and not gap.all() and sparse[start:].all():
             aside[start:] = True
+    last = len(grid) - 1 - int(aside[::-1].argmin())
+    aside[last] |= filled[last] < full and bool(_TOTAL.fullmatch(next(filter(None, grid.row(last)))))
     return aside if not aside.all() else ~aside
 
 
@@ -131,7 +139,7 @@ def _is_header(grid: Grid) -> bool:
     # pandas names its columns 0, 1, 2… when it has no names.
     if len(pairs) > 3 and all(word == str(place) for place, (word, _) in enumerate(pairs)) and not recurs[-1]:
         return True
-    if 2 * sum(recurs) > len(recurs):
+    if 2 * sum(recurs) > len(recurs) or _VERDICTS.issuperset(map(folded, [top[-1], *columns[-1].known])):
         return False
     numbers = [is_numeral(word) or word == MISSING for word, column in pairs if _holds(column, is_numeral)]
     if not any(numbers):
@@ -144,21 +152,30 @@ def _is_header(grid: Grid) -> bool:
     return alien and not recurs[-1]
 
 
-def _continues_header(grid: Grid) -> bool:
-    """Whether the row under a header holds the rest of some names, or the units of the numeric columns."""
+def _rest_of_header(grid: Grid) -> list[str] | None:
+    """What the row under a header adds to each name, unless it is an example. Units add nothing."""
     if len(grid) < 3:
-        return False
+        return None
     top, columns = grid.row(0), grid.take(slice(1, _SAMPLE)).columns()
     pairs = list(zip(top, columns, strict=True))
     if any(is_numeral(word) or word == MISSING or _recurs(word, column) for word, column in pairs if word):
-        return False
+        return None
     blank = sum(not word and "" not in column.words for word, column in pairs)
     units = sum(bool(word) and _holds(column, is_numeral) for word, column in pairs)
-    return 2 * blank >= len(top) > 2 or (units > 0 and units + blank == len(top))
+    if units and units + blank + top.count("-") >= len(top):
+        return [""] * len(top)
+    return top if 2 * blank >= len(top) > 2 else None
 
 
 def _recurs(word: str, column: Column) -> bool:
-    return word in column.words or folded(word) in map(folded, column.words)
+    """A sentence never recurs, so it is enough that one stands atop others."""
+    if (
+        len(word.split()) > 3
+        and len(column.words) == len(column) > 3
+        and all(" " in each for each in column.words)
+    ):
+        return True
+    return word in column.words or (not is_numeral(word) and folded(word) in map(folded, column.words))
 
 
 def _is_truth(word: str) -> bool:

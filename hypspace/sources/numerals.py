@@ -2,10 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from decimal import Decimal
+from typing import Any
 
+from hypspace.data import parse_number
 from hypspace.errors import InputError
-from hypspace.sources.cells import BLANKS, Column, Table
+from hypspace.limits.sizes import NUMBER_DIGITS
+from hypspace.sources.cells import Column, Table
 
+_PLAIN = re.compile(r"[-+.0-9]*")
 _GAPS = " '’\u00a0\u202f"
 
 
@@ -36,30 +41,44 @@ def plain(word: str, mark: str) -> str:
     return word.translate(_TO_PLAIN[mark]) if _NUMERALS[mark].fullmatch(word) else word
 
 
-def marks_of(column: Column) -> list[str]:
-    """The decimal marks under which a column holds only numbers."""
-    words = column.known
-    return [mark for mark, numeral in _NUMERALS.items() if words and all(map(numeral.fullmatch, words))]
+def exact_numbers(words: Sequence[str], mark: str) -> list[Any]:
+    """The value of each numeral. Plain ones become decimals, which are exact too and sort far faster."""
+    if mark == "." and _PLAIN.fullmatch("".join(words)) and max(map(len, words), default=0) <= NUMBER_DIGITS:
+        return list(map(Decimal, words))
+    return [parse_number(plain(word, mark)) for word in words]
+
+
+def not_numbers(words: Sequence[str]) -> list[str]:
+    """The words that are no numbers, under the decimal mark that leaves fewest."""
+    return min(([word for word in words if not each.fullmatch(word)] for each in _NUMERALS.values()), key=len)
 
 
 def decimal_marks(table: Table, places: Sequence[int], given: str | None) -> dict[int, str]:
     """The decimal mark of each column of numbers among some. The clear ones settle the others."""
-    possible = {place: marks for place in places if (marks := marks_of(table.columns[place]))}
+    possible = {place: marks for place in places if (marks := _marks(table.columns[place], given))}
     clear = {marks[0] for marks in possible.values() if len(marks) == 1}
-    chosen = {}
     for place, marks in possible.items():
-        if len(marks) == 2 and not given:
+        if len(marks) == 2:
             _refuse_doubt(table, table.columns[place], clear)
-        usual = given or ("," if clear == {","} else ".")
-        chosen[place] = usual if usual in marks else marks[0]
-    return chosen
+    # What is left with two marks holds whole numbers, or follows the clear columns.
+    return {place: marks[0] for place, marks in possible.items()} | {
+        place: ","
+        for place, marks in possible.items()
+        if clear == {","} and len(marks) == 2 and any("," in word for word in table.columns[place].words)
+    }
+
+
+def _marks(column: Column, given: str | None) -> list[str]:
+    """The decimal marks under which a column holds only numbers."""
+    words = column.known
+    return [mark for mark in given or ".," if words and all(map(_NUMERALS[mark].fullmatch, words))]
 
 
 def _refuse_doubt(table: Table, column: Column, clear: set[str]) -> None:
     """1,234 needs other columns to show what a comma is; 1.234 is in doubt beside decimal commas."""
     doubtful = ("." if "," in clear else "") + ("," if len(clear) != 1 else "")
-    for word in column.words:
-        if word not in BLANKS and any(mark in word for mark in doubtful):
+    for word in column.known if any(mark in "".join(column.words) for mark in doubtful) else ():
+        if any(mark in word for mark in doubtful):
             raise InputError(
                 f"{table.where(column.first_row(word))} has {word}, which may be {plain(word, '.')} or "
                 f"{plain(word, ',')}; name the decimal mark with --decimal . or --decimal ,"

@@ -13,10 +13,10 @@ from hypspace.sources.layout import counts_rows
 from hypspace.sources.numerals import is_numeral
 
 _ID_NAME = re.compile(
-    r"(?i:(id|idx|index|day|example|ex|name|row|instance|sample|case|record|item|number|num|no|nr|serial"
-    r"|(s|sl|sr|serial)[. _]*no|unnamed: ?\d+|#)s?[. _]*(id|no|number|#)?\.?|.*[ _.-]id)|.*[a-z]I[dD]"
+    r"(?i:(id|idx|index|day|example|name|row|instance|sample|case|record|serial)s?([. _]*(id|no\.?|number|#))?"
+    r"|(ex|no|nr|s[lr]?no)\.?|#|unnamed: ?\d+|.*[ _.-](id|name|no\.?))|.*[a-z]I[dD]"
 )
-_NUMBERED = re.compile(r"(\D*[^\d\s.,+−-]\D*)\d+")
+_NUMBERED = re.compile(r"(\D++)\d++")
 # With fewer rows, a real feature's values are often all different.
 _HINT_ROWS = 6
 
@@ -136,8 +136,11 @@ def _is_id(table: Table, place: int, may_be_label: bool) -> bool:
         return False
     if table.names is not None and (not table.names[place] or _ID_NAME.fullmatch(table.names[place])):
         return True
-    prefixes = {found and found[1] for found in map(_NUMBERED.fullmatch, column.words)}
-    return len(table) > 1 and len(prefixes) == 1 and None not in prefixes
+    first = _NUMBERED.fullmatch(column[0])
+    # The $ of $5 and the > of >60 are no prefix.
+    if len(table) < 2 or not first or not re.search(r"[^\W_]|#", first[1]):
+        return False
+    return all((found := _NUMBERED.fullmatch(word)) and found[1] == first[1] for word in column.words)
 
 
 def _all_differ(column: Column) -> bool:
