@@ -8,7 +8,7 @@ TALLY_CELLS = 20_000_000
 WEIGHT_DIGITS = 20_000
 # Levels of a tree that is written as one nested rule, so that the rule parses back.
 RULE_LEVELS = 70
-# Levels that a drawing of a tree shows.
+# Levels shown of a tree that is too large to draw whole. One with few leaves may be twice as deep.
 DRAWN_LEVELS = 12
 
 # Branches times rows in the table that the search for a best tree works on.

@@ -53,6 +53,8 @@ def grow_tree(
     _check_whole("limit", limit)
     goal = _goal(smallest, optimal, alpha, max_depth)
     training = training_for(data, fill)
+    if test is not None and not isinstance(test, Dataset):
+        raise InputError("the test rows must be a Dataset; read them with hypspace.load(file, like=data)")
     if goal and fill:
         if fill == "fractions":
             raise InputError("a search for the best tree needs whole rows; choose --fill common or class")

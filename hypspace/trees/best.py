@@ -96,11 +96,9 @@ def _decision(search: Search, root: Problem, rows: Rows) -> Decision:
     problem = search.problem(search.sets.of(rows.places), root.depth - rows.depth)
     if not problem.cut:
         return rows.majority
-    if problem.low == problem.high:
-        # A closed form names only the first split of its tree.
+    if problem.outright:
         for part in search.below(problem, problem.cut):
-            if part.depth <= 2:
-                search.solve(part, part.high)
+            search.solve(part, part.high)
     return _centred(problem.cut.split, rows)
 
 

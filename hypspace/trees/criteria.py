@@ -3,12 +3,13 @@
 Floating point rules out the splits that are plainly worse. Exact arithmetic decides among the rest.
 """
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
-from typing import ClassVar, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,11 +42,9 @@ class Criterion(ABC):
     def mixing(self, shares: Floats) -> Floats:
         """Roughly, for each line of counts, its impurity times its size."""
 
+    @abstractmethod
     def score(self, branches: Branches) -> Exact:
-        """The impurity before a split, less the mean impurity after it."""
-        before = _merged(branches)
-        after = sum(sum(branch) * self.impurity(branch) for branch in branches)  # type: ignore[operator]
-        return self.impurity(before) - after / sum(before)  # type: ignore[operator]
+        """How good a split is. A gain is the impurity before it, less the mean impurity after it."""
 
     def estimates(self, found: Candidates, shares: Floats) -> tuple[Floats, Floats | float]:
         """Every score in floating point, and how far off it may be."""
@@ -80,13 +79,15 @@ class Entropy(Criterion):
     name, title, measure = "entropy", "information gain", "entropy"
 
     def impurity(self, counts: Sequence[Rational]) -> Exact:
-        return LogRatio(_information(counts), ((sum(counts), 2),))
+        (whole,) = _whole([counts])
+        return LogRatio(_information(whole), ((sum(whole), 2),))
 
     def mixing(self, shares: Floats) -> Floats:
         return _x_log_x(shares.sum(axis=1)) - _x_log_x(shares).sum(axis=1)
 
     def score(self, branches: Branches) -> Exact:
-        return LogRatio(_gained(branches), ((sum(map(sum, branches)), 2),))
+        whole = _whole(branches)
+        return LogRatio(_gained(whole), ((sum(map(sum, whole)), 2),))
 
 
 class GainRatio(Entropy):
@@ -95,7 +96,8 @@ class GainRatio(Entropy):
     name, title, score_name = "gain-ratio", "gain ratio", "gain ratio"
 
     def score(self, branches: Branches) -> Exact:
-        return LogRatio(_gained(branches), _information([sum(branch) for branch in branches]))
+        whole = _whole(branches)
+        return LogRatio(_gained(whole), _information([sum(branch) for branch in whole]))
 
     def estimates(self, found: Candidates, shares: Floats) -> tuple[Floats, Floats | float]:
         gains, _ = super().estimates(found, shares)
@@ -108,8 +110,11 @@ class Gini(Criterion):
 
     name, title, measure = "gini", "Gini index", "Gini index"
 
-    def impurity(self, counts: Sequence[Rational]) -> Exact:
+    def impurity(self, counts: Sequence[Rational]) -> Fraction:
         return 1 - Fraction(sum(count**2 for count in counts), sum(counts) ** 2)
+
+    def score(self, branches: Branches) -> Fraction:
+        return _gain(self.impurity, branches)
 
     def mixing(self, shares: Floats) -> Floats:
         sizes = shares.sum(axis=1)
@@ -121,8 +126,11 @@ class MajorityError(Criterion):
 
     name, title, measure = "majority-error", "majority error", "majority error"
 
-    def impurity(self, counts: Sequence[Rational]) -> Exact:
+    def impurity(self, counts: Sequence[Rational]) -> Fraction:
         return 1 - Fraction(max(counts), sum(counts))
+
+    def score(self, branches: Branches) -> Fraction:
+        return _gain(self.impurity, branches)
 
     def mixing(self, shares: Floats) -> Floats:
         return shares.sum(axis=1) - shares.max(axis=1)
@@ -144,20 +152,29 @@ def criterion_named(name: str) -> Criterion:
     return CRITERIA[name]
 
 
-def _merged(branches: Branches) -> list[Rational]:
+def _gain(impurity: Callable[[Sequence[Rational]], Fraction], branches: Branches) -> Fraction:
+    before = _merged(branches)
+    return impurity(before) - sum(sum(branch) * impurity(branch) for branch in branches) / sum(before)
+
+
+def _merged(branches: Sequence[Sequence[Any]]) -> list[Any]:
     return [sum(column) for column in zip(*branches, strict=True)]
 
 
-def _information(counts: Sequence[Rational]) -> Logs:
+def _whole(branches: Sequence[Sequence[Rational]]) -> list[list[int]]:
+    """Counts scaled to whole numbers, which changes no score."""
+    scale = math.lcm(*(count.denominator for branch in branches for count in branch))
+    return [[count.numerator * (scale // count.denominator) for count in branch] for branch in branches]
+
+
+def _information(counts: list[int]) -> Logs:
     """The entropy of some counts times their total n, which is n·ln n − Σ c·ln c."""
     return ((sum(counts), sum(counts)), *((-count, count) for count in counts if count))
 
 
-def _gained(branches: Branches) -> Logs:
-    after: Iterable[tuple[Rational, Rational]] = (
-        term for branch in branches for term in _information(branch)
-    )
-    return (*_information(_merged(branches)), *((-weight, number) for weight, number in after))
+def _gained(branches: list[list[int]]) -> Logs:
+    after = [(-weight, number) for branch in branches for weight, number in _information(branch)]
+    return (*_information(_merged(branches)), *after)
 
 
 def _x_log_x(shares: Floats) -> Floats:

@@ -128,7 +128,8 @@ class DecisionTree(Finding):
         if forms:
             yield Heading("Minimal DNF of the tree")
         for label, form in list(forms.items())[: self.limit]:
-            shown = form.parts[: self.limit]
+            # Long terms are fewer to a page.
+            shown = form.parts[: max(1, min(self.limit, 5 * self.limit * form.terms // (form.literals or 1)))]
             rest = f" ∨ … {plural(form.terms - len(shown), 'more term')}" * (form.terms > len(shown))
             name = Text(f"{label}: ", tone=Tone.STRONG)
             yield Text(name, any_of(shown).formula(), rest, "  (", form.size_note(), ")")

@@ -42,22 +42,22 @@ def _joined(split: Split, branches: Sequence[Rule]) -> Rule:
 
 
 def conditions(tree: Tree) -> Iterator[tuple[int, tuple[Rule, ...]]]:
-    """Each leaf with the tests on its path. A bound on a number replaces the looser one before it."""
+    """Each node with the tests on its path. A bound on a number replaces the looser one before it."""
     waiting: list[tuple[int, dict[tuple[int, int], Rule]]] = [(0, {})]
     while waiting:
         number, tests = waiting.pop()
+        yield number, tuple(tests.values())
         if split := tree.nodes[number].split:
             for branch, child in reversed(list(enumerate(tree.children[number]))):
                 waiting.append((child, {**tests, (split.place, branch): split.test(branch)}))
-        else:
-            yield number, tuple(tests.values())
 
 
 def terms(tree: Tree) -> dict[str, dict[int, tuple[Rule, ...]]]:
     """For each class, its leaves with their tests."""
     found: dict[str, dict[int, tuple[Rule, ...]]] = {name: {} for name in tree.target.classes}
-    for leaf, tests in conditions(tree):
-        found[tree.says(leaf)][leaf] = tests
+    for number, tests in conditions(tree):
+        if not tree.nodes[number].split:
+            found[tree.says(number)][number] = tests
     return found
 
 

@@ -110,7 +110,7 @@ class GrownTree(DecisionTree):
             yield Heading("Working")
         while shown < len(steps) and room > 0:
             yield from steps[shown].blocks(self.method.criterion, self.data.target, self.limit)
-            room -= min(len(steps[shown].options), self.limit) + 2
+            room -= min(len(steps[shown].options), self.limit) + 4
             shown += 1
         if steps and (rest := self._tests - shown):
             yield Text(f"… and {plural(rest, 'more node')}; raise --limit to see them", tone=Tone.QUIET)

@@ -5,21 +5,19 @@ over a coprime base, and comparing the spellings decides equality.
 """
 
 import math
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from decimal import Context, Decimal, localcontext
+from decimal import MAX_EMAX, Context, Decimal, getcontext, localcontext
 from fractions import Fraction
-from functools import lru_cache, total_ordering
+from functools import cached_property, lru_cache, total_ordering
 from typing import TypeAlias
 
 from hypspace.limits import check_time
 
 Rational: TypeAlias = int | Fraction
 # Pairs (c, x), which stand for the sum of c·ln x.
-Logs: TypeAlias = tuple[tuple[Rational, Rational], ...]
-
-_DIGITS = 45
+Logs: TypeAlias = tuple[tuple[int, int], ...]
 
 
 @total_ordering
@@ -35,23 +33,13 @@ class LogRatio:
     below: Logs
 
     def __float__(self) -> float:
-        digits = _DIGITS
-        while True:
-            with localcontext(Context(digits)):
-                above, below = (
-                    _total([_decimal(c) * _ln(x, digits) for c, x in logs]) for logs in self._sums
-                )
-                if above and below:
-                    return float(above / below)
-            if self == 0:
-                return 0.0
-            digits *= 2
+        return float(self._value)
 
     def __eq__(self, other: object) -> bool:
-        return not self._minus(other) if isinstance(other, LogRatio | Rational) else NotImplemented
+        return self._compare(other) == 0 if isinstance(other, LogRatio | Rational) else NotImplemented
 
     def __lt__(self, other: "LogRatio | Rational") -> bool:
-        return _sign(self._minus(other)) < 0
+        return self._compare(other) < 0
 
     def __hash__(self) -> int:
         return hash(float(self))
@@ -59,23 +47,34 @@ class LogRatio:
     def __repr__(self) -> str:
         return f"{float(self):.4f}"
 
-    @property
-    def _sums(self) -> tuple[Logs, Logs]:
-        return self.above, self.below
+    @cached_property
+    def _value(self) -> Decimal:
+        """The number, good to twenty digits however much of it cancels."""
+        for context in _precisions():
+            with localcontext(context):
+                above = _total([_decimal(c) * _ln(x, context.prec) for c, x in self.above])
+                below = _total([_decimal(c) * _ln(x, context.prec) for c, x in self.below])
+                if above and below:
+                    return above / below
+            if not any(_over(_coprime_base(x for _, x in self.above), self.above).values()):
+                break
+        return Decimal()
 
-    def _minus(self, other: "LogRatio | Rational") -> dict[tuple[int, int], Rational]:
-        """The top of the difference, a·d − c·b, as the coefficient of each product ln p · ln q."""
+    def _compare(self, other: "LogRatio | Rational") -> int:
         if not isinstance(other, LogRatio):
-            other = LogRatio(((other, 2),), ((1, 2),))
-        sums = (*self._sums, *other._sums)
-        base = _coprime_base(part for logs in sums for _, x in logs for part in x.as_integer_ratio())
+            other = LogRatio(((other.numerator, 2),), ((other.denominator, 2),))
+        if not math.isclose(self, other):
+            return 1 if self._value > other._value else -1
+        # The sign of a/b − c/d is that of a·d − c·b, a sum of products ln p · ln q.
+        sums = (self.above, self.below, other.above, other.below)
+        base = _coprime_base(x for logs in sums for _, x in logs)
         a, b, c, d = (_over(base, logs) for logs in sums)
-        products: dict[tuple[int, int], Rational] = defaultdict(int)
+        products: Counter[tuple[int, int]] = Counter()
         for sign, left, right in ((1, a, d), (-1, c, b)):
             for p in left:
                 for q in right:
                     products[min(p, q), max(p, q)] += sign * left[p] * right[q]
-        return {pair: coefficient for pair, coefficient in products.items() if coefficient}
+        return _sign(products) if any(products.values()) else 0
 
 
 def _coprime_base(numbers: Iterable[int]) -> list[int]:
@@ -95,45 +94,48 @@ def _coprime_base(numbers: Iterable[int]) -> list[int]:
     return base
 
 
-def _over(base: list[int], logs: Logs) -> dict[int, Rational]:
+def _over(base: list[int], logs: Logs) -> Counter[int]:
     """The coefficient of each member's logarithm."""
-    coefficients: dict[int, Rational] = defaultdict(int)
+    coefficients: Counter[int] = Counter()
     for coefficient, number in logs:
-        for part, step in ((number.numerator, coefficient), (number.denominator, -coefficient)):
-            for member in base:
-                while part % member == 0:
-                    part //= member
-                    coefficients[member] += step
+        for member in base:
+            while number % member == 0:
+                number //= member
+                coefficients[member] += coefficient
     return coefficients
 
 
-def _sign(products: dict[tuple[int, int], Rational]) -> int:
+def _sign(products: Counter[tuple[int, int]]) -> int:
     """Take more and more digits, until rounding cannot explain the total."""
-    digits = _DIGITS
-    while products:
-        with localcontext(Context(digits)):
-            if total := _total(
-                [_decimal(c) * _ln(p, digits) * _ln(q, digits) for (p, q), c in products.items()]
-            ):
-                return 1 if total > 0 else -1
+    precisions, total = _precisions(), Decimal()
+    while not total:
+        with localcontext(next(precisions)) as context:
+            digits = context.prec
+            total = _total([_decimal(c) * _ln(p, digits) * _ln(q, digits) for (p, q), c in products.items()])
+    return 1 if total > 0 else -1
+
+
+def _precisions() -> Iterator[Context]:
+    digits = 45
+    while True:
+        yield Context(digits, Emax=MAX_EMAX)
         check_time()
         digits *= 2
-    return 0
 
 
 def _total(terms: list[Decimal]) -> Decimal:
     """A sum that is good to twenty digits, or zero if too much of it cancels."""
     total, size = sum(terms, Decimal()), sum(map(abs, terms), Decimal())
-    return total if size + total.scaleb(-25) != size else Decimal()
+    return total if abs(total) > size.scaleb(25 - getcontext().prec) else Decimal()
 
 
-def _decimal(number: Rational) -> Decimal:
-    return Decimal(number.numerator) / number.denominator
+def _decimal(number: int) -> Decimal:
+    # Converting thousands of digits is slow, and only the first ones count.
+    dropped = max(0, number.bit_length() - 4 * getcontext().prec)
+    return (number >> dropped) * Decimal(2) ** dropped
 
 
 @lru_cache(maxsize=4096)
-def _ln(number: Rational, digits: int) -> Decimal:
-    # A fraction next to 1 would lose its difference from 1 in the division.
-    gap = abs(number - 1)
-    lost = max(0, gap.denominator.bit_length() - gap.numerator.bit_length()) // 3
-    return Context(digits + lost).divide(number.numerator, number.denominator).ln(Context(digits))
+def _ln(number: int, digits: int) -> Decimal:
+    with localcontext(Context(digits, Emax=MAX_EMAX)):
+        return _decimal(number).ln()

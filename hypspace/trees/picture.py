@@ -1,7 +1,6 @@
 """The tree beside its DNF. A leaf and its term have the same mark, which gives them one number and colour."""
 
 from collections.abc import Iterator, Mapping
-from heapq import heappop, heappush
 
 from hypspace import report
 from hypspace.limits.trees import DRAWN_LEVELS
@@ -31,29 +30,29 @@ def beside_dnf(
 
 
 def _drawn(tree: Tree, tips: int) -> set[int]:
-    """The nodes to draw. The subtree with the most rows is opened first, for as long as there is room."""
-    drawn, room = {0}, tips - 1
-    closed = [(-tree.nodes[0].rows, 0)]
-    while closed:
-        _, number = heappop(closed)
+    """All nodes if there is room. Otherwise the top of the tree, and then its smallest subtrees in full."""
+    if len(tree.leaves) <= tips and tree.depth <= 2 * DRAWN_LEVELS:
+        return set(range(len(tree.nodes)))
+    drawn, closed, room = {0}, [0], tips - 1
+    while closed and room:
+        number = (max if room > tips // 2 else min)(closed, key=tree.sizes.__getitem__)
+        closed.remove(number)
         children = tree.children[number]
-        if children and tree.nodes[number].depth < DRAWN_LEVELS and room:
-            if len(children) - 1 > room:
-                if len(children) <= tips:
-                    continue
-                children = sorted(children, key=lambda child: -tree.nodes[child].rows)[: max(room // 2, 1)]
-                room -= 1
-            room -= len(children) - 1
-            drawn.update(children)
-            for child in children:
-                heappush(closed, (-tree.nodes[child].rows, child))
+        if tree.nodes[number].depth >= DRAWN_LEVELS or room < len(children) - 1 < tips:
+            continue
+        if len(children) > tips:
+            # The branches with the most rows, and one line for all the others.
+            children = sorted(children, key=lambda child: -tree.nodes[child].rows)[: max(room // 2, 1)]
+            room -= 1
+        room -= len(children) - 1
+        drawn.update(children)
+        closed += [child for child in children if tree.children[child]]
     return drawn
 
 
 def _outline(tree: Tree, drawn: set[int], name: str) -> Graph:
     places = {number: place for place, number in enumerate(sorted(drawn))}
-    below = _leaves_below(tree)
-    nodes = [_box(tree, number, below[number], drawn) for number in places]
+    nodes = [_box(tree, number, drawn) for number in places]
     edges = []
     for number, place in places.items():
         if (split := tree.nodes[number].split) and drawn.intersection(tree.children[number]):
@@ -66,21 +65,16 @@ def _outline(tree: Tree, drawn: set[int], name: str) -> Graph:
             if hidden := [child for _, child in children if child not in drawn]:
                 edges.append(Edge(place, len(nodes), plural(len(hidden), "more value")))
                 nodes.append(
-                    report.Node(f"… {leaves_phrase(sum(below[child] for child in hidden))}", tone=Tone.QUIET)
+                    report.Node(
+                        f"… {leaves_phrase(sum(tree.sizes[child] for child in hidden))}", tone=Tone.QUIET
+                    )
                 )
     root = tree.nodes[0].split
     alt = f"A decision tree with {leaves_phrase(len(tree.leaves))}"
     return Graph(name, f"{alt}, whose root tests {root}." if root else f"{alt}.", nodes, edges, outline=True)
 
 
-def _leaves_below(tree: Tree) -> list[int]:
-    below = [1] * len(tree.nodes)
-    for number in reversed(range(len(below))):
-        below[number] = sum(below[child] for child in tree.children[number]) or 1
-    return below
-
-
-def _box(tree: Tree, number: int, leaves: int, drawn: set[int]) -> report.Node:
+def _box(tree: Tree, number: int, drawn: set[int]) -> report.Node:
     node = tree.nodes[number]
     if not node.split:
         tone = Tone.POSITIVE if tree.says(number) in tree.described else Tone.NEGATIVE
@@ -89,7 +83,7 @@ def _box(tree: Tree, number: int, leaves: int, drawn: set[int]) -> report.Node:
         )
     if drawn.intersection(tree.children[number]):
         return report.Node(node.split.feature.name)
-    return report.Node(f"… {leaves_phrase(leaves)}", rows_phrase(node), Tone.QUIET)
+    return report.Node(f"… {leaves_phrase(tree.sizes[number])}", rows_phrase(node), Tone.QUIET)
 
 
 def rows_phrase(node: Node) -> str:

@@ -1,5 +1,6 @@
 """The training rows that reach a node, how a split parts them, and how a tree is built on them."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -90,11 +91,12 @@ class Rows:
         """How many rows fall in each bin, given the bin, or a line of bins, of each row."""
         if self.weights is None:
             return np.bincount(bins.ravel(), minlength=size)
-        totals = np.zeros(size, object)
+        # Over one denominator, since reducing a long fraction after each addition is slow.
+        totals, scale = np.zeros(size, object), math.lcm(*{weight.denominator for weight in self.weights})
         for line, weight in zip(bins, self.weights, strict=True):
             check_time()
-            totals[line] += weight
-        return totals
+            totals[line] += weight.numerator * (scale // weight.denominator)
+        return totals / Fraction(scale)
 
     def column(self, place: int) -> NDArray[np.int32]:
         """The codes of a feature."""

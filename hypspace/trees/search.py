@@ -23,7 +23,8 @@ _ENTRY_BYTES = 250
 class Problem:
     """Some rows, and the `depth` left for them. Their cheapest tree costs from `low` to `high`.
 
-    A tree that costs `high` is known: it starts with `cut`, or is a leaf.
+    A tree that costs `high` is known: it starts with `cut`, or is a leaf. If it was found `outright`, in
+    closed form, the problems below it are still to be solved.
     """
 
     rows: int
@@ -31,6 +32,7 @@ class Problem:
     low: int
     high: int
     cut: Cut | None = None
+    outright: bool = False
 
 
 class Search:
@@ -67,12 +69,14 @@ class Search:
         if problem.low >= budget:
             return
         partings = self.sets.partings(problem.rows)
-        if self.solved_outright(problem, partings):
+        if self._solved_outright(problem, partings):
             return
         self._check_limits(level)
         splits = [(cut, [self.problem(part, problem.depth - 1) for part in parts]) for cut, parts in partings]
-        least = problem.high
+        least, neighbours = problem.high, splits[0][1] if splits else []
         for cut, parts in splits:
+            self._borrow(parts, neighbours)
+            neighbours = parts
             total = sum([part.low for part in parts])
             for part in parts:
                 if total >= budget:
@@ -91,7 +95,13 @@ class Search:
                 return
         problem.low = least
 
-    def solved_outright(self, problem: Problem, partings: list[tuple[Cut, list[int]]]) -> bool:
+    def _borrow(self, parts: list[Problem], neighbours: list[Problem]) -> None:
+        """Losing a row saves one error at most, so the parts of one threshold bound those of the next."""
+        for part, neighbour in zip(parts, neighbours, strict=False):
+            lost = (neighbour.rows & ~part.rows).bit_count()
+            part.low = max(part.low, neighbour.low - lost * self.prices.error)
+
+    def _solved_outright(self, problem: Problem, partings: list[tuple[Cut, list[int]]]) -> bool:
         """Solve a problem in closed form, if it is shallow enough."""
         rows, sets = problem.rows, self.sets
         if problem.depth > 3 or not partings:
@@ -110,6 +120,7 @@ class Search:
             return False
         if costs.min() < problem.high:
             problem.high, problem.cut = int(costs.min()), partings[costs.argmin()][0]
+            problem.outright = True
         problem.low = problem.high
         return True
 

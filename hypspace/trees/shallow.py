@@ -62,7 +62,7 @@ def up_to_two_levels(branches: Array, arities: Array, classes: Array, depth: int
 
 
 def three_levels(tests: Array, positive: Array, prices: Prices) -> Array:
-    """The same at depth 3, for two classes and two-way splits. `tests` has a line for one branch of each split.
+    """The same at depth 3, for two classes and two-way splits. `tests` has one branch of each split.
 
     With +1 for a positive row and −1 for a negative one, a leaf is right on |sum| more rows than it is wrong
     on. A last split does the same with the signs turned over on one of its sides.

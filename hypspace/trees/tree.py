@@ -117,6 +117,14 @@ class Tree:
         return [number for number, node in enumerate(self.nodes) if not node.split]
 
     @cached_property
+    def sizes(self) -> list[int]:
+        """For each node, how many leaves its subtree has."""
+        sizes = [1] * len(self.nodes)
+        for number in reversed(range(len(sizes))):
+            sizes[number] = sum(sizes[child] for child in self.children[number]) or 1
+        return sizes
+
+    @cached_property
     def depth(self) -> int:
         """The most tests on one path."""
         return max(node.depth for node in self.nodes)

@@ -13,6 +13,7 @@ from hypspace.logic.rules import Rule, all_of
 from hypspace.report import Block, Inline, Table, Text, Tone
 from hypspace.trees.candidates import Branches, Candidates, candidates
 from hypspace.trees.criteria import Criterion, Exact
+from hypspace.trees.formulas import conditions
 from hypspace.trees.picture import rows_phrase
 from hypspace.trees.routing import amount
 from hypspace.trees.rows import Rows, Training, descend, following
@@ -53,7 +54,7 @@ class Step:
         """The step as a line and a table, which keeps the `limit` best features."""
         where = Text("Where ", all_of(self.path).formula()) if self.path else Text("At the root")
         classes = ", ".join(
-            f"{amount(count)} {name}"
+            f"{name}: {amount(count)}"
             for count, name in zip(self.node.counts, target.classes, strict=True)
             if count
         )
@@ -111,9 +112,10 @@ def _option(found: Candidates, number: int, criterion: Criterion, is_best: bool,
 
 def steps(tree: Tree, training: Training, criterion: Criterion, most: int) -> list[Step]:
     """The working at the first `most` tests of a tree, in the order of its outline."""
-    visits = enumerate(descend(training, following(node.split for node in tree.nodes)))
-    tests = ((number, rows) for number, (rows, _) in visits if tree.nodes[number].split)
-    return [
-        Step(tuple(tree.path(number)), tree.nodes[number], options(rows, criterion))
-        for number, rows in islice(tests, most)
-    ]
+    visits = descend(training, following(node.split for node in tree.nodes))
+    every = (
+        Step(tests, tree.nodes[number], options(rows, criterion))
+        for (number, tests), (rows, _) in zip(conditions(tree), visits, strict=True)
+        if tree.nodes[number].split
+    )
+    return list(islice(every, most))
