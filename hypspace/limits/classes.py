@@ -17,15 +17,22 @@ SORTED_PARITIES = 2**16
 
 # Members times instances in the table that `capacity` searches.
 CAPACITY_CELLS = 100_000_000
-# Renamings of instances kept to shorten a search, and their entries. Any part of them is sound.
+# Digits in the number of instances.
+CAPACITY_DIGITS = 2_500
+# Renamings kept to shorten a search (any part of them is sound), and the most instances to rename.
 RENAMINGS = 4_000
-RENAMING_CELLS = 512_000
-# Sets of instances times members, for one value of the growth function.
-GROWTH_WORK = 300_000_000
+RENAMED_INSTANCES = 256
+# Sets of instances times members for one value of the growth function, for each second that is left.
+GROWTH_WORK = 10_000_000
 # Bits of the sets of members that the search for a mistake bound remembers.
 REMEMBERED_BITS = 1_000_000_000
-# The most instances in a shattered set whose labellings are each shown with a rule.
+# Instances of a shattered set that are kept, and the most whose labellings are each shown with a rule.
+SHATTERED_INSTANCES = 2_000
 LABELLED_INSTANCES = 4
 
 # Rows of a truth table that Hypothesis draws label by label.
 DRAWN_TABLE_ROWS = 1_024
+# Members that `check_space` holds against each other.
+CHECKED_MEMBERS = 5_000
+# Members of a space that Hypothesis draws by their number.
+NUMBERED_MEMBERS = 2**256

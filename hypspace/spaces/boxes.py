@@ -16,11 +16,34 @@ from hypspace.spaces.box_figure import box_figure
 from hypspace.spaces.conjunctions import Conjunctions
 from hypspace.versions import VersionSpace
 from hypspace.versions.encodings import AllPass
+from hypspace.versions.engine import Counted
 from hypspace.versions.member import NEVER, Member
-from hypspace.versions.parameters import Parameters, Step
+from hypspace.versions.parameters import Step
+from hypspace.versions.space import one_change_from
 
 if TYPE_CHECKING:
     from hypspace.solvers.diagrams import Diagram
+
+
+class IntervalsPass(AllPass):
+    """Conjunctions whose tests can also be generalised by stretching an interval."""
+
+    def on_menu(self, place: int) -> "Diagram":
+        variables = self.mask_variables[place]
+        if not isinstance(self.domain.features[place], NumericFeature):
+            return super().on_menu(place)
+        # The masks of the variables so far that read 0…0, 1…10…0 and 0…01…10…0.
+        zeros = started = interval = self.diagrams.true
+        for bit in map(self.diagrams.variable, sorted(variables, reverse=True)):
+            zeros, started, interval = zeros - bit, bit.ite(started, zeros), bit.ite(started, interval)
+        return interval - self.setting(variables, _interval(0, len(variables) - 1))
+
+    def steps(self) -> Iterator[Step]:
+        yield from super().steps()
+        for place, variables in self.mask_variables.items():
+            for variable in variables if isinstance(self.domain.features[place], NumericFeature) else ():
+                allowed = self.diagrams.variable(variable)
+                yield Step([variable], self.tested[place] - allowed, allowed)
 
 
 class Boxes(Conjunctions):
@@ -31,6 +54,7 @@ class Boxes(Conjunctions):
     """
 
     name = "boxes"
+    encoding = IntervalsPass
 
     def menu(self, feature: Feature) -> Any:
         return (
@@ -55,19 +79,20 @@ class Boxes(Conjunctions):
         mask = _interval(min(seen), max(seen))
         return 0 if mask.bit_count() == len(feature.values) else mask
 
-    def parameters(self, domain: Domain) -> Parameters:
-        return _IntervalsPass(self, domain)
+    def bits_above(self, feature: Feature, mask: int) -> Sequence[int]:
+        stretches = mask and isinstance(feature, NumericFeature)
+        return self.bits(feature) if stretches else super().bits_above(feature, mask)
 
     def figure(self, fits: VersionSpace) -> Plot | None:
         return box_figure(fits)
 
-    def shattered(self, domain: Domain) -> tuple[Instance, ...] | None:
+    def shattered(self, domain: Domain) -> Counted[Instance] | None:
         """Each instance has to stick out on a side of its own, and a box has two sides for each feature."""
         if not domain or not all(isinstance(each, NumericFeature) and each.values[2:] for each in domain):
             return None
         middle = tuple(feature.values[len(feature.values) // 2] for feature in domain)
         sides = [(place, feature.values[end]) for place, feature in enumerate(domain) for end in (0, -1)]
-        return tuple((*middle[:place], value, *middle[place + 1 :]) for place, value in sides)
+        return Counted.of(*one_change_from(middle, sides))
 
 
 def _interval(first: int, last: int) -> int:
@@ -87,24 +112,3 @@ class _Intervals:
         for last in range(self.values):
             firsts = range(last == self.values - 1, last + 1)
             yield from (_interval(first, last) for first in reversed(firsts))
-
-
-class _IntervalsPass(AllPass):
-    """Conjunctions whose tests can also be generalised by stretching an interval."""
-
-    def on_menu(self, place: int) -> "Diagram":
-        variables = self.mask_variables[place]
-        if not variables or not isinstance(self.domain.features[place], NumericFeature):
-            return super().on_menu(place)
-        # The masks of the variables so far that read 0…0, 1…10…0 and 0…01…10…0.
-        zeros = started = interval = self.diagrams.true
-        for bit in map(self.diagrams.variable, variables):
-            zeros, started, interval = zeros - bit, bit.ite(started, zeros), bit.ite(started, interval)
-        return interval - self.setting(variables, _interval(0, len(variables) - 1))
-
-    def steps(self) -> Iterator[Step]:
-        yield from super().steps()
-        for feature, variables, tested in zip(self.domain, self.mask_variables, self.tested, strict=True):
-            for variable in variables if isinstance(feature, NumericFeature) else ():
-                allowed = self.diagrams.variable(variable)
-                yield Step([variable], tested - allowed, allowed)

@@ -8,7 +8,6 @@ import math
 from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import count
 from typing import ClassVar, TypeAlias
 
 from hypspace.data import Dataset, Domain
@@ -105,12 +104,10 @@ class Chains(Numbered, ABC):
         """The first chain for each function."""
         constants = [(1 << domain.size) - 1, 0] if self.length() else [0]
         first: dict[int, Chain] = {table: (table, 0, math.inf, None) for table in constants}
-        # By number of tests, the chains that may grow. With a limit on steps, a later but shorter one may too.
+        # By number of tests, the chains that may grow. With a limit on steps, later but shorter ones too.
         levels, shortest = [list(first.values()) if self.length() else []], {}
         limit, widest = self.length(), len(steps[-1].tests) if steps else 1
-        for tests in count(1):
-            if not any(levels[-widest:]):
-                break
+        while any(levels[-widest:]):
             grown = []
             for place, step, tails in self._trials(steps, levels, domain):
                 check_time(f"{len(first):,} functions")

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hypspace.data import CategoricalFeature, Dataset, Domain, Feature
+from hypspace.data import CategoricalFeature, Dataset, Domain, Feature, Instance
 from hypspace.logic.evaluation import evaluate
 from hypspace.logic.rules import FALSE, Rule, Vector, all_of
 from hypspace.versions.encodings import AllPass
+from hypspace.versions.engine import Counted
 from hypspace.versions.family import Family
-from hypspace.versions.member import ALWAYS, NEVER, Member, bits_of
+from hypspace.versions.member import ALWAYS, NEVER, Member, bits_of, in_order
 from hypspace.versions.parameters import Live, Parameters
+from hypspace.versions.space import one_change_from
 
 
 class Conjunctions(Family):
@@ -42,6 +44,13 @@ class Conjunctions(Family):
             member = Member(tests, len(tests))
         rule = self.spell(member, data.domain)
         return rule if (evaluate(rule, data.domain, data.codes) == data.positive).all() else None
+
+    def shattered(self, domain: Domain) -> Counted[Instance] | None:
+        """Each instance needs a test that it alone fails. Of three or more, no two can share its feature."""
+        orders = [in_order(feature) for feature in domain]
+        changes = [(place, values[1]) for place, values in enumerate(orders) if len(values) > 1]
+        base = tuple(values[0] for values in orders)
+        return Counted.of(*one_change_from(base, changes)) if len(changes) > 1 else None
 
     def live(self, data: Dataset) -> Live | None:
         return list(map(self.bits_above, data.domain, self._masks(data))) if data.positive.any() else None

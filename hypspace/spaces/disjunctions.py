@@ -5,13 +5,15 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from hypspace.data import Dataset, Domain
+from hypspace.data import Dataset, Domain, Instance
 from hypspace.limits import check_time
 from hypspace.logic.rules import TRUE, Rule, any_of
 from hypspace.versions.encodings import OnePasses
+from hypspace.versions.engine import Counted
 from hypspace.versions.family import Family
 from hypspace.versions.member import ALWAYS, NEVER, Member, bits_of
 from hypspace.versions.parameters import Live
+from hypspace.versions.space import one_change_from
 
 
 class Disjunctions(Family):
@@ -50,6 +52,12 @@ class Disjunctions(Family):
         if not uncovered.any():
             return self.spell(Member(tuple(tests), 1), data.domain)
         return super().witness(data) if coverable.all() and reach >= len(positives) else None
+
+    def shattered(self, domain: Domain) -> Counted[Instance] | None:
+        """On Boolean features, as for conjunctions with true and false exchanged."""
+        if not domain.is_boolean or len(domain) < 2:
+            return None
+        return Counted.of(*one_change_from((False,) * len(domain), enumerate([True] * len(domain))))
 
     def live(self, data: Dataset) -> Live:
         return [np.flatnonzero(safe).tolist() for safe in self._safe(data)]

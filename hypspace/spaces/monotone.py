@@ -1,5 +1,6 @@
 """Monotone functions: turning a feature on never turns the verdict off. Dedekind (1897) counted them."""
 
+import math
 from itertools import combinations
 
 import numpy as np
@@ -11,6 +12,7 @@ from hypspace.limits import check_time
 from hypspace.limits.classes import MONOTONE_FEATURES
 from hypspace.logic.rules import Rule, Var, all_of, any_of
 from hypspace.versions import Listing, Space, pack
+from hypspace.versions.engine import Counted
 from hypspace.versions.listing import unpack
 from hypspace.versions.space import boolean_only
 
@@ -51,10 +53,13 @@ class Monotone(Space):
         """The most specific member."""
         return _above(data.codes[data.positive], data.domain) if self.fits(data) else None
 
-    def shattered(self, domain: Domain) -> tuple[Instance, ...]:
+    def shattered(self, domain: Domain) -> Counted[Instance]:
         """Just the sets with no instance above another are shattered. Sperner (1928) found the largest."""
-        places = range(len(domain))
-        return tuple(tuple(place in on for place in places) for on in combinations(places, len(domain) // 2))
+        places, half = range(len(domain)), len(domain) // 2
+        return Counted(
+            math.comb(len(domain), half),
+            lambda: (tuple(place in on for place in places) for on in combinations(places, half)),
+        )
 
 
 def _monotone_tables(features: int) -> NDArray[np.uint64]:

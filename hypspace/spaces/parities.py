@@ -10,8 +10,9 @@ from hypspace.limits.classes import LISTED_PARITIES
 from hypspace.logic.rules import Rule
 from hypspace.spaces.parity_equations import Solutions
 from hypspace.versions import Listing, Space
-from hypspace.versions.engine import Engine
+from hypspace.versions.engine import Counted, Engine
 from hypspace.versions.listing import check_listable
+from hypspace.versions.space import one_change_from
 
 
 class Parities(Space):
@@ -41,8 +42,8 @@ class Parities(Space):
         solutions = Solutions.whole(data.domain).narrowed(data)
         return next(iter(solutions.drawn(lambda _: [0])), None)
 
-    def shattered(self, domain: Domain) -> tuple[Instance, ...]:
+    def shattered(self, domain: Domain) -> Counted[Instance]:
         """These instances give independent equations, as many as there are unknowns."""
         first = tuple(feature.values[0] for feature in domain)
         changes = [(place, value) for place, feature in enumerate(domain) for value in feature.values[1:]]
-        return (first, *((*first[:place], value, *first[place + 1 :]) for place, value in changes))
+        return Counted.of(first, *one_change_from(first, changes))

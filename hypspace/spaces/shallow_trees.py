@@ -3,17 +3,19 @@
 import math
 from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from hypspace.data import BooleanFeature, Dataset, Domain, Feature, NumericFeature
+from hypspace.data import BooleanFeature, Dataset, Domain, Feature, NumericFeature, Target
+from hypspace.errors import LimitError
 from hypspace.limits import check_time
 from hypspace.limits.classes import BUILT_TRIALS
 from hypspace.logic.arithmetic import compare
 from hypspace.logic.rules import Case, Constant, If, Rule, Var
 from hypspace.logic.terms import as_mask
 from hypspace.spaces.built import Numbered, listing_of
+from hypspace.trees import grow_tree
 from hypspace.versions import Listing
 
 # The number of tests, the place of the root among all splits, and the subtrees. A leaf has its verdict
@@ -45,6 +47,18 @@ class ShallowTrees(Numbered):
     """
 
     pattern = "depth-K-trees"
+
+    def witness(self, data: Dataset) -> Rule | None:
+        """ID3's tree if that fits, and else the one with the fewest errors."""
+        if len(set(data.positive)) < 2:
+            return Constant(bool(data.positive.all()))
+        two_classes = Dataset(data.domain, Target(), data.codes, data.positive.astype(np.int32), data.numbers)
+        tree: Any = grow_tree(two_classes, max_depth=self.k)
+        if tree.errors:
+            tree = grow_tree(two_classes, optimal=True, max_depth=self.k)
+        if tree.errors and not tree.bound:
+            raise LimitError(tree.best.stopped)
+        return None if tree.errors else tree.to_rule()
 
     def listing(self, domain: Domain) -> Listing:
         self.check_room(sum(len(feature.values) for feature in domain), domain)

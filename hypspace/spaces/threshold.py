@@ -18,6 +18,8 @@ from hypspace.logic.evaluation import evaluate
 from hypspace.logic.rules import Rule, Threshold
 from hypspace.report import Plot
 from hypspace.versions import Listing, Space
+from hypspace.versions.engine import Counted
+from hypspace.versions.space import one_change_from
 
 if TYPE_CHECKING:
     from hypspace.versions.version_space import VersionSpace
@@ -75,12 +77,12 @@ class Thresholds(Space):
     def figure(self, fits: "VersionSpace") -> Plot | None:
         return evidence_plot(find_evidence(fits.data), fits.data)
 
-    def shattered(self, domain: Domain) -> tuple[Instance, ...]:
+    def shattered(self, domain: Domain) -> Counted[Instance]:
         """One instance, and a step from it in each direction. More are affinely dependent (Radon, 1921)."""
         first = next(domain.instances())
         steps = [
-            (*first[:place], value, *first[place + 1 :])
+            (place, value)
             for place, feature in enumerate(domain)
             for value in feature.values[1 : None if isinstance(feature, CategoricalFeature) else 2]
         ]
-        return (first, *steps)
+        return Counted.of(first, *one_change_from(first, steps))

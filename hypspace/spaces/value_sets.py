@@ -67,6 +67,9 @@ class ValueSets(Conjunctions):
             return next((mask for mask in self.menu(feature) if not needed & ~mask), 0)
         return 0 if needed == _every_value(feature) else needed
 
+    def shattered(self, domain: Domain) -> None:
+        """Here one feature can tell many instances apart, so the theorem on conjunctions does not hold."""
+
     def bits_above(self, feature: Feature, mask: int) -> Sequence[int]:
         return self.bits(feature) if mask else []
 

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from hypspace.data import Count, Dataset, Domain, Instance
+from hypspace.data import Count, Dataset, Domain, Instance, Value
 from hypspace.errors import InputError
 from hypspace.limits import check_time, max_nodes
 from hypspace.logic.parsing import as_rule
 from hypspace.logic.rules import Rule
 from hypspace.report import Plot
-from hypspace.versions.engine import Engine
+from hypspace.versions.engine import Counted, Engine
 from hypspace.versions.listed import Listed
 from hypspace.versions.listing import Listing
 
@@ -111,7 +111,7 @@ class Space:
         """A picture of a version space that is this space's own, if it has one."""
         return None
 
-    def shattered(self, domain: Domain) -> tuple[Instance, ...] | None:
+    def shattered(self, domain: Domain) -> Counted[Instance] | None:
         """A largest set of instances that the members label in every way, if a theorem gives one."""
         return None
 
@@ -129,6 +129,11 @@ def boolean_only(domain: Domain) -> str | None:
     """The `objection` of a space that needs Boolean features."""
     other = next((feature for feature in domain if not Domain([feature]).is_boolean), None)
     return None if other is None else f"needs Boolean features, and {other.name} is not Boolean"
+
+
+def one_change_from(base: Instance, changes: Iterable[tuple[int, Value]]) -> list[Instance]:
+    """For each place and value, `base` with that value there. Most `shattered` sets are of this form."""
+    return [(*base[:place], value, *base[place + 1 :]) for place, value in changes]
 
 
 def whole(space: Space, domain: Domain) -> Engine:

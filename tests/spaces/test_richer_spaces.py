@@ -1,4 +1,4 @@
-"""Parities, monotone functions, DNFs, CNFs, decision lists, shallow trees and boxes, against their definitions."""
+"""The spaces beyond the ladder, against their definitions."""
 
 import pickle
 from functools import partial
@@ -13,7 +13,6 @@ from hypspace.logic import rules
 from hypspace.spaces.boxes import Boxes
 from hypspace.spaces.parities import Parities
 from hypspace.spaces.parity_equations import Solutions
-from hypspace.versions.symbolic import Symbolic
 from tests.spaces import by_definition
 from tests.versions.brute_force import assert_agrees, assert_decides, fitting, maximal, meaning, minimal
 
@@ -117,8 +116,8 @@ class SolvedParities(Parities):
 
 
 class SymbolicBoxes(Boxes):
-    def engine(self, domain):
-        return Symbolic.whole(self.parameters(domain))
+    def _is_small(self, domain):
+        return False
 
 
 @given(tables([*BOOLEAN, *MIXED]))

@@ -1,0 +1,1 @@
+"""How much a space can express: shattering, growth, sample sizes, teaching sets and mistake bounds."""

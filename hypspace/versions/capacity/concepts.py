@@ -1,0 +1,58 @@
+"""A space as a bare table of verdicts, which is all that its capacity depends on."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hypspace.data import Domain, Instance
+from hypspace.errors import LimitError
+from hypspace.limits.classes import CAPACITY_CELLS
+from hypspace.logic.terms import as_mask
+from hypspace.report.numbers import plural
+from hypspace.versions.listed import Listed
+from hypspace.versions.space import Space, whole
+
+
+@dataclass(frozen=True, eq=False)
+class Concepts:
+    """`verdicts[x, h]` says whether member h accepts instance x. No two members are the same function.
+
+    Instances are numbered as `domain.instances()` yields them. A set of members is a bit mask.
+    """
+
+    domain: Domain
+    verdicts: NDArray[np.bool_]
+
+    @classmethod
+    def of(cls, space: Space, domain: Domain) -> "Concepts":
+        """The table of a space."""
+        size = space.size(domain)
+        if size > CAPACITY_CELLS // domain.size:
+            raise LimitError(
+                f"searching {plural(size, 'member')} on {plural(domain.size, 'instance')} is past the limit "
+                f"of {CAPACITY_CELLS:,} verdicts; use fewer features or values"
+            )
+        engine = whole(space, domain)
+        listing = engine.listing if isinstance(engine, Listed) else space.listing(domain)
+        return cls(domain, np.ascontiguousarray(listing.verdicts().T))
+
+    @property
+    def size(self) -> int:
+        """The number of members."""
+        return self.verdicts.shape[1]
+
+    @property
+    def everyone(self) -> int:
+        """The set of all members."""
+        return (1 << self.size) - 1
+
+    @cached_property
+    def accepting(self) -> list[int]:
+        """For each instance, the set of members that accept it."""
+        return [as_mask(row) for row in self.verdicts]
+
+    def instance(self, number: int) -> Instance:
+        """The instance with a number."""
+        return self.domain.decode(np.unravel_index(number, [len(feature.values) for feature in self.domain]))

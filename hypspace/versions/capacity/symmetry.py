@@ -1,0 +1,92 @@
+"""Searching one set of instances out of each group of lookalikes.
+
+Most spaces stay the same when two features or two values trade places. Sets of instances that such a
+renaming turns into each other are labelled in equally many ways, so only the first of them in
+dictionary order is searched. That first set, less its last instance, is again a first set: so they can
+be grown one instance at a time (orderly generation; Read, 1978).
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hypspace.data import Domain, NumericFeature
+from hypspace.limits import check_time
+from hypspace.limits.classes import RENAMED_INSTANCES, RENAMINGS
+from hypspace.versions.capacity.concepts import Concepts
+
+Renaming = NDArray[np.intp]
+
+
+@dataclass(frozen=True, eq=False)
+class Symmetries:
+    """`weights[x, r]` is the weight of instance x after renaming r, of which the first changes nothing.
+
+    Weights halve from one instance to the next, so the heavier of two sets comes first in dictionary
+    order. Past 64 instances they are zero, which only lets some lookalikes through.
+    """
+
+    weights: NDArray[np.uint64]
+
+    @classmethod
+    def of(cls, concepts: Concepts) -> "Symmetries":
+        """The renamings that turn every member into a member."""
+        count, kept = concepts.domain.size, []
+        if count <= RENAMED_INSTANCES:
+            members = _sorted_members(concepts.verdicts)
+            kept = [
+                renaming
+                for renaming in _simple_renamings(concepts.domain)
+                if np.array_equal(_sorted_members(concepts.verdicts[renaming]), members)
+            ]
+        weights = np.array([(1 << 63) >> place for place in range(count)], np.uint64)
+        return cls(weights[np.array(_products(kept, count)).T])
+
+    def __len__(self) -> int:
+        return self.weights.shape[1]
+
+    def extensions(self, chosen: Sequence[int], candidates: Sequence[int]) -> list[int]:
+        """The candidates that can join the `chosen` instances with no lookalike coming earlier."""
+        check_time()
+        totals = self.weights[list(candidates)] + self.weights[list(chosen)].sum(axis=0)
+        first = totals[:, 0] == totals.max(axis=1)
+        return [candidate for candidate, is_first in zip(candidates, first, strict=True) if is_first]
+
+
+def _sorted_members(verdicts: NDArray[np.bool_]) -> NDArray[np.uint8]:
+    check_time()
+    packed = np.packbits(verdicts, axis=0)
+    return packed[:, np.lexsort(packed)]
+
+
+def _simple_renamings(domain: Domain) -> Iterator[Renaming]:
+    """Reverse a feature's values, swap two neighbouring values, or swap two features."""
+    varying = [feature for feature in domain if feature.values[1:]]
+    grid = np.arange(domain.size).reshape([len(feature.values) for feature in varying])
+    for axis, feature in enumerate(varying):
+        yield np.flip(grid, axis).ravel()
+        if len(feature.values) > 2 and not isinstance(feature, NumericFeature):
+            for code in range(1, len(feature.values)):
+                order = np.arange(len(feature.values))
+                order[[code - 1, code]] = code, code - 1
+                yield grid.take(order, axis).ravel()
+    for one, other in combinations(range(grid.ndim), 2):
+        if grid.shape[one] == grid.shape[other]:
+            yield grid.swapaxes(one, other).ravel()
+
+
+def _products(simple: Sequence[Renaming], count: int) -> list[Renaming]:
+    """The renamings made of simple ones in a row, shortest first."""
+    found = [np.arange(count)]
+    seen = {found[0].tobytes()}
+    for renaming in found:
+        if len(found) >= RENAMINGS:
+            break
+        for product in (renaming[step] for step in simple):
+            if product.tobytes() not in seen:
+                seen.add(product.tobytes())
+                found.append(product)
+    return found
