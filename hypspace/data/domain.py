@@ -89,6 +89,10 @@ class Domain:
     def __repr__(self) -> str:
         return f"Domain({listing(self.names)})"
 
+    def _repr_pretty_(self, printer: Any, _: bool) -> None:
+        # Hypothesis would otherwise show a failing example field by field.
+        printer.text(repr(self))
+
     def instance(self, given: str | Mapping[str, object] | Iterable[object]) -> Instance:
         """The instance meant by `"Sunny, Warm"`, by bits as in `"0110"`, by a sequence, or by a mapping."""
         if isinstance(given, str):

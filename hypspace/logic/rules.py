@@ -75,6 +75,10 @@ class Expression:
 
         return TEXT.write(self)
 
+    def _repr_pretty_(self, printer: Any, _: bool) -> None:
+        # Hypothesis would otherwise show a failing example field by field.
+        printer.text(repr(self))
+
     def _repr_latex_(self) -> str | None:
         return typeset(self.formula)
 

@@ -6,14 +6,20 @@ from hypspace.data import Dataset, Domain, Feature, Target
 from hypspace.logic.rules import Rule
 from hypspace.strategies.examples import datasets, inseparable_datasets, separable_datasets, truth_tables
 from hypspace.strategies.features import KINDS, domains, features_of_kind, instances, targets
+from hypspace.strategies.laws import check_space
 from hypspace.strategies.rules import formulas, trees
+from hypspace.strategies.spaces import consistent_datasets, members, spaces, version_spaces
+from hypspace.versions import Space, VersionSpace
 
 __all__ = [
+    "check_space",
+    "consistent_datasets",
     "datasets",
     "domains",
     "formulas",
     "inseparable_datasets",
     "instances",
+    "members",
     "separable_datasets",
     "trees",
     "truth_tables",
@@ -26,3 +32,5 @@ st.register_type_strategy(Domain, lambda _: domains())
 st.register_type_strategy(Target, lambda _: targets())
 st.register_type_strategy(Dataset, lambda _: datasets())
 st.register_type_strategy(Rule, lambda _: formulas())
+st.register_type_strategy(Space, lambda _: spaces())
+st.register_type_strategy(VersionSpace, lambda _: version_spaces())

@@ -1,6 +1,6 @@
 """Labelled examples. Each kind is built to have its property, so nothing is filtered."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from hypothesis import strategies as st
@@ -30,8 +30,8 @@ def datasets(
     @st.composite
     def datasets(draw: st.DrawFn) -> Dataset:
         drawn = draw(as_domains(domain))
-        rows = draw(_rows(drawn, min_size, max_size))
-        return _dataset(drawn, rows if allow_contradictions else _agreeing(rows))
+        rows = draw(labelled_rows(drawn, min_size, max_size))
+        return draw(just_dataset(drawn, rows if allow_contradictions else _agreeing(rows)))
 
     return datasets()
 
@@ -48,7 +48,7 @@ def _truth_tables(domain: Domain) -> st.SearchStrategy[Dataset]:
             "drawn; use fewer features, or draw formulas"
         )
     labels = st.lists(st.booleans(), min_size=domain.size, max_size=domain.size)
-    return labels.map(lambda drawn: Dataset.from_rows(domain, domain.instances(), drawn))
+    return st.builds(Dataset.from_rows, st.just(domain), st.just(list(domain.instances())), labels)
 
 
 def separable_datasets(
@@ -66,7 +66,7 @@ def separable_datasets(
         scores = [sum(weight * x for weight, x in zip(weights, point, strict=True)) for point in points]
         # A threshold among the scores tends to leave examples on both sides.
         threshold = draw(st.sampled_from([max(scores, default=0) + 1, *sorted(set(scores), reverse=True)]))
-        return Dataset.from_rows(drawn, chosen, [score >= threshold for score in scores])
+        return draw(just_dataset(drawn, zip(chosen, [score >= threshold for score in scores], strict=True)))
 
     return separable_datasets()
 
@@ -96,9 +96,9 @@ def inseparable_datasets(
         inner, outer = draw(_obstacles(drawn))
         label = draw(st.booleans())
         planted = [(instance, label) for instance in inner] + [(instance, not label) for instance in outer]
-        others = draw(_rows(drawn, max(0, min_size - len(planted)), max_size - len(planted)))
+        others = draw(labelled_rows(drawn, max(0, min_size - len(planted)), max_size - len(planted)))
         rows = planted + _agreeing(planted + others)[len(planted) :]
-        return _dataset(drawn, draw(st.permutations(rows)))
+        return draw(just_dataset(drawn, draw(st.permutations(rows))))
 
     return inseparable_datasets()
 
@@ -135,7 +135,8 @@ def _obstacles(draw: st.DrawFn, domain: Domain) -> tuple[list[Instance], list[In
     return parents, children
 
 
-def _rows(domain: Domain, min_size: int, max_size: int) -> st.SearchStrategy[list[Row]]:
+def labelled_rows(domain: Domain, min_size: int, max_size: int) -> st.SearchStrategy[list[Row]]:
+    """Instances with any labels."""
     return st.lists(st.tuples(instances(domain), st.booleans()), min_size=min_size, max_size=max_size)
 
 
@@ -145,5 +146,8 @@ def _agreeing(rows: Sequence[Row]) -> list[Row]:
     return [(instance, labels.setdefault(instance, label)) for instance, label in rows]
 
 
-def _dataset(domain: Domain, rows: Sequence[Row]) -> Dataset:
-    return Dataset.from_rows(domain, [instance for instance, _ in rows], [label for _, label in rows])
+def just_dataset(domain: Domain, rows: Iterable[Row]) -> st.SearchStrategy[Dataset]:
+    """Rows as a dataset. Hypothesis then shows a failing one as the call that builds it."""
+    rows = list(rows)
+    chosen, labels = [instance for instance, _ in rows], [label for _, label in rows]
+    return st.builds(Dataset.from_rows, st.just(domain), st.just(chosen), st.just(labels))

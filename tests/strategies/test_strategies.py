@@ -119,7 +119,17 @@ def test_inseparable_datasets_shrink_to_a_parity_of_two_features():
 
 @pytest.mark.parametrize(
     "kind",
-    [hs.BooleanFeature, hs.CategoricalFeature, hs.NumericFeature, hs.Domain, hs.Target, hs.Dataset, hs.Rule],
+    [
+        hs.BooleanFeature,
+        hs.CategoricalFeature,
+        hs.NumericFeature,
+        hs.Domain,
+        hs.Target,
+        hs.Dataset,
+        hs.Rule,
+        hs.Space,
+        hs.VersionSpace,
+    ],
 )
 @settings(max_examples=10)
 @given(data=st.data())

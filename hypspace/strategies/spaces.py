@@ -1,0 +1,107 @@
+"""Members of a space, and examples that some member fits."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache, partial
+from typing import Any
+
+from hypothesis import strategies as st
+
+from hypspace.data import BooleanFeature, Dataset, Domain
+from hypspace.errors import InputError, LimitError
+from hypspace.limits import timed
+from hypspace.limits.classes import NUMBERED_MEMBERS
+from hypspace.logic.parsing import with_domain
+from hypspace.logic.rules import Rule
+from hypspace.spaces import NAMES
+from hypspace.spaces import space as as_space
+from hypspace.spaces.own import OwnSpace
+from hypspace.strategies.examples import Row, datasets, just_dataset, labelled_rows
+from hypspace.strategies.features import Domains, as_domains, check_range, domains
+from hypspace.versions import Space, VersionSpace
+from hypspace.versions.listed import Listed
+from hypspace.versions.space import whole
+
+# Examples that pick out a member of a space that is too large to number.
+_PICKING_ROWS = 12
+
+
+def members(space: str | Space, domain: Domains = None) -> st.SearchStrategy[Rule]:
+    """Members of a space, over one to three Boolean features unless told. They shrink to the simplest.
+
+    >>> from hypothesis import find
+    >>> find(members("2-dnf", Domain.boolean(3)), lambda rule: len(rule.features) == 2)
+    x1 ∨ x2
+    """
+    space = as_space(space)
+    if isinstance(domain, Domain):
+        return _members(space, domain)
+    return domains_for(space, domain).flatmap(partial(_members, space))
+
+
+@lru_cache(maxsize=8)
+def _members(space: Space, domain: Domain) -> st.SearchStrategy[Rule]:
+    _check_inhabited(space, domain)
+    with suppress(LimitError), timed(f"counting {space.name}"):
+        engine = whole(space, domain)
+        count = engine.count()
+        if isinstance(engine, Listed):
+            return st.sampled_from(range(engine.count())).map(engine.listing.rule)
+        if isinstance(count, int) and count <= NUMBERED_MEMBERS:
+            return st.integers(0, count - 1).map(lambda ticket: engine.drawn(lambda _: [ticket])[0])
+    witnesses: Any = consistent_datasets(space, domain, max_size=_PICKING_ROWS).map(
+        lambda data: space.fit(data).witness
+    )
+    return witnesses
+
+
+def consistent_datasets(
+    space: str | Space, domain: Domains = None, *, min_size: int = 0, max_size: int = 8
+) -> st.SearchStrategy[Dataset]:
+    """Examples that some member of a space fits. Each label is free, unless the rows before it force it."""
+    check_range("size", min_size, max_size)
+    chosen = as_space(space)
+    allowed = domains_for(chosen, domain)
+
+    @st.composite
+    def consistent_datasets(draw: st.DrawFn) -> Dataset:
+        drawn = draw(allowed)
+        _check_inhabited(chosen, drawn)
+        return draw(
+            just_dataset(drawn, _made_to_fit(chosen, drawn, draw(labelled_rows(drawn, min_size, max_size))))
+        )
+
+    return consistent_datasets()
+
+
+def _made_to_fit(space: Space, domain: Domain, wanted: Sequence[Row]) -> list[Row]:
+    rows: list[Row] = []
+    fits = space.over(domain)
+    for instance, wish in wanted:
+        label = wish if fits.add(instance, wish) else not wish
+        fits = fits.add(instance, label)
+        rows.append((instance, label))
+    return rows
+
+
+def _check_inhabited(space: Space, domain: Domain) -> None:
+    if not space.over(domain):
+        raise InputError(f"the space {space.name} has no members over {domain}; give it more features")
+
+
+def domains_for(space: Space, given: Domains) -> st.SearchStrategy[Domain]:
+    """The domains given; else the features that a space's own rules mention, or a few Boolean ones."""
+    if given is None and isinstance(space, OwnSpace):
+        given = with_domain(space.given, None)[1]
+    return domains(max_features=3, kinds=[BooleanFeature]) if given is None else as_domains(given)
+
+
+def spaces() -> st.SearchStrategy[Space]:
+    """The named spaces, for `from_type`."""
+    names = dict.fromkeys(name.replace("K", str(k)) for k in (1, 2, 3) for name in NAMES)
+    return st.sampled_from(list(names)).map(as_space)
+
+
+def version_spaces() -> st.SearchStrategy[VersionSpace]:
+    """Named spaces fitted to a few Boolean examples, for `from_type`."""
+    return spaces().flatmap(lambda space: datasets(domains_for(space, None)).map(space.fit))
