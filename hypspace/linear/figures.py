@@ -74,7 +74,9 @@ def of_margin(margin: Margin, data: Dataset) -> Iterator[Block]:
                 layers += scene.boundary(widest, level, "" if place else "edge of the margin", edge=True)
         layers.append(Points(scene.at(margin.support), Tone.QUIET, "support rows", ringed=True))
         plot = scene.plot("margin", f"margin {margin}", f"The widest separator is {widest.rule}.", layers)
-        yield replace(plot, equal_scales=len(scene.places) == 2)
+        # Distances look true only on equal scales, but those would flatten a long, thin table.
+        spans = np.ptp(scene.exact(data), axis=0)
+        yield replace(plot, equal_scales=len(spans) == 2 and bool(max(spans) <= 4 * min(spans)))
 
 
 @dataclass(frozen=True)
@@ -183,7 +185,7 @@ class _Scene:
                 yield Line([point, meetings[tone]], tone, dashed=tone is Tone.NEGATIVE)
                 yield Label(point, f"{count} × row {row}" if count > 1 else f"row {row}", beside=True)
         yield Line(list(meetings.values()), Tone.QUIET)
-        yield Points(list(dict.fromkeys(meetings.values())), legend="the mean of either side")
+        yield Points(list(dict.fromkeys(meetings.values())), legend="the mean of either side", ringed=True)
 
     def curve(self) -> Iterator[Layer]:
         """The curve into which polynomials bend a table's one numeric feature."""
