@@ -64,6 +64,15 @@ def evidence_plot(
     return scene.plot("separator", str(evidence.rule), f"The rule {evidence.rule} separates them.", layers)
 
 
+def of_boundary(weights: Sequence[Fraction], threshold: Fraction, data: Dataset) -> Iterator[Block]:
+    """The examples with the boundary of any threshold rule, whether or not it separates them."""
+    scale = math.lcm(*(weight.denominator for weight in weights))
+    unit = Separator(Encoding(data.domain), tuple(int(each * scale) for each in weights), threshold * scale)
+    if scene := _Scene.of(data, unit):
+        layers = list(scene.boundary(unit, unit.threshold, "w·x = θ"))
+        yield scene.plot("boundary", "", "The rule changes its verdict where w·x = θ.", layers)
+
+
 def of_margin(margin: Margin, data: Dataset) -> Iterator[Block]:
     """The widest separator between its two edges, with the support rows ringed."""
     widest = margin.separator
