@@ -7,6 +7,7 @@ from typer import Option, Typer
 from hypspace.cli.options import Limit
 from hypspace.cli.running import answering
 from hypspace.cli.source import Source
+from hypspace.errors import LimitError
 from hypspace.limits.sizes import SHOWN
 
 if TYPE_CHECKING:
@@ -42,5 +43,13 @@ def separate(
 ) -> "Result":
     """Decide whether a threshold rule fits, and give its weights or a proof that there are none."""
     from hypspace import linear
+    from hypspace.linear.own_weights import own_weights
 
-    return linear.separate(source.load(), add=add or (), blow_up=blow_up, margin=margin, limit=limit)
+    try:
+        data = source.load()
+    except LimitError:
+        rule = None if add or blow_up or margin or source.positive else source.rule()
+        if rule and (shown := own_weights(rule, source.domain(), limit)):
+            return shown
+        raise
+    return linear.separate(data, add=add or (), blow_up=blow_up, margin=margin, limit=limit)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from hypspace.data import Dataset
@@ -11,7 +12,7 @@ from hypspace.linear import figures
 from hypspace.linear.blowing_up import DNF, BlowUp
 from hypspace.linear.evidence import Certificate, Separator
 from hypspace.linear.margins import Margin, MistakeBound
-from hypspace.linear.sums import WIDE, addition, equation
+from hypspace.linear.sums import WIDE, addition, equation, totals
 from hypspace.linear.variables import extend
 from hypspace.logic.arithmetic import Number
 from hypspace.logic.rules import Expression, Var, any_of
@@ -36,8 +37,8 @@ def _brief(separator: Separator) -> Inline:
     rule = separator.rule
     if len(rule.terms) <= 2 * WIDE and separator.total < 10**12:
         return rule.formula()
-    digits = plural(len(exact(max(map(abs, separator.vector)))), "digit")
-    return f"integer weights of up to {digits} on {plural(len(rule.terms), 'column')}"
+    digits = len(exact(max(map(abs, separator.vector))))
+    return plural(len(rule.terms), "integer weight") + f" of up to {digits:,} digits" * (digits > 3)
 
 
 def summary(result: "Separation") -> list[Block]:
@@ -80,9 +81,8 @@ def _denial(certificate: Certificate, data: Dataset, added: str = "") -> Text:
 
 def _certificate(certificate: Certificate, result: "Separation") -> Iterator[Block]:
     if certificate.is_contradiction:
-        yield from example_table(
-            _narrow(result.after.rows(sorted(certificate.positive | certificate.negative)), ())
-        )
+        if len(result.after.domain) <= 2 * WIDE:
+            yield from example_table(result.after.rows(sorted(certificate.positive | certificate.negative)))
         yield Text("No new variable can mend that, as it too would be the same on both. Correct or drop one.")
         return
     yield from addition(certificate, result.after, result.limit)
@@ -103,13 +103,14 @@ def _separator(separator: Separator, result: "Separation") -> Iterator[Block]:
     if result.new_variables and result.rule:
         yield Text("In the original features: ", result.rule.formula())
     if result.blow_up != DNF:
-        yield _smallness(separator)
-    yield from _canonical(separator, result.limit)
+        yield smallness(separator)
+    yield from canonical(separator, result.limit)
     scores = [decimal(score) for score in separator.scores(data.take(slice(result.limit)))]
     yield from example_table(_narrow(data, {*rule.features, *_named(result)}), {"w·x": scores}, result.limit)
 
 
-def _smallness(separator: Separator) -> Text:
+def smallness(separator: Separator) -> Text:
+    """How large the weights are, and whether smaller ones might exist."""
     total = f"The total absolute weight is {readable(separator.total)}"
     if separator.is_smallest:
         return Text(f"{total}, and no integer weights have less.")
@@ -117,7 +118,8 @@ def _smallness(separator: Separator) -> Text:
     return Text(f"{total}, which is not proven smallest{bound}.")
 
 
-def _canonical(separator: Separator, limit: int) -> Iterator[Block]:
+def canonical(separator: Separator, limit: int) -> Iterator[Block]:
+    """The threshold as one more weight, on a column that is always -1."""
     columns = list(zip(separator.encoding.quantities, separator.vector, strict=True))
     used = columns if len(columns) <= WIDE else [(quantity, weight) for quantity, weight in columns if weight]
     rest = f", leaving out {plural(len(columns) - len(used), 'column')} of weight 0" * (
@@ -125,12 +127,13 @@ def _canonical(separator: Separator, limit: int) -> Iterator[Block]:
     )
     yield Text("In canonical form the rule is ", Formula("w'·x' >= 0", r"w' \cdot x' \geq 0"), f"{rest}:")
     if len(used) <= 2 * WIDE:
-        yield _vector("x'", [*(quantity for quantity, _ in used), Number(-1)])
-        yield _vector("w'", [*(Number(weight) for _, weight in used), Number(separator.threshold)])
+        yield _vector("x'", [*(quantity for quantity, _ in used), Number(Fraction(-1))])
+        yield _vector("w'", [*(Number(Fraction(weight)) for _, weight in used), Number(separator.threshold)])
         return
-    lines = [[quantity.formula(), decimal(weight)] for quantity, weight in used[:limit]]
-    cut = [[Text(f"… and {len(used) - limit:,} more", tone=Tone.QUIET), ""]] * (len(used) > limit)
-    yield Table(["x'", "w'"], [*lines, *cut, ["-1", decimal(separator.threshold)]], align="lr")
+    lines: list[list[Inline]] = [[quantity.formula(), decimal(weight)] for quantity, weight in used[:limit]]
+    if len(used) > limit:
+        lines.append([Text(f"… and {len(used) - limit:,} more", tone=Tone.QUIET), ""])
+    yield Table(["x'", "w'"], [*lines, ["-1", decimal(separator.threshold)]], align="lr")
 
 
 def _vector(name: str, entries: Sequence[Expression]) -> Formula:
@@ -164,18 +167,14 @@ def _variables(result: "Separation") -> Iterator[Block]:
 
 
 def _steps(search: BlowUp, result: "Separation", given: int) -> Iterator[Block]:
-    lines = []
+    lines: list[list[Inline]] = []
     for place, step in enumerate(search.steps):
         earlier = extend(result.data, result.new_variables[: given + place])
-        sums = []
-        for side in (step.certificate.positive, step.certificate.negative):
-            values = [example.instance[len(earlier.domain)] for example in result.after.rows(side)]
-            sums.append(
-                decimal(sum(times * value for times, value in zip(side.values(), values, strict=True)))
-            )
-        lines.append(
-            [str(place + 1), equation(step.certificate, earlier), step.variable.formula(), " ≠ ".join(sums)]
+        blocking, sums = (
+            equation(step.certificate, earlier),
+            totals(step.certificate, result.after, step.variable.name),
         )
+        lines.append([str(place + 1), blocking, step.variable.formula(), " ≠ ".join(sums)])
     yield Table(
         ["step", "the certificate that blocks", "the variable that breaks it", "its sums"], lines, align="r"
     )

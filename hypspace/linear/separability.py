@@ -184,15 +184,13 @@ def _blown_up(result: Separation, kind: str) -> Separation:
     try:
         with timed("finding new variables", share=0.7):
             search = fewest_variables(data, added, family)
+        evidence = find_evidence(extend(data, added + search.variables))
     except Hopeless:
         note = f"Even all {family.noun} do not make the examples separable. Try --blow-up powers."
         return replace(result, notes=(note,))
     except LimitError as error:
         return replace(result, incomplete=(Incomplete("new_variables", str(error)),))
-    variables = added + search.variables
-    return replace(
-        result, evidence=find_evidence(extend(data, variables)), new_variables=variables, search=search
-    )
+    return replace(result, evidence=evidence, new_variables=added + search.variables, search=search)
 
 
 def _with_margin(result: Separation) -> Separation:

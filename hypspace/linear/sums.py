@@ -48,6 +48,14 @@ def addition(certificate: Certificate, data: Dataset, limit: int) -> Iterator[Bl
         yield Text(f"… and {plural(len(rows) - limit, 'more row')}", tone=Tone.QUIET)
 
 
+def totals(certificate: Certificate, data: Dataset, feature: str) -> list[str]:
+    """One feature's sum on each side."""
+    return [
+        _total(data.domain[feature], side, data)
+        for side in (certificate.positive_rows, certificate.negative_rows)
+    ]
+
+
 def _downwards(sides: Sequence[Side], data: Dataset) -> Table:
     lines: list[list[Inline]] = []
     for side, tone in zip(sides, (Tone.POSITIVE, Tone.NEGATIVE), strict=True):
@@ -55,8 +63,8 @@ def _downwards(sides: Sequence[Side], data: Dataset) -> Table:
             example = data.rows([row])[0]
             cells = data.domain.spell(example.instance)
             lines.append([str(row), exact(times), *cells, Text(example.label, tone=tone)])
-        totals = [_total(feature, side, data) for feature in data.domain]
-        cells = ["sum", exact(sum(times for _, times in side)), *totals, ""]
+        sums = [_total(feature, side, data) for feature in data.domain]
+        cells = ["sum", exact(sum(times for _, times in side)), *sums, ""]
         lines.append([Text(cell, tone=Tone.STRONG) for cell in cells])
     return Table(["row", "times", *data.domain.names, data.target.name], lines, align="rr")
 

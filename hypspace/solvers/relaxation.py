@@ -40,7 +40,7 @@ class Relaxation:
         while True:
             values = run(self._model)
             if self._model.getModelStatus() != highspy.HighsModelStatus.kOptimal:
-                return Proposal(None, self._prices(self._model.getDualRay()[2]))
+                return Proposal(None, self._prices(self._model.getDualRay()[2]))  # type: ignore[attr-defined]
             weights = values[: self._width] - values[self._width : -1]
             room = self._signs * (self._points @ weights - values[-1]) - self._gap * 0.4999
             room[self._held] = 0

@@ -69,14 +69,13 @@ def decide(sample: Sample) -> Direction | Balance:
         return Direction((0,) * sample.width)
     spans = np.maximum(sample.points.max(axis=0), 1)
     proposal = Relaxation(floats(sample.points, spans), sample.positive).propose()
-    suspects = np.flatnonzero(proposal.prices > proposal.prices.max() * 1e-12).tolist()
-    if proposal.weights is None:
-        found: Direction | Balance | None = _two_against_two(sample) or _balance_among(sample, suspects)
-    else:
+    if proposal.weights is not None:
         shares = zip(proposal.weights.tolist(), spans.tolist(), strict=True)
         weights = lowest_terms(Fraction(weight) / span for weight, span in shares)
-        found = rounded(sample, weights) if sample.is_separated_by(weights) else None
-    return found or decide_exactly(sample, suspects)
+        if sample.is_separated_by(weights):
+            return rounded(sample, weights)
+    suspects = np.flatnonzero(proposal.prices > proposal.prices.max() * 1e-12).tolist()
+    return _two_against_two(sample) or _balance_among(sample, suspects) or decide_exactly(sample, suspects)
 
 
 def decide_exactly(sample: Sample, start: Sequence[int] = ()) -> Direction | Balance:

@@ -17,6 +17,7 @@ import numpy as np
 from hypspace.errors import LimitError
 from hypspace.limits import check_time
 from hypspace.limits.linear import (
+    SEARCHED_WEIGHT,
     SHORTENED_RANGE,
     SHORTENED_ROWS,
     SHORTENED_SUMMANDS,
@@ -31,8 +32,6 @@ from hypspace.solvers.separation import Balance, Sample, rounded
 # The least and the greatest value of each weight.
 Box = tuple[tuple[int, int], ...]
 _PRECISION = 2**28
-# Past this, floats cannot tell neighbouring integers apart, and a search would be blind.
-_SEARCHABLE = 2**40
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ class SmallWeights:
 
 def smallest_weights(sample: Sample, start: tuple[int, ...]) -> SmallWeights:
     """Improve on separating weights until they are proven smallest, or time is up."""
-    if not 1 < _total(start) < _SEARCHABLE:
+    if not 1 < _total(start) < SEARCHED_WEIGHT:
         return SmallWeights(start, min(_total(start), 1))
     search = _WeightSearch(sample, start)
     with contextlib.suppress(LimitError):
@@ -86,7 +85,7 @@ class _WeightSearch:
                     heapq.heappush(waiting, (bound, -next(turns), half))
 
     def _thin_out(self) -> None:
-        """Leave out the lightest column, again and again: to make its weight whole, all others have to grow."""
+        """Leave out the lightest column in turn: to make its weight whole, all others have to grow."""
         program = Relaxation(floats(self._sample.points, self._scale), self._sample.positive)
         reach = np.full(self._sample.width, np.inf)
         while (weights := program.propose().weights) is not None and weights[reach > 0].any():
@@ -145,7 +144,7 @@ def shorter_balance(sample: Sample, known: Balance) -> Balance:
     places = sorted({*known.times, *range(min(len(sample.points), SHORTENED_ROWS))})
     model = new_model(np.ones(len(places)), 0, np.inf)
     add_rows(model, sample.signed(places).T, 0, 0)
-    add_rows(model, sample.positive[None, places], 1, min(total, _SEARCHABLE) // 2 - 1)
+    add_rows(model, sample.positive[None, places], 1, min(total, SEARCHED_WEIGHT) // 2 - 1)
     with contextlib.suppress(LimitError):
         counts = run_whole(model, len(places), SHORTENING_BRANCHES, share=0.1)
         times = {place: count for place, count in zip(places, lowest_terms(counts), strict=True) if count}

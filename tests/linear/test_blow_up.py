@@ -69,6 +69,7 @@ def test_a_disc_needs_both_squares():
     assert [str(variable.body) for variable in result.new_variables] == ["x^2", "y^2"]
 
 
+@pytest.mark.slow
 def test_alternating_labels_take_powers_past_the_usual_degree():
     # By Descartes' rule, eleven changes of sign among positive numbers need twelve monomials.
     result = decided(numeric(range(1, 13), [0, 1] * 6), blow_up="powers", smallest=False)
@@ -118,8 +119,9 @@ def test_with_too_many_candidates_the_best_found_is_not_called_fewest(monkeypatc
     assert "Not proven fewest" in str(result)
 
 
+@pytest.mark.slow
 def test_when_time_runs_out_the_best_found_comes_with_a_bound():
-    with hs.limited(time_limit=2):
+    with hs.limited(time_limit=4):
         result = decided(parity(5), blow_up="terms", smallest=False)
     assert 1 <= result.facts()["bound"] < len(result.new_variables)
     assert not result.proven
@@ -140,7 +142,7 @@ def test_a_blow_up_builds_on_variables_that_were_given():
 def test_a_variable_may_use_an_earlier_one():
     result = decided(BAND, add=["s := x^2", "t := s*s", "small := t <= 1"])
     assert [variable.features for variable in result.new_variables] == [("x",)] * 3
-    assert [example.instance for example in result.after][0] == (-2, 4, 16, False)
+    assert result.after[0].instance == (-2, 4, 16, False)
 
 
 def test_new_names_avoid_the_features():

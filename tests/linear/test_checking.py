@@ -94,3 +94,11 @@ def test_a_long_conjunction_needs_no_truth_table():
 def test_other_rules_are_sent_to_separate():
     with pytest.raises(hs.InputError, match="use separate"):
         hs.as_threshold("(a or b) and c")
+
+
+def test_the_command_needs_no_truth_table_for_a_rule_that_counts(cli):
+    tests = ", ".join(f"not x{number}" for number in range(1, 41))
+    found = cli("separate", "-f", f"at least 3 of {{{tests}}}", "--json").json
+    assert (set(found["weights"].values()), found["threshold"], found["proven"]) == ({"-1"}, "-37", True)
+    assert "no truth table is needed" in cli("separate", "-f", f"one of {{{tests}}}").out
+    assert cli("separate", "-f", f"x1 xor one of {{{tests}}}").status == 3

@@ -122,10 +122,11 @@ def test_two_distinct_points_are_separable(pair):
     assert (result.weights, result.threshold) == ({"x": 1}, Fraction(pair[1]))
 
 
-def test_the_comparison_of_sixty_bit_numbers_is_separable_until_one_label_flips():
-    data = comparison(60)
-    assert decided(data).weights["x60"] >= 2**59
-    assert not decided(data.with_example([1] * 60 + [1] * 59 + [0], False))
+@pytest.mark.parametrize("bits", [42, pytest.param(60, marks=pytest.mark.slow)])
+def test_the_comparison_of_long_numbers_is_separable_until_one_label_is_wrong(bits):
+    data = comparison(bits)
+    assert decided(data).weights[f"x{bits}"] >= 2 ** (bits - 1)
+    assert not decided(data.with_example([1] * (2 * bits - 1) + [0], False))
 
 
 def test_noise_on_many_features_gets_a_certificate():
@@ -166,6 +167,7 @@ def test_public_tables_get_their_known_verdicts(data_dir, name, flags, separable
     assert len(str(result.summary()[0])) < 220
 
 
+@pytest.mark.slow
 def test_exactly_104_functions_of_three_variables_are_separable():
     domain = hs.Domain.boolean(3)
     tables = itertools.product([False, True], repeat=8)

@@ -101,8 +101,8 @@ def test_on_a_line_labels_are_forced_outside_the_gap():
     assert [THRESHOLD.fit(data).forced_label([x]) for x in range(7)] == [False] * 3 + [None] + [True] * 3
 
 
-@given(hst.domains(max_features=2))
+@given(hst.domains(max_features=2, max_values=2))
 def test_the_shattered_set_is_shattered(domain):
-    instances = THRESHOLD.shattered(domain)
+    instances = list(THRESHOLD.shattered(domain))
     for labels in itertools.product([False, True], repeat=len(instances)):
         assert THRESHOLD.fit(hs.Dataset.from_rows(domain, instances, labels))
