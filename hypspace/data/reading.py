@@ -27,5 +27,7 @@ class Reading:
     path: Path | None = None
     unlabelled: tuple[int, ...] = ()
     outside: tuple[Outside, ...] = ()
+    # Of several classes, trees set one against the rest only if the user named it.
+    positive_named: bool = False
     layout: Any = field(default=None, compare=False, repr=False)
     making: Any = field(default=None, compare=False, repr=False)

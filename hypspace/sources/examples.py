@@ -71,7 +71,8 @@ def read_examples(table: Table, flags: Flags) -> Dataset:
     ]
     with_other = frozenset(each.feature.name for each in encoded if each.has_other)
     layout = Layout(roles.names, flags, table.names is not None, "," if commas else flags.decimal, with_other)
-    data = assemble(domain, target, codes, labels, numbers, Reading(notes=tuple(notes), layout=layout))
+    reading = Reading(notes=tuple(notes), positive_named=flags.positive is not None, layout=layout)
+    data = assemble(domain, target, codes, labels, numbers, reading)
     return make(data, *texts.values())
 
 
@@ -225,7 +226,8 @@ def _class_keys(column: Column) -> dict[str, object]:
 
 def _label_notes(target: Target, flags: Flags, named: bool) -> Iterator[str]:
     if len(target.classes) > 2:
-        yield f"{len(target.classes):,} classes, {target.positive} against the rest"
+        trees = " except in trees" * (flags.positive is None)
+        yield f"{len(target.classes):,} classes, {target.positive} against the rest{trees}"
     if not is_obvious(target) and flags.positive is None:
         if not named:
             yield f"{target.name} was taken as the label since it is last (change with --label, --positive)"

@@ -148,6 +148,9 @@ class Training:
         # A feature that was seen with one value has a second, which stands for all the others.
         if feature.name in self.layout.with_other:
             codes = np.where((codes == OUTSIDE) & ~column.among(BLANKS), 1, codes)
+        # Whoever can fill a missing number can fill a missing name.
+        if self.flags.missing_numbers:
+            codes = np.where((codes == OUTSIDE) & column.among(BLANKS), -1, codes)
         return Encoded(feature, codes)
 
     def _labels(self, table: Table, place: int | None) -> tuple[Target, NDArray[np.int32]]:

@@ -92,8 +92,12 @@ def candidates(rows: Rows) -> Candidates:
 def _values(rows: Rows) -> tuple[Places, Places, Counts]:
     """A line for each value that some row has: its feature's place, its code, and its count in each class."""
     training = rows.training
-    keys = training.keys[rows.places]
-    if rows.weights is None:
+    keys = training.keys.take(rows.places, axis=0) if rows.depth else training.keys
+    if training.key_count <= 8 * keys.size:
+        times = rows.tally(keys, training.key_count)
+        found = times.nonzero()[0]
+        times = times[found]
+    elif rows.weights is None:
         found, times = np.unique(keys, return_counts=True)
     else:
         found, bins = np.unique(keys, return_inverse=True)

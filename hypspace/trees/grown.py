@@ -109,7 +109,7 @@ class GrownTree(DecisionTree):
         if steps:
             yield Heading("Working")
         while shown < len(steps) and room > 0:
-            yield from steps[shown].blocks(self.method.criterion, self.data.target, self.limit)
+            yield from steps[shown].blocks(self.method.criterion, self.structure.target, self.limit)
             room -= min(len(steps[shown].options), self.limit) + 4
             shown += 1
         if steps and (rest := self._tests - shown):

@@ -14,6 +14,7 @@ from hypspace.limits.trees import SEARCH_CELLS
 from hypspace.logic.terms import as_mask
 from hypspace.trees.candidates import candidates
 from hypspace.trees.rows import Training
+from hypspace.trees.shallow import Sets
 from hypspace.trees.tree import Split
 
 
@@ -73,9 +74,16 @@ class RowSets:
                 distinct.setdefault(tuple(sorted(parts)), (cut, parts))
         return list(distinct.values())
 
-    def matrix(self, sets: Sequence[int], rows: int) -> NDArray[np.bool_]:
-        """A line for each set, with a column for each of some rows."""
+    def by_class(self, sets: Sequence[int], rows: int) -> list[Sets]:
+        """Some sets for numpy, once for each class among some rows, with the bits of those rows alone."""
+        members = [rows & each for each in self.classes if rows & each]
         width = (self._size + 7) // 8
-        packed = np.frombuffer(b"".join([each.to_bytes(width, "little") for each in (rows, *sets)]), np.uint8)
-        lines = np.unpackbits(packed.reshape(-1, width), axis=1, bitorder="little").view(bool)
-        return lines[1:].compress(lines[0], axis=1)
+        packed = b"".join([each.to_bytes(width, "little") for each in (*members, *sets)])
+        bits = np.unpackbits(np.frombuffer(packed, np.uint8).reshape(-1, width), axis=1, bitorder="little")
+        return [_words(bits[len(members) :].compress(kept, axis=1)) for kept in bits[: len(members)]]
+
+
+def _words(bits: NDArray[np.uint8]) -> Sets:
+    padded = np.zeros((len(bits), (bits.shape[1] + 63) // 64 * 64), np.uint8)
+    padded[:, : bits.shape[1]] = bits
+    return np.packbits(padded).view(np.uint64).reshape(len(bits), -1).T.copy()

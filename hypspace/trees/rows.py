@@ -36,10 +36,13 @@ class Training:
         self.classes = len(data.target.classes)
         self.preference = tuple(dict.fromkeys([*data.labels.tolist(), *range(self.classes)]))
         self.numeric = np.array([isinstance(feature, NumericFeature) for feature in data.domain], bool)
-        # One number for each feature, value and class, so that one sort counts them all.
+        # One number for each feature, value and class, so that one pass counts them all.
         self.stride = max((len(feature.values) for feature in data.domain), default=0) + 1
         firsts = np.arange(len(data.domain), dtype=np.int64) * self.stride + 1
-        self.keys = (firsts + data.codes) * self.classes + data.labels[:, None]
+        self.key_count = len(data.domain) * self.stride * self.classes
+        self.keys = data.codes + firsts
+        self.keys *= self.classes
+        self.keys += data.labels[:, None]
 
     def root(self) -> "Rows":
         """All the rows."""
@@ -47,11 +50,14 @@ class Training:
 
 
 def training_for(data: Dataset, fill: str | None) -> Training:
-    """A table made ready. If missing values are to be filled, `?` stops being a value."""
+    """A table as the user means it. A named positive class faces the rest, and a filled `?` is no value."""
     if not isinstance(data, Dataset):
         raise InputError(f"a tree needs a Dataset, not {type(data).__name__}; read one with hypspace.load")
     if fill is not None and fill not in FILLS:
         raise unknown("fill", fill, list(FILLS))
+    if data.reading.positive_named and len(data.target.classes) > 2:
+        target = replace(data.target, classes=(data.target.negative, data.target.positive))
+        data = replace(data, target=target, labels=data.positive.astype(np.int32))
     return Training(with_gaps(data) if fill else data, fill)
 
 

@@ -107,15 +107,13 @@ class Search:
         if problem.depth > 3 or not partings:
             return False
         arities = np.array([len(parts) for _, parts in partings])
-        classes = [members for members in sets.classes if members & rows]
+        classes = sum(bool(members & rows) for members in sets.classes)
         if problem.depth <= 2:
-            branches = sets.matrix([part for _, parts in partings for part in parts], rows)
-            costs = shallow.up_to_two_levels(
-                branches, arities, sets.matrix(classes, rows), int(problem.depth), self.prices
-            )
-        elif len(classes) == arities.max() == 2 and shallow.three_levels_fit(len(arities), rows.bit_count()):
-            lines = sets.matrix([classes[0], *(parts[0] for _, parts in partings)], rows)
-            costs = shallow.three_levels(lines[1:], lines[0], self.prices)
+            branches = sets.by_class([part for _, parts in partings for part in parts], rows)
+            costs = shallow.up_to_two_levels(branches, arities, int(problem.depth), self.prices)
+        elif classes == arities.max() == 2 and shallow.three_levels_fit(len(arities), rows.bit_count()):
+            one, other = sets.by_class([rows, *(parts[0] for _, parts in partings)], rows)
+            costs = shallow.three_levels(one, other, self.prices)
         else:
             return False
         if costs.min() < problem.high:

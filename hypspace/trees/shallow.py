@@ -1,10 +1,11 @@
 """The cheapest shallow trees in closed form, from counts of pairs (Demirović et al., 2022) and of triples.
 
-A product of 0/1 matrices counts the rows on every path at once. Single precision holds such counts exactly.
+Sets of rows come as one `Sets` for each class. The rows on a path are the intersection of its branches' sets.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,6 +15,11 @@ from hypspace.limits import check_time
 from hypspace.limits.trees import CLOSED_FORM_CELLS
 
 Array: TypeAlias = NDArray[Any]
+# A column for each set, holding 64 rows in each of its words.
+Sets: TypeAlias = NDArray[np.uint64]
+
+# Words that are worked on at once, so that they stay in the processor's cache.
+_BATCH = 50_000
 
 
 @dataclass(frozen=True)
@@ -24,80 +30,83 @@ class Prices:
     leaf: int
     ceiling: int
 
-    def of(self, errors: Array, leaves: Array | int) -> Array:
+    def of(self, errors: Array, leaves: int) -> Array:
         """The costs of some trees, as Python's own integers if numpy's could overflow."""
-        kind = np.int64 if self.ceiling < 2**60 else object
-        return (
-            errors.astype(np.int64).astype(kind, copy=False) * self.error
-            + np.asarray(leaves, kind) * self.leaf
-        )
+        return errors.astype(np.int64 if self.ceiling < 2**60 else object) * self.error + leaves * self.leaf
 
 
-def up_to_two_levels(branches: Array, arities: Array, classes: Array, depth: int, prices: Prices) -> Array:
+def overlaps(left: Sets, right: Sets, kind: type) -> Array:
+    """How many rows each set on the left shares with each on the right."""
+    counts: Array = np.zeros((left.shape[1], right.shape[1]), kind)
+    step = max(1, _BATCH // counts.size)
+    for word in range(0, len(left), step):
+        shared = np.bitwise_count(left[word : word + step, :, None] & right[word : word + step, None, :])
+        counts += shared[0] if step == 1 else shared.sum(axis=0, dtype=kind)
+    return counts
+
+
+def up_to_two_levels(branches: Sequence[Sets], arities: Array, depth: int, prices: Prices) -> Array:
     """For each split, the least cost of a tree of depth 1 or 2 with that split at its root.
 
-    `branches` has a line for each branch of each split, and `classes` one for each class. Rows are columns.
+    `branches` holds each branch of each split.
     """
     starts = np.cumsum(arities) - arities
-    branches, classes = branches.astype(np.float32), classes.astype(np.float32)
-    counts = classes @ branches.T
+    counts = np.array([np.bitwise_count(sets).sum(axis=0, dtype=np.int32) for sets in branches])
     sizes = counts.sum(axis=0)
     costs = prices.of(sizes - counts.max(axis=0), 1)
-    if depth == 2:
-        by_class = [branches[:, members > 0] for members in classes]
-        step = max(1, CLOSED_FORM_CELLS // (8 * len(branches)))
-        for first in range(0, len(branches), step):
-            if first:
-                check_time()
-            batch = slice(first, first + step)
-            # For each pair of branches, how many rows a leaf at their end gets right.
-            right = by_class[0] @ by_class[0][batch].T
-            for members in by_class[1:]:
-                np.maximum(right, members @ members[batch].T, out=right)
-            for arity in set(arities.tolist()):
-                lines = starts[arities == arity] + np.arange(arity)[:, None]
-                most = right[lines].sum(axis=0).max(axis=0)
-                costs[batch] = np.minimum(costs[batch], prices.of(sizes[batch] - most, arity))
+    step = max(1, CLOSED_FORM_CELLS // (16 * len(costs)))
+    for first in range(0, len(costs) if depth == 2 else 0, step):
+        if first:
+            check_time()
+        batch = slice(first, first + step)
+        # For each pair of branches, how many rows a leaf at their end gets right.
+        right = reduce(np.maximum, (overlaps(sets, sets[:, batch], np.int32) for sets in branches))
+        for arity in set(arities.tolist()):
+            lines = starts[arities == arity] + np.arange(arity)[:, None]
+            most = right[lines].sum(axis=0, dtype=np.int32).max(axis=0)
+            costs[batch] = np.minimum(costs[batch], prices.of(sizes[batch] - most, arity))
     return np.add.reduceat(costs, starts)
 
 
-def three_levels(tests: Array, positive: Array, prices: Prices) -> Array:
-    """The same at depth 3, for two classes and two-way splits. `tests` has one branch of each split.
+def three_levels(one: Sets, other: Sets, prices: Prices) -> Array:
+    """The same at depth 3, for two classes and two-way splits, given all rows and then one branch of each split.
 
-    With +1 for a positive row and −1 for a negative one, a leaf is right on |sum| more rows than it is wrong
-    on. A last split does the same with the signs turned over on one of its sides.
+    A leaf is right on as many more rows than it is wrong on as one class leads the other by.
     """
-    signs = np.where(positive, 1, -1).astype(np.float32)
-    summands = np.vstack([np.ones_like(signs), signs, np.where(tests, signs, -signs)])
-    whole = np.int16 if len(signs) < 2**14 else np.int32
-    first, second = _pairs(len(tests))
-    total = summands.sum(axis=1, keepdims=True).astype(whole)
-    single = (summands @ tests.T.astype(np.float32)).astype(whole)
-    both = (summands @ (tests[first] & tests[second]).astype(np.float32).T).astype(whole)
-    only_first, only_second = single.take(first, axis=1) - both, single.take(second, axis=1) - both
-    neither = total - both - only_first - only_second
+    count = one.shape[1]
+    kind = np.int16 if 64 * (len(one) + len(other)) < 2**14 else np.int32
+    first, second, pair_of = _pairs(count)
+    ones, others = (overlaps(sets, sets[:, first] & sets[:, second], kind) for sets in (one, other))
 
-    def leaf(sums: Array) -> Array:
-        return prices.of((sums[0] - abs(sums[1])) // 2, 1)
+    # For the rows that pass a pair of tests: their number, their lead, and their lead within each test.
+    # Pairs with "all rows", which come first, give the single tests. The other outcomes follow by subtraction.
+    both = np.vstack([ones[0] + others[0], ones - others])
+    ends = np.empty((2, 2, *both.shape), kind)
+    ends[0, 0] = both
+    np.subtract(both.take(first, axis=1), both, out=ends[0, 1])
+    np.subtract(both.take(second, axis=1), both, out=ends[1, 0])
+    np.subtract(both[:, :1] - both, ends[0, 1] + ends[1, 0], out=ends[1, 1])
 
-    def leaf_or_split(sums: Array) -> Array:
-        return np.minimum(leaf(sums), prices.of((sums[0] - abs(sums[2:]).max(axis=0)) // 2, 2))
+    size, lead, within = ends[:, :, 0], ends[:, :, 1], ends[:, :, 2:]
+    split_lead = np.maximum(2 * within.max(axis=2) - lead, lead - 2 * within.min(axis=2))
+    leaves = prices.of((size - abs(lead)) >> 1, 1)
+    last = np.minimum(leaves, prices.of((size - split_lead) >> 1, 2))
 
-    def two_levels(alone: Array, under_first: Array, under_second: Array) -> Array:
-        costs = np.diag(leaf(alone))
-        costs[first, second], costs[second, first] = under_first, under_second
-        return costs.min(axis=1)
-
-    yes_yes, yes_no, no_yes, no_no = map(leaf_or_split, (both, only_first, only_second, neither))
-    passing = two_levels(single, yes_yes + yes_no, yes_yes + no_yes)
-    return passing + two_levels(total - single, no_yes + no_no, yes_no + no_no)
+    # Either test of a pair can be the root, with the other on one of its sides.
+    below = np.hstack([last[:, 0] + last[:, 1], last[0] + last[1]]).take(pair_of, axis=1).min(axis=2)
+    return np.minimum(below, leaves[0, :, 1:count]).sum(axis=0)
 
 
 def three_levels_fit(tests: int, rows: int) -> bool:
-    """Whether the counts of all triples of tests fit in memory."""
-    return tests * tests * max(tests, rows) <= 2 * CLOSED_FORM_CELLS
+    """Whether the counts of all triples of tests fit in memory, and take only a moment."""
+    return tests**3 * (2 + rows // 1000) <= CLOSED_FORM_CELLS
 
 
 @lru_cache(maxsize=64)
-def _pairs(count: int) -> tuple[Array, ...]:
-    return np.triu_indices(count, 1)
+def _pairs(count: int) -> tuple[Array, Array, Array]:
+    """Each pair's first and second test, and for a root and a test below it, the place of their pair's cost."""
+    first, second = np.triu_indices(count)
+    places = np.empty((count, count), np.intp)
+    places[second, first] = np.arange(len(first)) + len(first)
+    places[first, second] = np.arange(len(first))
+    return first, second, places[1:, 1:]

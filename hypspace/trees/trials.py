@@ -14,9 +14,16 @@ from hypspace.trees.routing import Route, encoded, predicted, routes
 from hypspace.trees.tree import Tree
 
 
+def _as_class(tree: Tree, label: str) -> str:
+    """A tree for one class against the rest has one name for all of the rest."""
+    target = tree.target
+    is_rest = label != target.positive and f"not {target.positive}" in target.classes
+    return target.negative if is_rest else label
+
+
 def wrong_places(tree: Tree, data: Dataset) -> list[int]:
     """The places of the examples that a tree gets wrong."""
-    labels = np.array(data.target.classes, object)[data.labels]
+    labels = np.array([_as_class(tree, name) for name in data.target.classes], object)[data.labels]
     return np.flatnonzero(predicted(tree, data.domain, data.codes) != labels).tolist()
 
 
@@ -77,7 +84,7 @@ def trial(tree: Tree, data: Dataset, limit: int) -> Trial:
     some = data.take(list(dict.fromkeys([*wrong, *range(len(data))]))[: limit - len(open_rows)])
     numbers = data.reading.unlabelled or range(len(data) + 1, len(data) + len(open_rows) + 1)
     shown: list[tuple[int, str | None, Route]] = [
-        (example.number, example.label, route)
+        (example.number, _as_class(tree, example.label), route)
         for example, route in zip(some, routes(tree, some.domain, some.codes), strict=True)
     ]
     unlabelled = routes(tree, *encoded(data.domain, open_rows))

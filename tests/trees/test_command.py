@@ -62,6 +62,19 @@ def test_gaps_in_test_rows_are_filled_even_if_the_training_rows_had_none(cli, tm
     assert [row["prediction"] for row in facts["test_rows"]] == ["no", "yes"]
 
 
+def test_a_named_positive_class_stands_against_the_rest(cli, tmp_path):
+    rows = tmp_path / "rows.csv"
+    rows.write_text("hot,wet,wear\n0,0,coat\n0,1,mac\n1,0,shirt\n1,1,mac\n")
+    assert cli("tree", rows, "--json").json["leaves"] == 3
+    facts = cli("tree", rows, "--positive", "mac", "--test", rows, "--json").json
+    assert (facts["rule"], list(facts["dnf"]), facts["errors"], facts["test_errors"]) == (
+        "wet",
+        ["mac"],
+        0,
+        0,
+    )
+
+
 def test_awkward_labels_read_as_in_the_file(cli, files):
     out = cli("tree", files / "traps/awkward-labels.csv").out
     assert all(text in out for text in ('pipe 3/4" R&D <a>', 'slot 9:45: say "no"', "end\\: A&B"))

@@ -154,7 +154,7 @@ def test_ties_are_counted_without_listing_them():
 
 def test_a_small_tree_needs_no_slow_library():
     code = (
-        "import sys, hypspace as hs; tree = hs.grow_tree(hs.load('four-features')); str(tree); tree.to_dict();"
+        "import sys, hypspace as hs; tree = hs.grow_tree(hs.load('xor')); str(tree); tree.to_dict();"
         "assert not {'networkx', 'sympy', 'matplotlib'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
