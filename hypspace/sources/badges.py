@@ -4,9 +4,10 @@ import re
 from collections import Counter
 from itertools import dropwhile, islice
 
-from hypspace.errors import InputError, listing
+from hypspace.errors import InputError
 from hypspace.sources.cells import Grid, Table, numbered_lines
 from hypspace.sources.flags import Flags
+from hypspace.sources.layout import skipped_note
 
 _BADGE = re.compile(r"([-+−–?])\s*+([^\W\d_][^\t;|]*)")
 _SAMPLE_LINES = 200
@@ -35,7 +36,7 @@ def read_badges(text: str) -> Table:
     body = list(dropwhile(lambda line: not _BADGE.fullmatch(line[1]), lines))
     titles = [number for number, _ in lines[: len(lines) - len(body)]]
     grid = Grid.of((number, _cells(number, line)) for number, line in body)
-    notes = (f"line{'s' * (len(titles) > 1)} {listing(titles, 4)} skipped as no example",) if titles else ()
+    notes = tuple(skipped_note(titles))
     return Table(grid.columns(), ["badge", "name"], grid.lines, notes, Flags(label="badge", text=("name",)))
 
 

@@ -11,7 +11,7 @@ from itertools import chain, islice
 from hypspace.errors import InputError
 from hypspace.sources.cells import Grid
 
-_SAMPLE_LINES = 200
+_SAMPLE_LINES, _TITLE_LINES = 200, 4
 _SIGNS = "\t;,|"
 _NAMED = {"tab": "\t", "\\t": "\t", "space": " ", "spaces": " ", "comma": ",", "semicolon": ";"}
 # Columns that are lined up stand two spaces or more apart, and may have single spaces in their cells.
@@ -60,7 +60,7 @@ class Dialect:
 
 def read_delimited(text: str, delimiter: str | None = None) -> Grid:
     """The cells of a text whose lines end in a line feed."""
-    sample = [line for line in islice(io.StringIO(text), _SAMPLE_LINES) if line.strip()]
+    sample = _sample(text)
     if delimiter is None:
         dialect = _likeliest(sample)
     else:
@@ -76,18 +76,26 @@ def read_delimited(text: str, delimiter: str | None = None) -> Grid:
 
 def _likeliest(sample: list[str]) -> Dialect:
     """The dialect that gives most rows the same number of cells. A sign goes before spaces."""
-    sample = [line for line in sample if not line.startswith("#")] or sample
     fits = {sign: _fit(sample, sign) for sign in (*_SIGNS, " ", _ALIGNED)}
-    signs = [sign for sign in _SIGNS if fits[sign][0] >= 0.5 or _in_most(sample, sign)]
     spaces = max((" ", _ALIGNED), key=lambda sign: fits[sign][0])
+    signs = [sign for sign in _SIGNS if fits[sign][0] >= 0.5 or _in_most(sample, sign)]
     decimal_commas = not re.search(r"(?<!\d),|,(?!\d)|\d,\d+,\d", "".join(sample[len(sample) // 2 :]))
     if "," in signs and decimal_commas and (len(signs) > 1 or fits[spaces][0] >= fits[","][0]):
         signs.remove(",")
     best = max(signs, key=fits.__getitem__, default=spaces)
-    # Tabs that only line columns up come in runs of any length.
-    if best == "\t" and fits[best][0] < 1 and fits[spaces][0] == 1:
+    # Where only spaces give an even table, tabs merely line it up, and other signs lie inside its cells.
+    inside = fits[spaces][1] >= fits[best][1] and not any(f"{best} " in line for line in sample)
+    if fits[best][0] < fits[spaces][0] == 1 and (best == "\t" or inside):
         best = spaces
     return _dialect(sample, best)
+
+
+def _sample(text: str) -> list[str]:
+    """Some first lines, without comments, and without a few that a blank line sets off as a title."""
+    lines = list(islice(io.StringIO(text), _SAMPLE_LINES))
+    start = next((place for place, line in enumerate(lines[:_TITLE_LINES]) if not line.strip()), 0)
+    below = [line for line in lines[start:] if line.strip() and not line.startswith("#")]
+    return below if len(below) > 1 else [line for line in lines if line.strip()]
 
 
 def _in_most(sample: list[str], sign: str) -> bool:

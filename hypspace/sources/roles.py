@@ -13,7 +13,8 @@ from hypspace.sources.layout import counts_rows
 from hypspace.sources.numerals import is_numeral
 
 _ID_NAME = re.compile(
-    r"(?i:(id|idx|index|day|example|name|row|instance|sample|case|record|serial)s?([. _]*(id|no\.?|number|#))?"
+    r"(?i:(id|idx|index|day|example|name|row|instance|sample|case|record|serial)s?"
+    r"([. _]*(id|no\.?|number|#))?"
     r"|(ex|no|nr|s[lr]?no)\.?|#|unnamed: ?\d+|.*[ _.-](id|name|no\.?))|.*[a-z]I[dD]"
 )
 _NUMBERED = re.compile(r"(\D++)\d++")
