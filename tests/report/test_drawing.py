@@ -66,6 +66,13 @@ def test_a_large_graph_is_cut_and_says_so_but_its_dot_file_is_whole():
     assert to_dot(graph).count("->") == 1022
 
 
+def test_a_lattice_too_wide_to_read_keeps_the_labels_that_stand_out():
+    nodes = [Node("top", "S", Tone.STRONG), *(Node(f"a long member, number {n}") for n in range(30))]
+    graph = Graph("g", "", nodes, [Edge(0, n) for n in range(1, 31)])
+    assert texts(graph)[:2] == ["top", "S"] and "30 nodes are drawn as dots" in texts(graph)[2]
+    assert draw(graph).width < 900
+
+
 def test_a_long_table_in_a_figure_counts_the_rows_left_out():
     assert texts(Columns([[Table(["n"], [[str(n)] for n in range(100)])]]))[-1] == "… and 60 more rows"
 
@@ -136,6 +143,12 @@ def test_the_ink_of_a_png_fills_the_room_that_was_measured_and_no_more():
     image = Image.open(io.BytesIO(to_png(Columns([[Text("Wide ∧ ¬illicit " * 3)]])))).convert("L")
     left, _, right, _ = ImageChops.invert(image).getbbox()
     assert (left, image.width - right) == pytest.approx((12 * 160 / 72,) * 2, abs=8)
+
+
+def test_a_line_that_ends_where_it_began_is_painted_all_the_way_round():
+    square = [(0, 0), (1, 0), (1, 1), (0, 1)]
+    pictures = {to_png(Plot("p", "", ["", ""], [Line(path)])) for path in (square, [*square, square[0]])}
+    assert len(pictures) == 2
 
 
 def test_pictures_are_the_same_each_time_whatever_the_matplotlib_settings():

@@ -10,6 +10,7 @@ from itertools import combinations, islice, pairwise, product
 import numpy as np
 
 from hypspace.limits.rendering import LABEL_LINES
+from hypspace.report.drawing.lettering import SIZE
 from hypspace.report.drawing.scales import Axis, axis_of, extent
 from hypspace.report.drawing.scene import Pen, Scene, Shape, Spot, Stroke, paragraph
 from hypspace.report.figures import Label, Plot, Point
@@ -21,7 +22,7 @@ _MOST_ZOOM = 3.0
 # The page's direction for each axis. No two corners of a cube line up along the receding one.
 _DIRECTIONS = {2: ((1, 0), (0, -1)), 3: ((1, 0), (0.44, -0.31), (0, -1))}
 _MARGIN = 20.0
-_TICK_SIZE = 12.5
+_TICK_SIZE, _SIGN_SIZE = 12.5, 21.0
 _AXIS_PEN, _FAINT_PEN = Pen(TONES[Tone.QUIET]), Pen(tint(RULE, 0.6), width=0.8)
 
 
@@ -139,8 +140,9 @@ class Frame:
 
 
 def label_words(label: Label) -> Scene:
-    """A label's text, wrapped."""
-    return paragraph(label.text, 170, LABEL_LINES, label.tone, _TICK_SIZE if label.beside else 14)
+    """A label's text, wrapped. A lone sign is set large."""
+    size = _TICK_SIZE if label.beside else _SIGN_SIZE if len(label.text) == 1 else SIZE
+    return paragraph(label.text, 170, LABEL_LINES, label.tone, size)
 
 
 def _tick_words(name: str) -> Scene:

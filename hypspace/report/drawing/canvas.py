@@ -56,9 +56,9 @@ def _patch(shape: Box | Stroke) -> patches.Patch:
         return patches.FancyBboxPatch(
             shape.bounds[:2], shape.width, shape.height, corners, **_look(shape.pen)
         )
-    if not shape.curved:
-        return patches.Polygon(shape.spots, closed=bool(shape.pen.fill), **_look(shape.pen))
-    codes = [Outline.MOVETO, *[Outline.CURVE4] * (len(shape.spots) - 1)]
+    if shape.pen.fill:
+        return patches.Polygon(shape.spots, **_look(shape.pen))
+    codes = [Outline.MOVETO, *[Outline.CURVE4 if shape.curved else Outline.LINETO] * (len(shape.spots) - 1)]
     return patches.PathPatch(Outline(shape.spots, codes), **_look(shape.pen))
 
 

@@ -29,8 +29,13 @@ from hypspace.report.style import INK, PAPER, RULE, TONES, colour, tint
 from hypspace.report.text import Tone
 
 _SLIDE = (900, 500)
-_NODE_ROOM, _EDGE_ROOM = 270, 130
+_NODE_ROOM, _EDGE_ROOM = 350, 130
+_NARROW_ROOM, _TREE_ROOM = 125, 200
+# The most that a graph may have to shrink to fit a slide.
+_LEGIBLE = 1.5
 _EDGE_PEN = Pen(TONES[Tone.QUIET])
+_FINE_PEN = Pen(tint(INK, 0.5), width=0.8)
+_CROWD = 40
 _NODE_PENS = {
     Tone.PLAIN: Pen(INK, tint(INK, 0.04)),
     Tone.STRONG: Pen(INK, tint(INK, 0.1), 2.4),
@@ -45,11 +50,11 @@ _GRAPHVIZ = threading.Lock()
 def draw_graph(whole: Graph) -> Scene:
     """A graph from the top down."""
     graph = _first_nodes(whole)
-    scene = _tree(graph) if graph.outline and graph.nodes else _layered(graph)
+    scene = _tree(graph) if graph.outline and graph.nodes else _legible(graph)
     if len(graph.nodes) == len(whole.nodes):
         return scene
     note = f"Cut to the first {len(graph.nodes):,} of {len(whole.nodes):,} nodes; .dot and .graphml hold all."
-    return above([scene, paragraph(note, 600, LABEL_LINES, Tone.QUIET)], 14)
+    return _noted(scene, note)
 
 
 def _shrinkage(scene: Scene) -> float:
@@ -85,7 +90,7 @@ def _noting_cut(node: Node, lost: int) -> Node:
 
 def _tree(graph: Graph) -> Scene:
     """A tree much too wide for a slide grows to the right, if that fits better."""
-    boxes = [_node(node) for node in graph.nodes]
+    boxes = [_node(node, _TREE_ROOM) for node in graph.nodes]
     labels = {edge.target: _edge_label(edge) for edge in graph.edges if edge.label}
     scene = tidy_tree(graph, boxes, labels, _EDGE_PEN, down=True)
     if scene.width < 1.3 * _SLIDE[0]:
@@ -93,9 +98,31 @@ def _tree(graph: Graph) -> Scene:
     return min(scene, tidy_tree(graph, boxes, labels, _EDGE_PEN, down=False), key=_shrinkage)
 
 
-def _layered(graph: Graph) -> Scene:
+def _legible(graph: Graph) -> Scene:
+    """A graph that is too wide gets narrow labels. If that fails, only nodes that stand out keep theirs."""
+    for room in (_NODE_ROOM, _NARROW_ROOM):
+        scene = _layered(graph, [_node(node, room) for node in graph.nodes])
+        if scene.width < _LEGIBLE * _SLIDE[0]:
+            return scene
+    plain = [node == Node(node.label) for node in graph.nodes]
+    if all(plain) or not any(plain):
+        return scene
+    dot = Scene([Box(0, 0, 11, 11, 5.5, _NODE_PENS[Tone.PLAIN])])
+    room = max(_NARROW_ROOM, min(_NODE_ROOM, _SLIDE[0] // plain.count(False)))
+    boxes = [
+        dot if is_plain else _node(node, room) for node, is_plain in zip(graph.nodes, plain, strict=True)
+    ]
+    note = f"For want of room, {sum(plain)} nodes are drawn as dots; .dot and .graphml hold their labels."
+    return _noted(_layered(graph, boxes), note)
+
+
+def _noted(scene: Scene, note: str) -> Scene:
+    return above([scene, paragraph(note, max(scene.width, 400), LABEL_LINES, Tone.QUIET)], 14)
+
+
+def _layered(graph: Graph, nodes: Sequence[Scene]) -> Scene:
     """An edge's label is laid out as one more box, which the edge runs through."""
-    boxes = [_node(node) for node in graph.nodes]
+    boxes = list(nodes)
     links = []
     for edge in graph.edges:
         if edge.label:
@@ -106,7 +133,11 @@ def _layered(graph: Graph) -> Scene:
     centres, curves = _dot(boxes, links, rank_gap=0.3 if len(boxes) > len(graph.nodes) else 0.55)
     shapes: list[Shape] = []
     for (_, target), curve in zip(links, curves, strict=True):
-        shapes += _link(curve, arrow=target < len(graph.nodes))
+        # In a crowd, arrowheads would hide the nodes, and every edge points down anyway.
+        crowded = len(links) > _CROWD
+        shapes += (
+            [Stroke(curve, _FINE_PEN, curved=True)] if crowded else _link(curve, target < len(graph.nodes))
+        )
     for box, centre in zip(boxes, centres, strict=True):
         shapes += box.centred(*centre)
     return Scene(shapes)
@@ -116,14 +147,14 @@ def _edge_label(edge: Edge) -> Scene:
     return paragraph(edge.label, _EDGE_ROOM, LABEL_LINES, size=13).framed(2)
 
 
-def _node(node: Node) -> Scene:
+def _node(node: Node, room: float) -> Scene:
     tone = node.tone if node.tone in (Tone.STRONG, Tone.QUIET) else Tone.PLAIN
-    label = paragraph(node.label, _NODE_ROOM, LABEL_LINES, tone)
+    label = paragraph(node.label, room, LABEL_LINES, tone)
     pen = _NODE_PENS[node.tone]
     if node.mark is not None:
         label, ink = beside([badge(node.mark), label], 6), colour(node.tone, node.mark)
         pen = Pen(ink, tint(ink, 0.18), 2.2)
-    words = above([label, paragraph(node.note, _NODE_ROOM, LABEL_LINES, Tone.QUIET, SMALL)], 2)
+    words = above([label, paragraph(node.note, room, LABEL_LINES, Tone.QUIET, SMALL)], 2)
     return Scene([Box(0, 0, max(words.width + 18, 36), words.height + 12, 7, pen), *words.centred(0, 0)])
 
 

@@ -41,7 +41,7 @@ def draw_plot(plot: Plot) -> Scene:
             shapes += label_words(label).centred(*frame.spot(label.at))
     shapes += _set_beside([label for label in labels if label.beside], frame, shapes)
     body = Scene(shapes)
-    title = paragraph(plot.title, max(body.width, 300), LABEL_LINES, Tone.STRONG, 15)
+    title = paragraph(plot.title, max(body.width, 480), LABEL_LINES, Tone.STRONG, 15)
     return above([title, body, _legend(drawn, max(body.width, 400))], 14)
 
 
