@@ -93,6 +93,8 @@ class Pool:
     def grow(self) -> None:
         """Take in the candidates of the next degree, or as many as there is room for."""
         room = self._room - len(self.factors)
+        # If time runs out half way through a degree, the pool has to count as cut short.
+        self.full = True
         level = list(itertools.islice(self._next_level(), room + 1))
         self.full = len(level) > room or self.degree == RULE_DEGREE
         self.complete = not level

@@ -1,4 +1,5 @@
 import itertools
+import time
 
 import pytest
 from hypothesis import given
@@ -6,6 +7,7 @@ from hypothesis import strategies as st
 
 import hypspace as hs
 from hypspace import strategies as hst
+from hypspace.limits import timed
 from hypspace.linear import candidates
 from tests.linear.plain import numeric
 from tests.linear.test_separability import decided
@@ -125,6 +127,14 @@ def test_when_time_runs_out_the_best_found_comes_with_a_bound():
         result = decided(parity(5), blow_up="terms", smallest=False)
     assert 1 <= result.facts()["bound"] < len(result.new_variables)
     assert not result.proven
+
+
+def test_a_pool_that_runs_out_of_time_counts_as_cut_short():
+    pool = candidates.Pool(candidates.FAMILIES["powers"], BAND)
+    with hs.limited(time_limit=1e-9), timed("listing"), pytest.raises(hs.LimitError):
+        time.sleep(0.02)
+        pool.grow()
+    assert pool.full
 
 
 def test_a_family_that_cannot_help_says_which_can():
