@@ -5,16 +5,15 @@ With x' = (x, -1), w' = (w, θ) and targets t of +1 and -1, the loss is E = ½ �
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hypspace.learning.passes import Ending, passes_over
 from hypspace.learning.settings import Settings
+from hypspace.learning.unit import ROUNDING, Floats
 from hypspace.limits import check_time
 from hypspace.limits.learners import CELL_VISITS, FEWEST_PASSES, MOST_BATCH_PASSES
-
-Floats = NDArray[np.float64]
 
 # Descent has converged when the gradient is this small a part of the largest that it could be at w' = 0.
 _FLAT = 1e-10
@@ -51,7 +50,7 @@ def batch_passes(
     most = settings.passes or min(max(CELL_VISITS // rows.size, FEWEST_PASSES), MOST_BATCH_PASSES)
     for number in range(1, most + 1):
         check_time(f"pass {number:,}")
-        step = rate / number if settings.decay else rate
+        step = rate / number**0.5 if settings.decay else rate
         weights = weights + step * (targets - rows @ weights) @ rows
         yield step, weights
 
@@ -61,7 +60,7 @@ def stochastic_passes(
 ) -> Iterator[tuple[float, Floats]]:
     """Δw = R (t - o) x: one step for each row. Yields the rate and the weights of each pass."""
     for number, order in enumerate(passes_over(len(rows), settings), 1):
-        step = rate / number if settings.decay else rate
+        step = rate / number**0.5 if settings.decay else rate
         for place in order:
             x, t = rows[place], targets[place]
             weights = weights + step * (t - weights @ x) * x
@@ -70,17 +69,15 @@ def stochastic_passes(
 
 # A run that diverges may overflow within one pass, and is reported as diverged.
 @np.errstate(over="ignore", invalid="ignore")
-def lms(
-    matrix: Floats, positive: Sequence[bool], settings: Settings, *, batch: bool, keep: int = 0
-) -> Descent:
-    """Descend the squared loss until it is flat. Only the first `keep` epochs hold their weights.
+def lms(matrix: Floats, positive: Sequence[bool], settings: Settings, *, batch: bool) -> Descent:
+    """Descend the squared loss until it is flat. Only the first epochs hold their weights.
 
     >>> descent = lms(np.array([[0.0], [1.0]]), [False, True], Settings(), batch=True)
     >>> np.round(descent.weights, 6).tolist(), descent.ending.value
     ([2.0, 1.0], 'converged')
     """
     rows, targets = np.c_[matrix, -np.ones(len(matrix))], np.where(positive, 1.0, -1.0)
-    weights = np.array(settings.first_weights([0] * rows.shape[1]), float)
+    weights = np.array(settings.first_weights([Fraction(0)] * rows.shape[1]), np.float64)
     # A step overshoots when the rate passes 2 over the curvature: of the whole loss, or of one row's.
     safe_rate = 2 / float(np.linalg.norm(rows, 2) ** 2 if batch else (rows**2).sum(axis=1).max())
     rate = float(settings.rate or safe_rate / (2 if batch or settings.decay else 20))
@@ -88,8 +85,8 @@ def lms(
 
     def epoch(number: int, rate: float, weights: Floats) -> Epoch:
         outputs = rows @ weights
-        errors = int(((outputs >= 0) != (targets > 0)).sum())
-        kept = tuple(weights.tolist()) if number < keep else ()
+        errors = int(((outputs >= -ROUNDING) != (targets > 0)).sum())
+        kept = tuple(weights.tolist()) if number < settings.limit else ()
         return Epoch(number, rate, _loss(targets - outputs), errors, kept)
 
     epochs, ending = [epoch(0, rate, weights)], Ending.OUT_OF_PASSES

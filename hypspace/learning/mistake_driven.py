@@ -5,7 +5,7 @@ weights as whole multiples of a `unit`, in arrays of Python's own integers.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from hypspace.errors import InputError
 from hypspace.learning.passes import Ending, passes_over
 from hypspace.learning.settings import Settings
+from hypspace.limits.learners import MOST_WINNOW_PASSES
 
 Exact = NDArray[Any]
 
@@ -40,7 +41,7 @@ class Run:
     ending: Ending
 
 
-def perceptron(matrix: Exact, positive: Sequence[bool], settings: Settings, keep: int = 0) -> Run:
+def perceptron(matrix: Exact, positive: Sequence[bool], settings: Settings) -> Run:
     """On each mistake, add the row to the weights if it is positive, and subtract it if not.
 
     >>> run = perceptron(np.array([[0, 0], [0, 1], [1, 0], [1, 1]]), [False, False, False, True], Settings())
@@ -55,8 +56,8 @@ def perceptron(matrix: Exact, positive: Sequence[bool], settings: Settings, keep
     # The guess at a score of zero. No label is 0, so by default such a row is always a mistake.
     at_zero = {"positive": 1, "negative": -1}.get(settings.zero or "mistake", 0)
 
-    log = _Log(settings, keep)
-    for order in log.passes(len(rows)):
+    log = _Log(settings)
+    for order in log.passes(passes_over(len(rows), settings)):
         for place in order:
             x, y = rows[place], labels[place]
             score = weights @ x
@@ -68,7 +69,7 @@ def perceptron(matrix: Exact, positive: Sequence[bool], settings: Settings, keep
     return log.run(weights, unit)
 
 
-def winnow(matrix: Exact, positive: Sequence[bool], settings: Settings, keep: int = 0) -> Run:
+def winnow(matrix: Exact, positive: Sequence[bool], settings: Settings) -> Run:
     """On each mistake, double the weights of the row's ones if it is positive, and halve them if not.
 
     Weights start at 1, and the threshold is the number of columns. A rate takes the place of the 2.
@@ -80,15 +81,19 @@ def winnow(matrix: Exact, positive: Sequence[bool], settings: Settings, keep: in
         raise InputError("Winnow multiplies its weights, so give a --rate above 1 and a --start above 0")
     weights, unit = _whole(np.array(start, object))
 
-    log = _Log(settings, keep)
-    for order in log.passes(len(rows)):
+    log = _Log(settings)
+    for order in log.passes(passes_over(len(rows), settings, MOST_WINNOW_PASSES)):
         for place in order:
             x, y = rows[place], positive[place]
             score = weights @ x
             if (score >= 0) != y:
-                weights = _multiplied(weights, x == 1, rate if y else 1 / rate)
-                score_unit, unit = unit, start[-1] / weights[-1]
+                factor = rate if y else 1 / rate
+                # To keep the weights whole, the factor's denominator goes into their unit.
+                weights = np.where(x == 1, weights * factor.numerator, weights * factor.denominator)
+                score_unit, unit = unit, unit / factor.denominator
                 log.mistake(place, score, score_unit, weights, unit)
+        common = math.gcd(*weights)
+        weights, unit = weights // common, unit * common
         log.end_pass(weights)
     return log.run(weights, unit)
 
@@ -104,25 +109,18 @@ def _whole(numbers: Exact) -> tuple[Exact, Fraction]:
     return np.array(whole, object).reshape(numbers.shape), Fraction(1, scale)
 
 
-def _multiplied(weights: Exact, chosen: NDArray[np.bool_], factor: Fraction) -> Exact:
-    """The least whole numbers in the ratios that multiplying the chosen weights would give."""
-    weights = np.where(chosen, weights * factor.numerator, weights * factor.denominator)
-    return weights // math.gcd(*weights)
-
-
 @dataclass
 class _Log:
-    """Counts mistakes, keeps the first `keep` of them, and knows when to stop."""
+    """Counts mistakes, keeps the first of them, and knows when to stop."""
 
     settings: Settings
-    keep: int
     counts: list[int] = field(default_factory=list)
     steps: list[Mistake] = field(default_factory=list)
     seen: set[tuple[int, ...]] = field(default_factory=set)
     ending: Ending = Ending.OUT_OF_PASSES
 
-    def passes(self, rows: int) -> Iterator[Sequence[int]]:
-        for order in passes_over(rows, self.settings):
+    def passes(self, orders: Iterable[Sequence[int]]) -> Iterator[Sequence[int]]:
+        for order in orders:
             self.counts.append(0)
             yield order
             if self.ending is not Ending.OUT_OF_PASSES:
@@ -130,7 +128,7 @@ class _Log:
 
     def mistake(self, place: int, score: int, score_unit: Fraction, weights: Exact, unit: Fraction) -> None:
         self.counts[-1] += 1
-        if len(self.steps) < self.keep:
+        if len(self.steps) < self.settings.limit:
             self.steps.append(Mistake(len(self.counts), place, score * score_unit, tuple(weights * unit)))
 
     def end_pass(self, weights: Exact) -> None:

@@ -13,14 +13,12 @@ from typing import Any
 
 import numpy as np
 from numpy.polynomial.legendre import legvander
-from numpy.typing import NDArray
 
 from hypspace.errors import InputError
 from hypspace.learning.settings import whole_number
+from hypspace.learning.unit import Floats
 from hypspace.limits.learners import POLYNOMIAL_DEGREE, POLYNOMIAL_POINTS, POLYNOMIAL_SAMPLES
 from hypspace.report import Block, Columns, Heading, Line, Plot, Points, Result, Table, Text, Tone
-
-Floats = NDArray[np.float64]
 
 # Test points are spread evenly over [0, 1], so a mean over them stands for the integral.
 _TEST_X = (np.arange(200) + 0.5) / 200

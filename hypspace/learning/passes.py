@@ -19,10 +19,10 @@ class Ending(Enum):
     OUT_OF_PASSES = "out of passes"
 
 
-def passes_over(rows: int, settings: Settings) -> Iterator[Sequence[int]]:
+def passes_over(rows: int, settings: Settings, most: int = MOST_PASSES) -> Iterator[Sequence[int]]:
     """For each pass, the places of the rows in the order that they are taken."""
-    most = settings.passes or min(max(ROW_VISITS // rows, FEWEST_PASSES), MOST_PASSES)
+    passes = settings.passes or min(max(ROW_VISITS // rows, FEWEST_PASSES), most)
     random = np.random.default_rng(settings.seed)
-    for number in range(1, most + 1):
+    for number in range(1, passes + 1):
         check_time(f"pass {number:,}")
         yield random.permutation(rows).tolist() if settings.shuffle else range(rows)

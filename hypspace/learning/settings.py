@@ -3,9 +3,11 @@
 from dataclasses import dataclass, fields
 from fractions import Fraction
 from numbers import Integral
+from typing import Any
 
 from hypspace.data import parse_number
 from hypspace.errors import InputError, unknown
+from hypspace.versions import Space
 
 # What the perceptron makes of a score of exactly zero.
 ZERO_SCORES = ("mistake", "positive", "negative")
@@ -16,6 +18,7 @@ class Settings:
     """The options of the learners. One that is None or False is left to the learner.
 
     `start` holds the first weights and then the threshold. `space` is that of `halving` and `best`.
+    A learner keeps its first `limit` steps in full.
     """
 
     rate: Fraction | None = None
@@ -24,11 +27,13 @@ class Settings:
     zero: str | None = None
     start: tuple[Fraction, ...] | None = None
     shuffle: bool = False
-    space: str | None = None
+    space: str | Space | None = None
     seed: int = 0
+    limit: int = 0
 
     def __post_init__(self) -> None:
         whole_number("the seed", self.seed, 0, 2**32 - 1)
+        whole_number("the limit", self.limit, 0)
         if self.rate is not None:
             object.__setattr__(self, "rate", exact_number("the rate", self.rate))
             if self.rate <= 0:
@@ -42,21 +47,26 @@ class Settings:
             object.__setattr__(self, "start", tuple(exact_number("a first weight", each) for each in given))
 
     @classmethod
-    def of(cls, seed: int, options: dict[str, object]) -> "Settings":
+    def of(cls, options: dict[str, Any], seed: int, limit: int = 0) -> "Settings":
         """The settings meant by the keyword arguments of a public function."""
-        names = [field.name for field in fields(cls)]
+        names = [field.name for field in fields(cls) if field.name != "limit"]
         for name in options:
             if name not in names:
                 raise unknown("option", name, names)
-        return cls(seed=seed, **options)  # type: ignore[arg-type]
+        return cls(seed=seed, limit=limit, **options)
 
     def given(self) -> list[str]:
-        """The names of the options that were set, the seed aside."""
+        """The names of the options that were set, the seed and the limit aside."""
         return [
             field.name
             for field in fields(self)
-            if field.name != "seed" and getattr(self, field.name) != field.default
+            if field.name not in ("seed", "limit") and getattr(self, field.name) != field.default
         ]
+
+    @property
+    def order(self) -> str:
+        """The order of the rows, as a phrase."""
+        return f"rows shuffled from seed {self.seed}" if self.shuffle else "rows in order"
 
     def first_weights(self, default: list[Fraction]) -> list[Fraction]:
         """The weights and the threshold to start from."""
@@ -73,6 +83,8 @@ def exact_number(name: str, given: object) -> Fraction:
     number = parse_number(str(given).strip())
     if number is None:
         raise InputError(f"{name} is {given!r}; give a number, such as 2, 0.1 or 1/3")
+    if number and not 1e-100 <= abs(number) <= 1e100:
+        raise InputError(f"{name} is {given}; give a size between 1e-100 and 1e100")
     return number
 
 

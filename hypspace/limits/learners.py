@@ -4,6 +4,8 @@
 # visits to rows, but within these bounds.
 ROW_VISITS = 100_000
 FEWEST_PASSES, MOST_PASSES = 20, 1_000
+# Winnow gets fewer, since its exact weights may gain a digit with each mistake.
+MOST_WINNOW_PASSES = 100
 # The same for batch gradient descent, whose passes are cheap: visits to cells, and the most passes.
 CELL_VISITS = 200_000_000
 MOST_BATCH_PASSES = 20_000
@@ -17,3 +19,11 @@ PLOTTED_STEPS = 1_000
 POLYNOMIAL_POINTS = 1_000
 POLYNOMIAL_DEGREE = 20
 POLYNOMIAL_SAMPLES = 20_000
+# scikit-learn's solvers cannot be interrupted, so their work is bounded: steps, rows, and steps times rows.
+LOGISTIC_STEPS = 2_000
+SVM_ROWS = 10_000
+SVM_WORK = 200_000_000
+# The default number of passes of the multi-layer perceptron.
+NETWORK_PASSES = 200
+# The most members whose majority vote is written out as a rule.
+SPELLED_VOTERS = 12

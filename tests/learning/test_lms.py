@@ -35,7 +35,7 @@ def test_one_pass_is_the_update_done_by_hand():
     assert run(AND, False, rate=0.5, passes=1).weights == pytest.approx([1, 0.875, -0.25])
 
 
-@pytest.mark.parametrize("share, diverges", [(0.99, False), (1.01, True), (3, True), (1e200, True)])
+@pytest.mark.parametrize("share, diverges", [(0.99, False), (1.01, True), (3, True), (1e99, True)])
 def test_batch_descent_diverges_just_when_the_rate_passes_the_safe_one(share, diverges):
     rate = share * run(AND, True, passes=1).safe_rate
     assert (run(AND, True, rate=rate, passes=300).ending is Ending.DIVERGED) == diverges

@@ -19,7 +19,7 @@ def tables(values):
 
 def run(learner, table, **options):
     matrix = np.array([x for x, _ in table], object)
-    return learner(matrix, [y for _, y in table], Settings(**options), keep=10**6)
+    return learner(matrix, [y for _, y in table], Settings(limit=10**6, **options))
 
 
 @given(tables(fractions), rates, st.tuples(*[fractions] * 4), st.sampled_from(ZERO_SCORES))

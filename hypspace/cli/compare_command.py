@@ -1,0 +1,82 @@
+"""`hypspace compare`."""
+
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option, Typer
+
+from hypspace.cli.learner_options import LEARNERS, LearnerOptions
+from hypspace.cli.options import Seed
+from hypspace.cli.running import answering
+from hypspace.cli.source import Source
+from hypspace.errors import InputError
+
+if TYPE_CHECKING:
+    from hypspace.report import Result
+
+app = Typer()
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Which rows are tested on, and what a mistake costs."""
+
+    cv: Annotated[str | None, Option("--cv", metavar="K|loo", help="K folds (10), or leave one out.")] = None
+    holdout: Annotated[
+        str | None, Option("--holdout", metavar="F", help="Test on this share of the rows.")
+    ] = None
+    bootstrap: Annotated[
+        int | None, Option("--bootstrap", metavar="N", help="Train on N samples drawn with replacement.")
+    ] = None
+    repeats: Annotated[
+        int, Option("--repeats", metavar="N", help="Split N times; with --holdout, random subsampling.")
+    ] = 1
+    test: Annotated[str | None, Option("--test", metavar="FILE", help="Test on the rows of FILE.")] = None
+    loss: Annotated[str, Option("--loss", metavar="0-1|squared", help="The loss.")] = "0-1"
+    cost: Annotated[
+        str | None,
+        Option("--cost", metavar="NAME", help="The column with the cost of a mistake on each row."),
+    ] = None
+
+
+@app.command()
+@answering
+def compare(
+    *,
+    learners: Annotated[list[str] | None, Option("--with", metavar="LEARNER", help=LEARNERS)] = None,
+    curve: Annotated[bool, Option("--curve", help="Show the errors by the number of training rows.")] = False,
+    sizes: Annotated[
+        list[int] | None, Option("--size", metavar="N", help="A number of training rows for the curve.")
+    ] = None,
+    select: Annotated[
+        bool, Option("--select", help="Choose a learner, or with no --with a space of the ladder.")
+    ] = False,
+    alpha: Annotated[
+        str | None, Option("--alpha", metavar="A", help="Select by errors + A × log2 |H|, not by validation.")
+    ] = None,
+    testing: Evaluation,
+    options: LearnerOptions,
+    source: Source,
+    seed: Seed = 0,
+) -> "Result":
+    """Test learners on rows that they did not see: holdout, cross-validation or the bootstrap."""
+    from hypspace.learning import comparing, curves, selection
+    from hypspace.sources import load
+
+    data, given = source.load(), _changed(testing) | _changed(options)
+    if testing.test is not None:
+        given["test"] = load(testing.test, like=data)
+    selecting = select or alpha is not None
+    if curve or sizes:
+        if selecting:
+            raise InputError("--curve does not go with --select or --alpha; keep one")
+        return curves.learning_curve(data, learners or [], sizes=sizes or None, seed=seed, **given)
+    if selecting:
+        return selection.select(data, learners, alpha=alpha, seed=seed, **given)
+    return comparing.compare(data, learners or [], seed=seed, **given)
+
+
+def _changed(flags: Any) -> dict[str, Any]:
+    return {
+        each.name: value for each in fields(flags) if (value := getattr(flags, each.name)) != each.default
+    }

@@ -1,0 +1,141 @@
+"""The learners by name, and `learn`, which runs one."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from hypspace.data import CategoricalFeature, Dataset, NumericFeature
+from hypspace.errors import InputError, listing, unknown
+from hypspace.learning import online, searching, standard
+from hypspace.learning.descending import descend
+from hypspace.learning.halving import halving
+from hypspace.learning.learned import Learned, LearnedRule
+from hypspace.learning.settings import Settings, whole_number
+from hypspace.limits import timed
+from hypspace.limits.sizes import SHOWN
+from hypspace.logic.rules import Constant
+from hypspace.spaces import NAMES, space
+from hypspace.versions import Space
+
+
+@dataclass(frozen=True)
+class Learner:
+    """A way to get a hypothesis from examples, and the `options` that it heeds.
+
+    In a test, a feature of a kind that it `narrows` keeps only the training rows' values. The others keep
+    all, as the instance space: a tree needs a branch for each, and halving votes on them. A learner from
+    scikit-learn is `borrowed`. `argument` names the parameter that follows a colon, as in `knn:3`.
+    """
+
+    train: Callable[..., Learned]
+    options: tuple[str, ...] = ()
+    narrows: tuple[type, ...] = (CategoricalFeature, NumericFeature)
+    borrowed: bool = False
+    argument: str = ""
+    name: str = ""
+    space: Space | None = None
+
+    def __call__(self, data: Dataset, settings: Settings) -> Learned:
+        if self.borrowed and len(set(data.positive.tolist())) == 1:
+            return LearnedRule(data, "All training rows have one class.", Constant(bool(data.positive[0])))
+        return self.train(data, settings)
+
+
+_ONLINE = ("rate", "passes", "start", "shuffle")
+_LEARNERS = {
+    "perceptron": Learner(online.perceptron, (*_ONLINE, "zero")),
+    "winnow": Learner(online.winnow, _ONLINE),
+    "halving": Learner(halving, narrows=(), argument="space"),
+    "lms": Learner(partial(descend, batch=True), ("rate", "passes", "start", "decay")),
+    "sgd": Learner(partial(descend, batch=False), (*_ONLINE, "decay")),
+    "naive-bayes": Learner(standard.naive_bayes, borrowed=True),
+    "fisher": Learner(standard.fisher, borrowed=True),
+    "logistic": Learner(standard.logistic, borrowed=True),
+    "svm": Learner(standard.svm, borrowed=True),
+    "knn": Learner(standard.neighbours, borrowed=True, argument="count"),
+    "mlp": Learner(standard.network, ("rate", "passes"), borrowed=True),
+    "tree": Learner(searching.tree, narrows=(NumericFeature,), argument="depth"),
+    "majority": Learner(searching.majority, narrows=()),
+    "best": Learner(searching.best_member, narrows=(NumericFeature,), argument="space"),
+}
+
+
+def learn(data: Dataset, learner: Any, *, seed: int = 0, limit: int = SHOWN, **options: Any) -> Learned:
+    """Run a learner: a name such as `"perceptron"` or `"halving:conjunctions"`, a space, or a classifier.
+
+    The `options` are `rate`, `decay`, `passes`, `zero`, `start`, `shuffle` and `space`.
+    The result keeps the first `limit` steps.
+
+    >>> from hypspace import truth_table
+    >>> run = learn(truth_table("a and b"), "perceptron")
+    >>> run.mistakes, run.rule
+    (18, 3*a + 2*b >= 4)
+    """
+    require_examples(data)
+    settings = Settings.of(options, seed, limit)
+    [chosen] = named([learner], settings)
+    with timed(f"learning with {chosen.name}"):
+        return replace(chosen(data, settings), limit=limit).explained()
+
+
+def named(given: Sequence[Any], settings: Settings) -> list[Learner]:
+    """The learners that a user means. Each option that is set has to matter to one of them."""
+    learners = [_learner(each, settings) for each in given]
+    if not learners:
+        raise InputError(f"name a learner with --with: {listing(_LEARNERS, 20)}")
+    for option in settings.given():
+        if not any(option in learner.options for learner in learners):
+            users = [name for name, each in _LEARNERS.items() if option in (*each.options, each.argument)]
+            names = listing(learner.name for learner in learners)
+            raise InputError(f"--{option} means nothing to {names}; leave it out, or use {listing(users)}")
+    for learner in learners:
+        if learner.borrowed:
+            standard.require_scikit_learn(learner.name)
+    return learners
+
+
+def require_examples(data: Dataset) -> None:
+    """Refuse what no learner can work with."""
+    if not isinstance(data, Dataset):
+        raise InputError(f"learners take a Dataset, not {type(data).__name__}; use load first")
+    if not len(data) or not len(data.domain):
+        raise InputError("there is nothing to learn from; give at least one labelled row, with a feature")
+    if (data.codes < 0).any():
+        raise InputError("some rows have a missing number; leave those out with --missing drop")
+
+
+def _learner(given: Any, settings: Settings) -> Learner:
+    if isinstance(given, Space):
+        return _over(_LEARNERS["best"], "best", given)
+    if not isinstance(given, str):
+        if isinstance(given, type) or not all(
+            hasattr(given, each) for each in ("fit", "predict", "get_params")
+        ):
+            raise InputError(f"{given!r} is no learner; give a name, a space, or a scikit-learn classifier")
+        return Learner(partial(standard.copy_of, given), borrowed=True, name=" ".join(str(given).split()))
+    name, colon, argument = given.strip().lower().partition(":")
+    if name not in _LEARNERS:
+        if re.sub("[0-9]+", "k", name) not in map(str.lower, NAMES):
+            raise unknown("learner", given, [*_LEARNERS, *NAMES], most=40)
+        return replace(_learner(space(given), settings), name=given)
+    learner = replace(_LEARNERS[name], name=name + colon + argument)
+    if learner.argument == "space":
+        if not colon and settings.space is None:
+            raise InputError(f"{name} needs a space; write it as {name}:conjunctions, or give --space")
+        chosen = space(argument if colon or settings.space is None else settings.space)
+        return replace(_over(learner, name, chosen), options=() if colon else ("space",))
+    if not colon:
+        return learner
+    if not learner.argument:
+        raise InputError(f"{name} takes nothing after a colon; write {name} alone")
+    number = int(argument) if argument.isdecimal() and len(argument) < 10 else argument
+    chosen_number = whole_number(f"the {learner.argument} in {given}", number, 1)
+    return replace(learner, train=partial(learner.train, **{learner.argument: chosen_number}))
+
+
+def _over(learner: Learner, name: str, chosen: Space) -> Learner:
+    return replace(
+        learner, train=partial(learner.train, space=chosen), name=f"{name}:{chosen.name}", space=chosen
+    )
