@@ -2,8 +2,8 @@
 
 # Variables of one decision diagram. Its operations recurse this deep.
 DIAGRAM_VARIABLES = 20_000
-# Results of operations that a diagram remembers, at 20 bytes each.
-DIAGRAM_CACHE = 1 << 20
+# Nodes that diagrams have room for at first. The room grows up to --max-nodes.
+FIRST_DIAGRAM_NODES = 1 << 17
 
 # Truth tables of a listed space, in 64-bit words.
 LISTED_WORDS = 32_000_000

@@ -1,19 +1,22 @@
 """Binary decision diagrams (Bryant, 1986), on oxidd and within our limits.
 
-One operation cannot be interrupted. So the clock is read between operations, and the limit on nodes
-bounds the overrun.
+One operation cannot be interrupted, and takes exponential time if its cache is much smaller than its result.
+So diagrams live in a store with as much cache as room, which starts small and grows. The clock is read
+between operations, and the room bounds the overrun.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Lock
+from weakref import WeakValueDictionary
 
 from oxidd.bdd import BDDFunction, BDDManager
-from oxidd.util import BooleanOperator, DDMemoryError
+from oxidd.util import DDDMPFile, DDMemoryError
 
 from hypspace.errors import LimitError
 from hypspace.limits import check_time, max_nodes
-from hypspace.limits.versions import DIAGRAM_CACHE, DIAGRAM_VARIABLES
+from hypspace.limits.versions import DIAGRAM_VARIABLES, FIRST_DIAGRAM_NODES
 
 
 class Diagrams:
@@ -31,27 +34,29 @@ class Diagrams:
                 f"this needs a decision diagram of {variables:,} variables, and the limit is "
                 f"{DIAGRAM_VARIABLES:,}; use fewer features, or fewer values"
             )
-        self.variables, self._capacity = variables, max_nodes()
-        self._manager = BDDManager(self._capacity, DIAGRAM_CACHE, 1)
-        self._manager.add_vars(variables)
+        self.variables, self._limit = variables, max_nodes()
+        self._room = min(FIRST_DIAGRAM_NODES, self._limit)
+        self._store = self._new_store(self._room)
+        self._in_use: WeakValueDictionary[int, Diagram] = WeakValueDictionary()
+        self._lock = Lock()
 
     @property
     def true(self) -> "Diagram":
         """True everywhere."""
-        return Diagram(self, self._manager.true())
+        return self.constant(True)
 
     @property
     def false(self) -> "Diagram":
         """False everywhere."""
-        return Diagram(self, self._manager.false())
+        return self.constant(False)
 
     def constant(self, value: bool) -> "Diagram":
         """True or false everywhere."""
-        return self.true if value else self.false
+        return self._make(lambda: self._store.true() if value else self._store.false())
 
     def variable(self, number: int, value: bool = True) -> "Diagram":
         """True where a variable has a value."""
-        return self._apply(self._manager.var if value else self._manager.not_var, number)
+        return self._make(lambda: self._store.var(number) if value else self._store.not_var(number))
 
     def cube(self, values: Mapping[int, bool]) -> "Diagram":
         """True where some variables have given values."""
@@ -82,52 +87,88 @@ class Diagrams:
             fewer = enough[1:]
             yield enough[-1]
 
-    def _apply(self, operation: Callable[..., BDDFunction], *operands: Any) -> "Diagram":
+    def _make(self, operation: Callable[[], BDDFunction]) -> "Diagram":
+        """Run an operation, in ever larger stores until it has room."""
         check_time()
-        for _ in range(2):
-            try:
-                return Diagram(self, operation(*operands))
-            except DDMemoryError:
-                self._manager.gc()
-                check_time()
-        raise LimitError(
-            f"a decision diagram outgrew the limit of {self._capacity:,} nodes; raise it with --max-nodes"
-        )
+        with self._lock:
+            moved = False
+            while True:
+                try:
+                    made = Diagram(self, operation())
+                except DDMemoryError:
+                    if moved and self._room == self._limit:
+                        raise LimitError(
+                            f"a decision diagram outgrew the limit of {self._limit:,} nodes; "
+                            "raise it with --max-nodes"
+                        ) from None
+                    self._move(min(4 * self._room, self._limit))
+                    moved = True
+                else:
+                    self._in_use[id(made)] = made
+                    return made
+
+    def _move(self, room: int) -> None:
+        """Leave the garbage behind. A store cannot be resized, and only a file leads from one to another."""
+        check_time()
+        if room == self._room:
+            self._store.gc()
+            return
+        store, diagrams = self._new_store(room), list(self._in_use.values())
+        with TemporaryDirectory() as folder:
+            path = Path(folder, "diagrams")
+            self._store.export_dddmp(path, [diagram._node for diagram in diagrams])
+            with DDDMPFile(path) as file:
+                nodes = store.import_dddmp(file)
+        for diagram, node in zip(diagrams, nodes, strict=True):
+            diagram._node = node
+        self._store, self._room = store, room
+
+    def _new_store(self, room: int) -> BDDManager:
+        store = BDDManager(room, room, 1)
+        store.add_vars(self.variables)
+        return store
 
 
-@dataclass(slots=True, unsafe_hash=True)
 class Diagram:
     """A Boolean function, with `&`, `|`, `^` and `~`. Equal functions are `==`; one that can hold is true."""
 
-    _owner: Diagrams
-    _node: BDDFunction
+    __slots__ = ("__weakref__", "_node", "_owner")
+
+    def __init__(self, owner: Diagrams, node: BDDFunction) -> None:
+        self._owner, self._node = owner, node
 
     def __and__(self, other: "Diagram") -> "Diagram":
-        return self._owner._apply(self._node.__and__, other._node)
+        return self._owner._make(lambda: self._node & other._node)
 
     def __or__(self, other: "Diagram") -> "Diagram":
-        return self._owner._apply(self._node.__or__, other._node)
+        return self._owner._make(lambda: self._node | other._node)
 
     def __xor__(self, other: "Diagram") -> "Diagram":
-        return self._owner._apply(self._node.__xor__, other._node)
+        return self._owner._make(lambda: self._node ^ other._node)
 
     def __invert__(self) -> "Diagram":
-        return self._owner._apply(self._node.__invert__)
+        return self._owner._make(lambda: ~self._node)
 
     def __sub__(self, other: "Diagram") -> "Diagram":
-        return self._owner._apply(other._node.imp_strict, self._node)
+        return self._owner._make(lambda: other._node.imp_strict(self._node))
 
     def __bool__(self) -> bool:
         return self._node.satisfiable()
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Diagram) and self._node == other._node
+
+    def __hash__(self) -> int:
+        # A node's own hash changes when it moves to another store.
+        return hash((self._node.node_count(), tuple(self._node.pick_cube() or ())))
+
     def ite(self, then: "Diagram", otherwise: "Diagram") -> "Diagram":
         """`then` where this function holds, and `otherwise` elsewhere."""
-        return self._owner._apply(self._node.ite, then._node, otherwise._node)
+        return self._owner._make(lambda: self._node.ite(then._node, otherwise._node))
 
-    def exists(self, variables: "Diagram", also: "Diagram | None" = None) -> "Diagram":
-        """True where some values of `variables` (a cube of true ones) make this hold, and `also` that."""
-        both = (self if also is None else also)._node
-        return self._owner._apply(self._node.apply_exists, BooleanOperator.AND, both, variables._node)
+    def exists(self, variables: "Diagram") -> "Diagram":
+        """True where some values of `variables`, given as a cube of true ones, make this hold."""
+        return self._owner._make(lambda: self._node.exists(variables._node))
 
     def count(self) -> int:
         """The number of assignments to all the variables that make this true."""
@@ -156,10 +197,11 @@ class Diagram:
 
     def assignments_at(self, ranks: Iterable[int], variables: Iterable[int]) -> Iterator[dict[int, bool]]:
         """The `assignments` at some places in their order, found by counting instead of listing."""
-        numbers, counts = sorted(variables), self._counts()
+        numbers, root = sorted(variables), self._node
+        counts = _counts(root, self._owner.variables)
         for rank in ranks:
             check_time()
-            node, chosen = self._node, {}
+            node, chosen = root, {}
             for depth, number in enumerate(numbers):
                 high, low = _branches(node, number)
                 below = counts[low] >> (self._owner.variables - len(numbers) + depth + 1)
@@ -167,20 +209,20 @@ class Diagram:
                 node, rank = (high, rank - below) if chosen[number] else (low, rank)
             yield chosen
 
-    def _counts(self) -> dict[BDDFunction, int]:
-        """The `count` of every node."""
-        counts = {self._owner.false._node: 0, self._owner.true._node: 1 << self._owner.variables}
-        waiting = [self._node]
-        while waiting:
-            check_time()
-            node = waiting.pop()
-            if node not in counts:
-                high, low = node.cofactors() or ()
-                if high in counts and low in counts:
-                    counts[node] = (counts[high] + counts[low]) >> 1
-                else:
-                    waiting += [node, high, low]
-        return counts
+
+def _counts(root: BDDFunction, variables: int) -> dict[BDDFunction, int]:
+    """The `count` of every node."""
+    counts, waiting = {root.manager.false(): 0, root.manager.true(): 1 << variables}, [root]
+    while waiting:
+        check_time()
+        node = waiting.pop()
+        if node not in counts:
+            high, low = _branches(node, node.node_var() or 0)
+            if high in counts and low in counts:
+                counts[node] = (counts[high] + counts[low]) >> 1
+            else:
+                waiting += [node, high, low]
+    return counts
 
 
 def _branches(node: BDDFunction, variable: int) -> tuple[BDDFunction, BDDFunction]:
