@@ -9,6 +9,8 @@ FIRST_DIAGRAM_NODES = 1 << 17
 LISTED_WORDS = 32_000_000
 # Rules of a space that is given rule by rule.
 LISTED_RULES = 1_000_000
+# Instances on which the rules of a user's own space get truth tables, and not diagrams.
+TABULATED_INSTANCES = 1 << 14
 # Members, and members times instances, up to which listing is quicker than a diagram.
 QUICKLY_LISTED = 20_000
 QUICKLY_LISTED_CELLS = 20_000_000

@@ -6,9 +6,11 @@ from itertools import islice
 
 from hypspace.data import Domain
 from hypspace.errors import InputError, LimitError
-from hypspace.limits.versions import LISTED_RULES
+from hypspace.limits.versions import LISTED_RULES, TABULATED_INSTANCES
+from hypspace.logic.parsing import as_rule
 from hypspace.logic.rules import Rule
 from hypspace.versions import Space
+from hypspace.versions.engine import Engine
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,6 +38,13 @@ class OwnSpace(Space):
 
     def rules(self, domain: Domain) -> Iterable[Rule | str]:
         return self.given
+
+    def engine(self, domain: Domain) -> Engine:
+        if domain.size <= TABULATED_INSTANCES:
+            return super().engine(domain)
+        from hypspace.versions.compared import Compared
+
+        return Compared.whole(domain, (as_rule(rule, domain) for rule in self.given))
 
     def __hash__(self) -> int:
         return hash((self.name, len(self.given)))

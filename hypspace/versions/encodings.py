@@ -60,9 +60,9 @@ class OneDecides(Parameters):
 
     def steps(self) -> Iterator[Step]:
         way = 1 if self.verdict else -1
+        yield Step(self.variables, *(self.ordinary, self.constant)[::way])
         for variables, tested in zip(self.mask_variables.values(), self.tested.values(), strict=True):
             yield Step(variables, *(~tested, tested)[::way])
-        yield Step(self.variables, *(self.ordinary, self.constant)[::way])
 
 
 class AllPass(OneDecides):

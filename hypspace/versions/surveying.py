@@ -168,6 +168,4 @@ def _votes_map(fits: "VersionSpace") -> Plot:
         votes = fits.votes(instance)
         tone = (Tone.POSITIVE if votes.positive else Tone.NEGATIVE) if votes.forced else Tone.PLAIN
         cells[instance] = Text(f"{readable(votes.positive)} : {readable(votes.negative)}", tone=tone)
-    return replace(
-        karnaugh_map(fits.domain, cells), title="Examples (+, −), and members that accept : reject"
-    )
+    return replace(karnaugh_map(fits.domain, cells), title="Votes for : against")

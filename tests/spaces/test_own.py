@@ -1,0 +1,56 @@
+import pickle
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import hypspace as hs
+from hypspace import strategies as hst
+from hypspace.spaces import own
+from tests.versions.brute_force import assert_agrees, meaning
+from tests.versions.test_engines import answers, using
+
+
+@given(st.data(), hst.datasets(hst.domains(max_features=3), max_size=4))
+def test_own_rules_agree_with_brute_force_as_tables_and_as_diagrams(source, data):
+    rules = source.draw(st.lists(hst.formulas(data.domain, max_leaves=4), min_size=1, max_size=12))
+    space, results = hs.space(rules), []
+    for instances in (10**6, 0):
+        with using("listed"), pytest.MonkeyPatch.context() as patch:
+            patch.setattr(own, "TABULATED_INSTANCES", instances)
+            assert_agrees(space, data, [meaning(rule, data.domain) for rule in rules])
+            results.append((answers(space.fit(data)), space.fit(data).sample(4)))
+    assert results[0] == results[1]
+
+
+def test_own_rules_work_on_more_instances_than_can_be_listed():
+    singles = hs.space(f"x{number}" for number in range(1, 61)).over(60)
+    query = singles.best_query()
+    assert (singles.size, query.positive, query.tie_count) == (60, 30, 118264581564861424)
+    assert singles.add("1" * 3 + "0" * 57, True).general.count == 3
+    assert "not not x7" in singles and "x7 or x8" not in singles
+
+
+def test_an_own_space_survives_pickling_with_its_name():
+    fits = hs.space(["x4", "x4 and not x2"], name="guesses").fit(hs.load("four-features"))
+    copy = pickle.loads(pickle.dumps(fits))
+    assert (copy, copy.count, copy.space.name) == (fits, 1, "guesses")
+
+
+def test_subclasses_with_different_settings_are_different_spaces():
+    class First(hs.Space):
+        def __init__(self, count):
+            self.count = count
+
+        def rules(self, domain):
+            return domain.names[: self.count]
+
+    assert [First(count).over(4).size for count in (1, 3)] == [1, 3]
+
+
+@pytest.mark.parametrize(
+    ("rules", "message"), [([], "at least one"), ([3], "not int"), (None, "not NoneType")]
+)
+def test_what_is_not_rules_is_refused(rules, message):
+    with pytest.raises(hs.InputError, match=message):
+        hs.space(rules)
