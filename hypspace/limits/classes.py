@@ -2,7 +2,7 @@
 
 # Members of a space that is built up, and the bits of all their truth tables.
 BUILT_MEMBERS = 1_200_000
-BUILT_BITS = 800_000_000
+BUILT_BITS = 1_000_000_000
 # Combinations tried in one round of building.
 BUILT_TRIALS = 12_000_000
 # Groups of examples that the search for a K-term DNF remembers.

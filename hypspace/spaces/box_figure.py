@@ -36,7 +36,8 @@ def box_figure(fits: VersionSpace) -> Plot | None:
     for mark, rule in enumerate(islice(fits.general, DRAWN_BOXES), 1):
         if rule != FALSE:
             corners = _corners(rule, domain, _HEIGHT * (1 + mark))
-            layers.append(Line([*corners, corners[0]], legend=f"G: {rule}", mark=mark))
+            # The first mark has the colour of S.
+            layers.append(Line([*corners, corners[0]], legend=f"G: {rule}", mark=1 + mark))
     count = fits.general.count
     title = f"{plural(fits.count, 'box fits', 'boxes fit')}" if fits else "No box fits"
     if count > DRAWN_BOXES:

@@ -4,6 +4,7 @@ A truth table is one integer here, whose bit i is the verdict on instance i. Man
 function, so a dictionary keeps the first recipe for each table.
 """
 
+from collections import deque
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import ClassVar, TypeVar
@@ -16,8 +17,11 @@ from hypspace.limits.classes import BUILT_BITS, BUILT_MEMBERS
 from hypspace.logic.rules import Rule
 from hypspace.report.numbers import plural
 from hypspace.versions import Listing, Space
+from hypspace.versions.engine import Engine
 
 Recipe = TypeVar("Recipe")
+# Finding that a space is too large can take a second, and one report asks for it many times.
+_too_large: deque[tuple[Space, Domain]] = deque(maxlen=8)
 
 
 @dataclass(frozen=True, repr=False)
@@ -35,6 +39,11 @@ class Numbered(Space):
     def name(self) -> str:
         return self.pattern.replace("K", str(self.k))
 
+    def engine(self, domain: Domain) -> Engine:
+        if (self, domain) in _too_large:
+            raise self.too_many(domain)
+        return super().engine(domain)
+
     def check_room(self, members: int, domain: Domain) -> None:
         """Raise `LimitError` unless so many members can be built."""
         if members > BUILT_MEMBERS or members * domain.size > BUILT_BITS:
@@ -42,6 +51,7 @@ class Numbered(Space):
 
     def too_many(self, domain: Domain) -> LimitError:
         """The error for a space that cannot be listed."""
+        _too_large.append((self, domain))
         return LimitError(
             f"{self.name} is counted by listing its functions, and on {plural(domain.size, 'instance')} they "
             "are too many; use fewer features or values, or a smaller K"

@@ -5,10 +5,12 @@ last test of each feature has no bit, being the negated XOR of the others. An eq
 that an instance adds up, moved up by one to make room for its label.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import accumulate, combinations
+from functools import cached_property, reduce
+from itertools import accumulate, combinations, product
+from operator import xor
 
 import numpy as np
 from numpy.typing import NDArray
@@ -67,23 +69,16 @@ class Unknowns:
         tests, negated = self.shortest(parity)
         return len(tests), tests, negated if tests else -negated
 
-    def everything(self) -> Iterator[int]:
-        """Every parity, simplest first."""
-        yield from (_ALWAYS, _NEVER)
-        masks: dict[Test, int] = {}
+    @cached_property
+    def tests(self) -> dict[Test, int]:
+        """Each test that a shortest spelling can have, with the parity of that test alone."""
+        parities: dict[Test, int] = {}
         for place, feature in enumerate(self.domain):
             start, stop = self.starts[place : place + 2]
-            masks |= {(place, bit - start): 1 << bit for bit in range(start, stop)}
+            parities |= {(place, bit - start): 1 << bit for bit in range(start, stop)}
             if len(feature.values) > 2:
-                masks[place, stop - start] = (1 << stop) - (1 << start) | 1
-        for size in range(1, sum(len(feature.values) // 2 for feature in self.domain) + 1):
-            for tests in combinations(masks, size):
-                check_time()
-                parity = 0
-                for test in tests:
-                    parity ^= masks[test]
-                if self.shortest(parity)[0] == list(tests):
-                    yield from (parity, parity ^ 1)
+                parities[place, stop - start] = (1 << stop) - (1 << start) | 1
+        return parities
 
     def spell(self, parity: int) -> Rule:
         """A parity as a rule."""
@@ -137,10 +132,7 @@ class Solutions(Engine):
         columns = [as_mask(column) for column in self.unknowns.passed(domain.all_codes()).T]
         tables = {}
         for parity in self._in_order():
-            table = 0
-            for bit in bits(parity):
-                table ^= columns[bit]
-            tables[table] = parity
+            tables[reduce(xor, (columns[bit] for bit in bits(parity)), 0)] = parity
         return listing_of(domain, tables, self.unknowns.spell)
 
     def specific(self) -> Counted[Rule]:
@@ -184,13 +176,39 @@ class Solutions(Engine):
                 parity, ticket = parity | (ticket & 1) << bit, ticket >> 1
         return parity
 
+    def _syndrome(self, parity: int) -> int:
+        check_time()
+        return sum(
+            _unmet(equation, parity) << place for place, equation in enumerate(self.equations.values())
+        )
+
     def _solves(self, parity: int) -> bool:
-        return not any(_unmet(equation, parity) for equation in self.equations.values())
+        return not self._syndrome(parity)
 
     def _in_order(self) -> Iterator[int]:
         if 1 << self.freedom > SORTED_PARITIES:
-            return filter(self._solves, self.unknowns.everything())
+            return self.searched()
         return iter(sorted(map(self._solution, range(1 << self.freedom)), key=self.unknowns.order))
+
+    def searched(self) -> Iterator[int]:
+        """The solutions, simplest first: try each set of tests but the last, and look that one up.
+
+        A *syndrome* says which equations a parity fails. Adding a test flips the same ones in any parity.
+        """
+        yield from filter(self._solves, (_ALWAYS, _NEVER))
+        tests, start = self.unknowns.tests, self._syndrome(_NEVER)
+        flips = {test: self._syndrome(parity) ^ start for test, parity in tests.items()}
+        lasts, ends = defaultdict(list), (start, self._syndrome(_ALWAYS))
+        for test, negated in product(tests, (0, 1)):
+            lasts[flips[test] ^ ends[negated]].append((test, negated))
+        for size in range(sum(len(feature.values) // 2 for feature in self.unknowns.domain)):
+            for firsts in combinations(tests, size):
+                check_time()
+                for last, negated in lasts.get(reduce(xor, map(flips.__getitem__, firsts), 0), ()):
+                    chosen = [*firsts, last]
+                    parity = reduce(xor, map(tests.__getitem__, chosen), negated)
+                    if (not firsts or firsts[-1] < last) and self.unknowns.shortest(parity)[0] == chosen:
+                        yield parity
 
     def _boundary(self, first: int, last: int) -> Counted[Rule]:
         """Each parity but the constants accepts half of the instances, so none of those is below another."""

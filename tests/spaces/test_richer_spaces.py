@@ -137,10 +137,10 @@ def test_the_equations_of_parities_give_what_listing_gives(data):
         assert (solved._engine.generality() == listed._engine.generality()).all()
 
 
-@pytest.mark.parametrize("domain", [*BOOLEAN, *MIXED])
-def test_parities_come_in_the_same_order_when_they_are_too_many_to_sort(domain):
-    unknowns = Solutions.whole(domain).unknowns
-    assert [unknowns.spell(parity) for parity in unknowns.everything()] == list(Parities().over(domain))
+@given(hst.consistent_datasets("parities", st.sampled_from([*BOOLEAN, *MIXED]), max_size=4))
+def test_parities_come_in_the_same_order_when_they_are_too_many_to_sort(data):
+    solutions = Solutions.whole(data.domain).narrowed(data)
+    assert list(map(solutions.unknowns.spell, solutions.searched())) == list(Parities().fit(data))
 
 
 @given(hst.datasets(hst.domains(max_features=3, max_values=4), max_size=5))
