@@ -19,3 +19,16 @@ NOTEBOOK_ROWS = 40
 NOTEBOOK_LETTERS = 2_000
 # Letters of HTML in one display; the blocks past it are counted.
 NOTEBOOK_SIZE = 300_000
+
+# Letters in the address of a view of the live page, which holds any pasted table.
+ADDRESS_LETTERS = 300_000
+# Letters of any one field of the page but the table.
+FIELD_LETTERS = 5_000
+# Instances that can be clicked on the page, and labels that can be changed there.
+BOARD_INSTANCES = 150
+# Features in the page's table of instances.
+BOARD_FEATURES = 30
+# Seconds of work for one view, unless --time-limit says otherwise.
+VIEW_SECONDS = 5.0
+# Open connections to the page.
+CONNECTIONS = 64

@@ -56,12 +56,12 @@ def extent(plot: Plot, place: int) -> tuple[float, float]:
 
 
 def axis_of(plot: Plot, place: int, length: float) -> Axis:
-    """One axis of a plot. One with no name has only the ticks given, and takes no room if nothing varies."""
+    """One axis of a plot. One with no name has only the ticks given, and without any it is short."""
     name, log, (low, high) = plot.axes[place], _is_log(plot, place), extent(plot, place)
     values = _values(plot, place)
     ticks = [(_height(at, log), words) for at, words in _given_ticks(plot, place)]
-    if not name and len(set(values)) == 1:
-        length = 20.0
+    if not name and not ticks and not plot.equal_scales:
+        length = min(length, 130.0 if len(set(values)) > 1 else 20.0)
     if name and not ticks:
         marked = [point[place] for layer in plot.layers if isinstance(layer, Points) for point in layer.at]
         whole = high - low >= 1 and all(value == int(value) for value in marked or values)

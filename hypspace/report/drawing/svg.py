@@ -18,7 +18,7 @@ def to_svg(figure: Figure) -> str:
     return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label="{alt}" '
-            f'width="{scene.width:.0f}pt" height="{scene.height:.0f}pt" style="--width: {scene.width:.0f}pt" '
+            f'width="{scene.width:.0f}pt" height="{scene.height:.0f}pt" style="--width: {scene.width:.0f}" '
             f'viewBox="0 0 {scene.width:.1f} {scene.height:.1f}" '
             f'font-family="{_FONTS}" stroke-linejoin="round">',
             f"<title>{alt}</title>",

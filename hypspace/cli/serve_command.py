@@ -1,0 +1,63 @@
+"""`hypspace serve`."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option, Typer
+
+from hypspace.cli.console import print_text
+from hypspace.cli.running import explaining_errors, with_groups
+from hypspace.cli.source import Source
+from hypspace.limits.rendering import VIEW_SECONDS
+
+if TYPE_CHECKING:
+    from hypspace.web.lessons import Lesson
+
+app = Typer()
+
+
+@app.command()
+@with_groups
+def serve(
+    source: Source,
+    port: Annotated[
+        int, Option("--port", min=0, max=65535, metavar="P", help="The port, or 0 for any.")
+    ] = 8765,
+    no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
+    time_limit: Annotated[
+        float, Option("--time-limit", metavar="SECONDS", help="The most work for one view.")
+    ] = VIEW_SECONDS,
+) -> None:
+    """Open a live page for the lecture hall, on this machine only. Ctrl-C stops it."""
+    import threading
+    import webbrowser
+
+    from hypspace.web.server import LOOPBACK, build_app, build_server, listen
+
+    with explaining_errors():
+        server = build_server(build_app(_first_lesson(source), time_limit))
+        listener = listen(port)
+    address = f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
+    print_text(f"The page is at {address} (Ctrl-C stops it)\n")
+    if not no_browser:
+        # Some browsers are waited for until they close.
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+    with listener, suppress(KeyboardInterrupt):
+        server.run([listener])
+
+
+def _first_lesson(source: Source) -> "Lesson":
+    """A puzzle keeps its questions, unless reading flags change the table that they are about."""
+    from hypspace.teaching.puzzle import load_puzzle
+    from hypspace.web.lessons import Lesson, puzzle_lesson
+
+    if source == Source():
+        return puzzle_lesson("four-features")
+    data = source.load()
+    if source.source not in (None, "-") and replace(source, source=None) == Source():
+        if data.reading.path is None:
+            return puzzle_lesson(data.reading.source)
+        if data.reading.path.suffix.lower() == ".toml":
+            return Lesson.of(load_puzzle(data.reading.path))
+    return Lesson(data.reading.source, data)

@@ -1,0 +1,95 @@
+"""The server. It listens on the loopback address alone, and no request can name a file."""
+
+import asyncio
+import os
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from importlib.resources import files
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
+from starlette.routing import Route
+
+from hypspace.errors import InputError
+from hypspace.limits import limited
+from hypspace.limits.rendering import ADDRESS_LETTERS, CONNECTIONS, VIEW_SECONDS
+from hypspace.report.html import style_sheet
+from hypspace.web.lessons import Lesson
+from hypspace.web.page import Page
+
+LOOPBACK = "127.0.0.1"
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; "
+    "connect-src 'self'; img-src data:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-store",
+}
+# A request may wait for this many views' time, its own included.
+_PATIENCE = 4
+
+
+def build_app(first: Lesson, seconds: float = VIEW_SECONDS) -> Starlette:
+    """The application: one page, its styles and its script."""
+    with limited(time_limit=seconds):
+        page = Page(first, seconds)
+    # One view at a time, since the library's solvers and caches are not made to be shared by threads.
+    worker = ThreadPoolExecutor(1)
+
+    async def view(request: Request) -> Response:
+        work = asyncio.wrap_future(
+            worker.submit(page.render, request.scope["query_string"].decode("latin-1"))
+        )
+        try:
+            status, html = await asyncio.wait_for(work, _PATIENCE * max(seconds, 1))
+        except TimeoutError:
+            return PlainTextResponse("The server is busy; try again in a moment.", 503, _HEADERS)
+        return HTMLResponse(html, status, _HEADERS)
+
+    routes = [
+        Route("/", view),
+        _asset("page.css", "text/css", style_sheet()),
+        _asset("page.js", "text/javascript"),
+    ]
+    # Another site could point its own name at this address, and read the page through the user's browser.
+    hosts = Middleware(TrustedHostMiddleware, allowed_hosts=[LOOPBACK, "localhost"], www_redirect=False)
+    return Starlette(routes=routes, middleware=[hosts])
+
+
+def _asset(name: str, kind: str, opening: str = "") -> Route:
+    text = opening + (files("hypspace.web") / "static" / name).read_text("utf-8")
+
+    async def send(request: Request) -> Response:
+        return Response(text, headers=_HEADERS, media_type=kind)
+
+    return Route(f"/{name}", send)
+
+
+def listen(port: int) -> socket.socket:
+    """A socket on the loopback address. Port 0 stands for any that is free."""
+    try:
+        return socket.create_server((LOOPBACK, port))
+    except OSError as error:
+        reason = os.strerror(error.errno or 0).lower()
+        raise InputError(
+            f"cannot use port {port}: {reason}; give another with --port, or 0 for any"
+        ) from None
+
+
+def build_server(app: Starlette) -> uvicorn.Server:
+    """A quiet server, to be `run` on a socket. It lets in addresses past the limit, so as to say so."""
+    config = uvicorn.Config(
+        app,
+        http="h11",
+        ws="none",
+        lifespan="off",
+        log_level="warning",
+        limit_concurrency=CONNECTIONS,
+        h11_max_incomplete_event_size=8 * ADDRESS_LETTERS,
+        timeout_graceful_shutdown=1,
+    )
+    return uvicorn.Server(config)

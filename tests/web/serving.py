@@ -1,0 +1,21 @@
+"""A server of the tests' own, on a free port of the loopback address."""
+
+import threading
+from contextlib import contextmanager
+
+from hypspace.web.lessons import puzzle_lesson
+from hypspace.web.server import build_app, build_server, listen
+
+
+@contextmanager
+def serving(seconds):
+    server = build_server(build_app(puzzle_lesson("four-features"), seconds))
+    with listen(0) as listener:
+        address = "http://{}:{}/".format(*listener.getsockname())
+        thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
+        thread.start()
+        try:
+            yield address
+        finally:
+            server.should_exit = True
+            thread.join()
