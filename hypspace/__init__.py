@@ -31,6 +31,7 @@ _HOMES = {
     "learning.selection": ["select"],
     "learning.overfitting": ["overfitting"],
     "learning.badges": ["badges"],
+    "teaching": ["load_puzzle", "mark", "mark_class", "new_puzzle", "worksheets"],
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
 __all__ = sorted(_HOME_OF)

@@ -121,6 +121,14 @@ class Domain:
         """Every instance, lazily, with the last feature changing fastest."""
         return itertools.product(*(feature.values for feature in self))
 
+    def numbered(self, number: int) -> Instance:
+        """The instance at a place in the order of `instances`, from 0."""
+        values = []
+        for feature in reversed(self.features):
+            number, code = divmod(number, len(feature.values))
+            values.append(feature.values[code])
+        return tuple(reversed(values))
+
     def all_codes(self) -> Codes:
         """The codes of every instance, in the order of `instances`."""
         if self.size * len(self) > LISTED_CELLS:

@@ -1,7 +1,7 @@
 """What all feature makers share: they learn from training rows alone, and then treat any rows alike."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
@@ -114,7 +114,7 @@ def refit(train: Dataset, test: Dataset) -> tuple[Dataset, Dataset]:
     return train, test
 
 
-def replacing(domain: Domain, codes: Codes, new: dict[str, Sequence[Made]]) -> list[Made]:
+def replacing(domain: Domain, codes: Codes, new: Mapping[str, Sequence[Made]]) -> list[Made]:
     """The columns of a table, with `new` ones standing in for those named."""
     return [
         made

@@ -72,13 +72,10 @@ class Comparison(Finding):
 
     def _plot(self) -> Plot:
         layers = []
-        for key, tone in (
-            ("train_error", Tone.NEGATIVE),
-            ("test_error", Tone.POSITIVE),
-            ("true_error", Tone.PLAIN),
-        ):
-            errors = [getattr(score, key) for score in self.results]
-            if points := [(float(error), -place) for place, error in enumerate(errors) if error is not None]:
+        # Each kind of error is lifted by its own amount, so that equal ones do not hide each other.
+        for key, tone, lift in _MARKERS:
+            errors = enumerate(getattr(score, key) for score in self.results)
+            if points := [(float(error), lift - place) for place, error in errors if error is not None]:
                 layers.append(Points(points, tone, _TITLES[key]))
         names = [(-place, score.learner) for place, score in enumerate(self.results)]
         return Plot("errors", "The errors of each learner.", ["error", "learner"], layers, ticks=[[], names])
@@ -90,6 +87,11 @@ _TITLES = {
     "spread": "± between splits",
     "true_error": "true error",
 }
+_MARKERS = (
+    ("train_error", Tone.NEGATIVE, 0.15),
+    ("test_error", Tone.POSITIVE, 0),
+    ("true_error", Tone.PLAIN, -0.15),
+)
 
 
 def compare(data: Dataset, learners: Any, **options: Any) -> Comparison:

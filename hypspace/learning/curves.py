@@ -54,12 +54,11 @@ class LearningCurve(Finding):
             Line(
                 [(size, float(getattr(score, key))) for size, score in zip(self.sizes, curve, strict=True)],
                 legend=f"{curve[0].learner}, {part}",
-                mark=mark,
-                dashed=part == "training",
+                mark=2 * place + mark,
             )
-            for mark, curve in enumerate(self.results, 1)
+            for place, curve in enumerate(self.results)
             if curve[0].test_error is not None
-            for part, key in (("test", "test_error"), ("training", "train_error"))
+            for mark, part, key in ((1, "test", "test_error"), (2, "training", "train_error"))
         ]
         yield Plot("curve", "Errors by the number of training rows.", ["training rows", "error"], lines)
 

@@ -17,11 +17,12 @@ from hypspace.learning.settings import Settings
 from hypspace.learning.unit import Floats
 from hypspace.limits import check_time, timed
 from hypspace.limits.learners import SPELLED_VOTERS
-from hypspace.logic.evaluation import Truths
+from hypspace.logic.evaluation import Truths, evaluate
 from hypspace.logic.rules import AtLeast, Rule
 from hypspace.report import Block, Heading, Inline, Line, Plot, Points, Table, Text, Tone
 from hypspace.report.numbers import exact, plural, readable
 from hypspace.versions import Space
+from hypspace.versions.engine import Engine
 from hypspace.versions.space import whole
 from hypspace.versions.version_space import VersionSpace
 
@@ -49,21 +50,39 @@ class Ballot:
 def halving(data: Dataset, settings: Settings, space: Space) -> "Halving":
     """One pass is enough, since every member that is left fits the rows so far."""
     fits = space.fit(data)
-    members, steps = whole(space, data.domain), []
-    for example in data:
-        check_time(f"row {example.number:,}")
-        accepting, rejecting = (
-            members.narrowed(Dataset.from_rows(data.domain, [example.instance], [label]))
-            for label in (True, False)
-        )
-        steps.append(Ballot(example.number, accepting.count(), rejecting.count(), example.positive))
-        members = accepting if example.positive else rejecting
-        if steps[-1].left == 0:
+    steps = []
+    for ballot in _ballots(whole(space, data.domain), data):
+        steps.append(ballot)
+        if ballot.left == 0:
             break
     method = (
         f"Halving over {space.name}, which has {plural(fits.size, 'member')}. A tied vote predicts positive."
     )
     return Halving(data, method, fits, fits.size, tuple(steps))
+
+
+def _ballots(members: Engine, data: Dataset) -> Iterator[Ballot]:
+    """The votes on each row in turn, among the members that were right on all before it."""
+    for seen, example in enumerate(data, 1):
+        check_time(f"row {example.number:,}")
+        accepting, rejecting = (
+            members.narrowed(Dataset.from_rows(data.domain, [example.instance], [label]))
+            for label in (True, False)
+        )
+        yield (ballot := Ballot(example.number, accepting.count(), rejecting.count(), example.positive))
+        members = accepting if example.positive else rejecting
+        # With far fewer members than rows to come, it is quicker to try each member on all of them.
+        if ballot.left < (len(data) - seen) // 10:
+            yield from _roll_calls(list(members.members()), data.take(slice(seen, None)))
+            return
+
+
+def _roll_calls(members: list[Rule], data: Dataset) -> Iterator[Ballot]:
+    verdicts = np.array([evaluate(member, data.domain, data.codes) for member in members])
+    alive = np.ones(len(members), bool)
+    for row, label, accepts in zip(data.numbers.tolist(), data.positive.tolist(), verdicts.T, strict=True):
+        yield Ballot(row, int((alive & accepts).sum()), int((alive & ~accepts).sum()), label)
+        alive &= accepts == label
 
 
 @dataclass(frozen=True, repr=False)

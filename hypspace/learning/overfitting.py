@@ -105,10 +105,10 @@ class Overfitting(Result):
 
     def _fit_plot(self, degree: int) -> Plot:
         x, y = np.array(self.points).T
-        curve = _fit(x, y, degree, at=_TEST_X)
+        along = np.linspace(0, 1, 200)
         layers: list[Line | Points] = [
             Line(np.c_[_TEST_X, self.truth].tolist(), Tone.QUIET, "truth", dashed=True),
-            Line(np.c_[_TEST_X, curve].tolist(), Tone.POSITIVE, "fit"),
+            Line(np.c_[along, _fit(x, y, degree, at=along)].tolist(), Tone.POSITIVE, "fit"),
             Points(self.points),
         ]
         alt = f"The polynomial of degree {degree} that fits the points best"

@@ -13,7 +13,7 @@ _BADGE = re.compile(r"([-+−–?])\s*+([^\W\d_][^\t;|]*)")
 _SAMPLE_LINES = 200
 
 
-def is_badges(text: str) -> bool:
+def is_badges(text: str, label: str | None) -> bool:
     """Whether signs lead names. In a table with its label first, the words recur or stand in columns."""
     lines = [line for _, line in islice(numbered_lines(text, comment="#"), _SAMPLE_LINES)]
     names = [found[2].split() for found in map(_BADGE.fullmatch, lines) if found]
@@ -27,7 +27,10 @@ def is_badges(text: str) -> bool:
     commonest = max(Counter(map(len, names)).values())
     if commonest < 0.9 * len(names):
         return True
-    return len(set(words)) > 0.7 * len(words) and not any(word[-1].isdigit() for word in words)
+    # Only a table needs to be told where its label is.
+    return (
+        label is None and len(set(words)) > 0.7 * len(words) and not any(word[-1].isdigit() for word in words)
+    )
 
 
 def read_badges(text: str) -> Table:

@@ -207,7 +207,8 @@ def _labels(table: Table, roles: Roles, flags: Flags) -> tuple[Target, NDArray[n
         raise InputError(
             f"no row has a label in {name}; if the label is another column, name it with --label"
         )
-    column, notes = column.take(known), ()
+    column = column.take(known)
+    notes: tuple[str, ...] = ()
     if declared:
         found = _declared(table.take(known), column, CategoricalFeature(name, declared))
         column = Column.of(declared, found.codes)

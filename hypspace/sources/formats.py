@@ -45,7 +45,7 @@ def table_in_text(text: str, flags: Flags, header: HeaderTest) -> Table:
             return read_pla(text, flags.label)
         if is_markdown(text):
             return read_markdown(text, header)
-        if is_badges(text):
+        if is_badges(text, flags.label):
             return read_badges(text)
     return _table_in_grid(read_delimited(text, flags.delimiter), flags, header, "line")
 

@@ -46,7 +46,8 @@ def read_formula(formula: str | Rule, features: Features | None, flags: Flags) -
     text = str(rule)
     source = f"truth table of {text if len(text) <= _SHOWN_LENGTH else text[:_SHOWN_LENGTH] + '…'}"
     labels = (truths != truths[0]).astype(np.int32)
-    return Dataset(domain, target, codes, labels, np.arange(1, len(codes) + 1), reading=Reading(source))
+    numbers = np.arange(1, len(codes) + 1, dtype=np.int32)
+    return Dataset(domain, target, codes, labels, numbers, reading=Reading(source))
 
 
 def declared_domain(formula: str | Rule | None, features: Features | None, flags: Flags) -> Domain:

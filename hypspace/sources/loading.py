@@ -42,11 +42,11 @@ def load(source: Any, *, like: Dataset | None = None, **options: Unpack[Options]
     return _from(name, path, data)
 
 
-def read_text(text: str, *, name: str = "pasted text", **options: Unpack[Options]) -> Dataset:
+def read_text(content: str, *, name: str = "pasted text", **options: Unpack[Options]) -> Dataset:
     """The examples in a text of any format. It is never taken for a path or a puzzle's name."""
     flags = Flags.of(options)
     with naming(name):
-        return _from(name, None, _read(text, flags))
+        return _from(name, None, _read(content, flags))
 
 
 def read_puzzle(puzzle: Mapping[str, Any], flags: Flags, like: Dataset | None = None) -> Dataset:

@@ -140,7 +140,8 @@ def _table(names: Sequence[object] | None, cells: Iterable[Any]) -> Table:
             f"its columns have from {lengths[0]} to {lengths[-1]} values; make them equally long"
         )
     check_size(sum(lengths), len(columns))
-    return Table(columns, names and [*map(cell_text, names)], np.arange(1, sum(lengths) + 1), unit="row")
+    header = None if names is None else [*map(cell_text, names)]
+    return Table(columns, header, np.arange(1, sum(lengths) + 1), unit="row")
 
 
 def _column(values: Any) -> Column:
@@ -150,5 +151,5 @@ def _column(values: Any) -> Column:
         distinct, codes = np.unique(values, return_inverse=True)
         return Column.of([*map(cell_text, distinct)], codes)
     places: dict[str, int] = defaultdict(count().__next__)
-    codes = np.array([places[cell_text(value)] for value in values], np.int32)
-    return Column(tuple(places), codes)
+    numbered = np.array([places[cell_text(value)] for value in values], np.int32)
+    return Column(tuple(places), numbered)

@@ -123,9 +123,9 @@ def text_column(given: str, names: Sequence[str]) -> tuple[str, tuple[str, ...]]
 
 def _ids(table: Table, label: int | None) -> set[int]:
     """Ids stand at either end, and leave a label and a feature behind."""
-    rest, ids = [place for place in range(len(table.columns)) if place != label], set()
+    rest, ids = list(range(len(table.columns))), set()
     for end in (0, -1):
-        while len(rest) > 1 + (label is None) and _is_id(table, rest[end], label is None and end == -1):
+        while len(rest) > 2 and rest[end] != label and _is_id(table, rest[end], label is None and end == -1):
             ids.add(rest.pop(end))
     return ids
 
@@ -175,12 +175,16 @@ def _renamed(table: Table, names: Sequence[str], features: Sequence[int]) -> Ite
 
 
 def _hints(table: Table, names: Sequence[str], features: Sequence[int], wanted: set[int]) -> Iterator[str]:
-    if len(table) >= _HINT_ROWS and len(features) > 1:
-        for place in features:
-            column = table.columns[place]
-            if place in wanted or not _all_differ(column):
-                continue
-            named = _ID_NAME.fullmatch(names[place])
-            if named or counts_rows(column) or not any(map(is_numeral, column.words)):
-                yield f"{names[place]} differs in every row (if it is an id, add --ignore {place + 1})"
-                return
+    for place in features if len(table) >= _HINT_ROWS else ():
+        column, name = table.columns[place], names[place]
+        if place in wanted or not _all_differ(column):
+            continue
+        words = not any(map(is_numeral, column.words))
+        cures = []
+        if len(features) > 1 and (words or _ID_NAME.fullmatch(name) or counts_rows(column)):
+            cures.append(f"--ignore {place + 1} if it is an id")
+        if words and all(" " in word for word in column.words):
+            cures.append(f"--text {place + 1} if it is text")
+        if cures:
+            yield f"{name} differs in every row (add {', or '.join(cures)})"
+            return

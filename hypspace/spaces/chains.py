@@ -20,8 +20,9 @@ from hypspace.spaces.steps import Step, Test, tests_on
 from hypspace.versions import Listing
 
 # A truth table, the number of steps, the place of the first among all steps, and the rest of the chain.
-# A chain of no steps ends in None. These are plain tuples, since there can be a million.
-Chain: TypeAlias = tuple[int, int, float, "Chain | None"]
+# A chain of no steps has a place past the last, and ends in None.
+# These are plain tuples, since there can be a million.
+Chain: TypeAlias = tuple[int, int, int, "Chain | None"]
 
 
 class Chains(Numbered, ABC):
@@ -64,7 +65,7 @@ class Chains(Numbered, ABC):
         def spell(chain: Chain) -> Rule:
             chosen = []
             while chain[3] is not None:
-                chosen.append(steps[int(chain[2])])
+                chosen.append(steps[chain[2]])
                 chain = chain[3]
             return self._rule(chosen, chain[0] != 0)
 
@@ -103,12 +104,13 @@ class Chains(Numbered, ABC):
     def _members(self, steps: Sequence[Step], domain: Domain) -> dict[int, Chain]:
         """The first chain for each function."""
         constants = [(1 << domain.size) - 1, 0] if self.length() else [0]
-        first: dict[int, Chain] = {table: (table, 0, math.inf, None) for table in constants}
+        first: dict[int, Chain] = {table: (table, 0, len(steps), None) for table in constants}
         # By number of tests, the chains that may grow. With a limit on steps, later but shorter ones too.
-        levels, shortest = [list(first.values()) if self.length() else []], {}
+        levels = [list(first.values()) if self.length() else []]
+        shortest: dict[int, int] = {}
         limit, widest = self.length(), len(steps[-1].tests) if steps else 1
         while any(levels[-widest:]):
-            grown = []
+            grown: list[Chain] = []
             for place, step, tails in self._trials(steps, levels, domain):
                 check_time(f"{len(first):,} functions")
                 self.check_room(len(first) + len(shortest), domain)

@@ -72,7 +72,8 @@ def _excluding(wrong: int, right: int, tests: Sequence[Test], width: int) -> lis
                 return
             yield [*chosen, test], rows & test.rows, useful[place + 1 :]
 
-    nodes = depth_first(([], wrong | right, tests), longer)
+    nothing: list[Test] = []
+    nodes = depth_first((nothing, wrong | right, tests), longer)
     return next((needed_tests(chosen, wrong) for chosen, rows, _ in nodes if not rows & wrong), None)
 
 

@@ -96,9 +96,7 @@ def _decision(search: Search, root: Problem, rows: Rows) -> Decision:
     problem = search.problem(search.sets.of(rows.places), root.depth - rows.depth)
     if not problem.cut:
         return rows.majority
-    if problem.outright:
-        for part in search.below(problem, problem.cut):
-            search.solve(part, part.high)
+    search.unfold(problem)
     return _centred(problem.cut.split, rows)
 
 

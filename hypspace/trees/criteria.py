@@ -154,7 +154,9 @@ def criterion_named(name: str) -> Criterion:
 
 def _gain(impurity: Callable[[Sequence[Rational]], Fraction], branches: Branches) -> Fraction:
     before = _merged(branches)
-    return impurity(before) - sum(sum(branch) * impurity(branch) for branch in branches) / sum(before)
+    return impurity(before) - Fraction(
+        sum(sum(branch) * impurity(branch) for branch in branches), sum(before)
+    )
 
 
 def _merged(branches: Sequence[Sequence[Any]]) -> list[Any]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from hypspace.limits import Attempts, Incomplete
-from hypspace.report import Block, Heading, Table, Text, Tone
+from hypspace.report import Block, Heading, Inline, Table, Text, Tone
 from hypspace.report.numbers import exact, plural
 from hypspace.trees import graphs, working
 from hypspace.trees.best import Best
@@ -87,12 +87,14 @@ class GrownTree(DecisionTree):
             yield from self.trial.blocks()
         if self.asked:
             yield Heading("Paths")
-            rows = [[", ".join(route.instance), route.text(), route.says] for route in self.asked]
+            rows: list[list[Inline]] = [
+                [", ".join(route.instance), route.text(), route.says] for route in self.asked
+            ]
             yield Table(["instance", "path", "the tree says"], rows)
 
     def _ties(self) -> Iterator[Block]:
         yield Heading(f"ID3 allows {plural(self.valid_trees, 'tree')}")
-        rows = [
+        rows: list[list[Inline]] = [
             [str(number), str(tree.leaves), tree.one_line()] for number, tree in enumerate(self.tied_trees, 1)
         ]
         if rows:

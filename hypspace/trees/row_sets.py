@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +23,10 @@ class Cut(NamedTuple):
 
     split: Split
     branches: tuple[int, ...]
+
+
+# A split, and the parts into which it parts some rows.
+Parting: TypeAlias = tuple[Cut, list[int]]
 
 
 class RowSets:
@@ -65,9 +69,9 @@ class RowSets:
             )
         return [self.cut(found.split(number)) for number in found.in_order(range(len(found)))]
 
-    def partings(self, rows: int) -> list[tuple[Cut, list[int]]]:
+    def partings(self, rows: int) -> list[Parting]:
         """The splits that part some rows, with the parts. Of splits that part them alike, the first."""
-        distinct: dict[tuple[int, ...], tuple[Cut, list[int]]] = {}
+        distinct: dict[tuple[int, ...], Parting] = {}
         for cut in self.cuts:
             parts = [rows & branch for branch in cut.branches]
             if rows not in parts:

@@ -13,10 +13,12 @@ from hypspace.errors import LimitError
 from hypspace.limits import check_time
 from hypspace.limits.trees import REMEMBERED_BYTES, SEARCH_LEVELS
 from hypspace.trees import shallow
-from hypspace.trees.row_sets import Cut, RowSets
+from hypspace.trees.row_sets import Cut, Parting, RowSets
 from hypspace.trees.shallow import Prices
 
 _ENTRY_BYTES = 250
+# With fewer splits, a search under a tight budget is quicker than a closed form.
+_MANY_SPLITS = 30
 
 
 @dataclass(slots=True)
@@ -69,7 +71,7 @@ class Search:
         if problem.low >= budget:
             return
         partings = self.sets.partings(problem.rows)
-        if self._solved_outright(problem, partings):
+        if self._solved_outright(problem, budget, partings):
             return
         self._check_limits(level)
         splits = [(cut, [self.problem(part, problem.depth - 1) for part in parts]) for cut, parts in partings]
@@ -81,6 +83,7 @@ class Search:
             for part in parts:
                 if total >= budget:
                     break
+                check_time()
                 others = total - part.low
                 self.solve(part, budget - others, level + 1)
                 total = others + part.low
@@ -101,26 +104,45 @@ class Search:
             lost = (neighbour.rows & ~part.rows).bit_count()
             part.low = max(part.low, neighbour.low - lost * self.prices.error)
 
-    def _solved_outright(self, problem: Problem, partings: list[tuple[Cut, list[int]]]) -> bool:
-        """Solve a problem in closed form, if it is shallow enough."""
-        rows, sets = problem.rows, self.sets
-        if problem.depth > 3 or not partings:
-            return False
+    def _solved_outright(self, problem: Problem, budget: int, partings: list[Parting]) -> bool:
+        """Use a closed form if the depth is small, or if the budget pays for too few leaves to go deep."""
+        # Depths to try, each with the least that any other tree could cost.
+        depths = [(problem.depth, problem.high)]
+        if len(partings) >= _MANY_SPLITS:
+            floor = self.prices.error * (problem.rows & self.sets.outvoted).bit_count()
+            leaves = (budget - 1 - floor) // self.prices.leaf
+            depths.append((leaves - 1, floor + (leaves + 1) * self.prices.leaf))
+        for depth, if_deeper in depths:
+            costs = self._closed_form(problem.rows, depth, partings)
+            if costs is not None:
+                cost = int(costs.min())
+                if cost < min(problem.high, if_deeper):
+                    problem.high, problem.cut, problem.outright = cost, partings[costs.argmin()][0], True
+                problem.low = min(problem.high, if_deeper)
+                return True
+        return False
+
+    def _closed_form(self, rows: int, depth: float, partings: list[Parting]) -> shallow.Array | None:
+        """For each split, the cost of the cheapest tree that starts with it."""
+        if depth > 3 or not partings:
+            return None
         arities = np.array([len(parts) for _, parts in partings])
-        classes = sum(bool(members & rows) for members in sets.classes)
-        if problem.depth <= 2:
-            branches = sets.by_class([part for _, parts in partings for part in parts], rows)
-            costs = shallow.up_to_two_levels(branches, arities, int(problem.depth), self.prices)
-        elif classes == arities.max() == 2 and shallow.three_levels_fit(len(arities), rows.bit_count()):
-            one, other = sets.by_class([rows, *(parts[0] for _, parts in partings)], rows)
-            costs = shallow.three_levels(one, other, self.prices)
-        else:
-            return False
-        if costs.min() < problem.high:
-            problem.high, problem.cut = int(costs.min()), partings[costs.argmin()][0]
-            problem.outright = True
-        problem.low = problem.high
-        return True
+        if depth <= 2:
+            branches = self.sets.by_class([part for _, parts in partings for part in parts], rows)
+            return shallow.up_to_two_levels(branches, arities, int(depth), self.prices)
+        classes = sum(bool(members & rows) for members in self.sets.classes)
+        if classes == arities.max() == 2 and shallow.three_levels_fit(len(arities), rows.bit_count()):
+            one, other = self.sets.by_class([rows, *(parts[0] for _, parts in partings)], rows)
+            return shallow.three_levels(one, other, self.prices)
+        return None
+
+    def unfold(self, problem: Problem) -> None:
+        """Solve the problems below one that was solved outright, which names only its first split."""
+        if problem.cut and problem.outright:
+            parts = self.below(problem, problem.cut)
+            for part in parts:
+                others = sum(other.low for other in parts) - part.low
+                self.solve(part, problem.high - others + 1)
 
     def _check_limits(self, level: int) -> None:
         check_time(f"{len(self._problems):,} sets of rows")

@@ -69,9 +69,10 @@ def up_to_two_levels(branches: Sequence[Sets], arities: Array, depth: int, price
 
 
 def three_levels(one: Sets, other: Sets, prices: Prices) -> Array:
-    """The same at depth 3, for two classes and two-way splits, given all rows and then one branch of each split.
+    """The same at depth 3, for two classes and two-way splits.
 
-    A leaf is right on as many more rows than it is wrong on as one class leads the other by.
+    The sets are all the rows, and then one branch of each split. A leaf's errors are half of its rows less
+    the lead that one class has over the other.
     """
     count = one.shape[1]
     kind = np.int16 if 64 * (len(one) + len(other)) < 2**14 else np.int32
@@ -79,7 +80,7 @@ def three_levels(one: Sets, other: Sets, prices: Prices) -> Array:
     ones, others = (overlaps(sets, sets[:, first] & sets[:, second], kind) for sets in (one, other))
 
     # For the rows that pass a pair of tests: their number, their lead, and their lead within each test.
-    # Pairs with "all rows", which come first, give the single tests. The other outcomes follow by subtraction.
+    # Pairs with all the rows come first, and give the single tests. The other outcomes follow by subtraction.
     both = np.vstack([ones[0] + others[0], ones - others])
     ends = np.empty((2, 2, *both.shape), kind)
     ends[0, 0] = both
@@ -104,7 +105,7 @@ def three_levels_fit(tests: int, rows: int) -> bool:
 
 @lru_cache(maxsize=64)
 def _pairs(count: int) -> tuple[Array, Array, Array]:
-    """Each pair's first and second test, and for a root and a test below it, the place of their pair's cost."""
+    """Each pair's first and second test, and for a root and a test below it, the place of their cost."""
     first, second = np.triu_indices(count)
     places = np.empty((count, count), np.intp)
     places[second, first] = np.arange(len(first)) + len(first)

@@ -8,7 +8,7 @@ import numpy as np
 
 from hypspace.data import Dataset
 from hypspace.data.describe import opening_line, reading_facts
-from hypspace.report import Block, Heading, Table, Text, Tone
+from hypspace.report import Block, Heading, Inline, Table, Text, Tone
 from hypspace.report.numbers import plural
 from hypspace.trees.routing import Route, encoded, predicted, routes
 from hypspace.trees.tree import Tree
@@ -49,7 +49,7 @@ class Trial:
             yield Text(
                 f"The tree is wrong on {len(self.wrong):,} of {plural(len(self.data), 'row')} ({share:.4f})."
             )
-        rows = [
+        rows: list[list[Inline]] = [
             [str(number), route.text(), route.says, label or "", _verdict(label, route)]
             for number, label, route in self.shown
         ]

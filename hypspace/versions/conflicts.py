@@ -50,7 +50,7 @@ def find_conflict(space: Space, data: Dataset) -> Conflict:
     if pairs and all(anything_fits(space, data.rows([row])) for row in pairs[0]):
         minimal = np.flatnonzero(np.isin(data.numbers, pairs[0])).tolist()
     else:
-        minimal = _minimal(space, data)
+        minimal = minimal_conflict(space, data)
     places, smallest = minimal, len(minimal) <= 1
     if not smallest and len(data) <= SMALLEST_CONFLICT_ROWS:
         try:
@@ -61,8 +61,11 @@ def find_conflict(space: Space, data: Dataset) -> Conflict:
     return Conflict(tuple(data.numbers[sorted(places)].tolist()), smallest)
 
 
-def _minimal(space: Space, data: Dataset) -> list[int]:
-    """The last row of a shortest fatal prefix is needed. Keep it, and look again among those before it."""
+def minimal_conflict(space: Space, data: Dataset) -> list[int]:
+    """The places of examples that nothing fits, none of which can be spared.
+
+    The last row of a shortest fatal prefix is needed. Keep it, and look again among those before it.
+    """
     needed: list[int] = []
     while length := fatal_prefix(space, data, needed, needed[-1] if needed else len(data)):
         needed.append(length - 1)

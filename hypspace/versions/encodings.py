@@ -55,7 +55,7 @@ class OneDecides(Parameters):
             yield self.ordinary & self.diagrams.all_of(allowed)
         clauses = np.where(can_signal, loud, -1)[np.argsort(can_signal.sum(axis=1), kind="stable")]
         for clause in {clause.tobytes(): clause for clause in clauses}.values():
-            signals = [self.signal(place, clause[place]) for place in np.flatnonzero(clause >= 0)]
+            signals = [self.signal(place, clause[place]) for place in np.flatnonzero(clause >= 0).tolist()]
             yield self.constant | self.diagrams.any_of(signals)
 
     def steps(self) -> Iterator[Step]:

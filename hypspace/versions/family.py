@@ -116,7 +116,7 @@ class Family(Space, ABC):
         step = max(1, QUICKLY_LISTED_CELLS // domain.size)
         tables = [
             pack(_passed(masks[start : start + step], domain) >= least[start : start + step, None])
-            for start in range(0, len(members), step)
+            for start in range(0, max(1, len(members)), step)
         ]
         keys = [self.ticket(member, row) for member, row in zip(members, masks.tolist(), strict=True)]
         tickets = np.argsort(sorted(range(len(keys)), key=keys.__getitem__))
@@ -155,5 +155,5 @@ def _passed(masks: np.ndarray, domain: Domain) -> np.ndarray:
         menu, choices = np.unique(column, return_inverse=True)
         bits = bits_of(Domain([feature]), np.arange(len(feature.values))).tolist()
         passes = np.array([[mask >> bit & 1 for bit in bits] for mask in menu], np.uint8)[choices]
-        passed = (passes[:, :, None] + passed[:, None, :]).reshape(len(masks), -1)
+        passed = (passes[:, :, None] + passed[:, None, :]).reshape(len(masks), len(bits) * passed.shape[1])
     return passed

@@ -23,7 +23,7 @@ class Lattice:
         # Only whether a sum is zero matters, so floats are exact here, and much faster.
         below = (generality & ~np.eye(len(members), dtype=bool)).astype(np.float32)
         edges = np.argwhere((below > 0) & (below @ below == 0))
-        return cls(members, tuple(map(tuple, edges.tolist())))
+        return cls(members, tuple((lower, upper) for lower, upper in edges.tolist()))
 
     def to_networkx(self) -> Any:
         """A `DiGraph` whose nodes are the rules, each with the truth values `specific` and `general`."""

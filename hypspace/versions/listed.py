@@ -58,8 +58,7 @@ class Listed(Engine):
         votes = sum(unpack(tables, domain.size).sum(axis=0, dtype=np.int64) for tables in batches)
         minority = np.minimum(votes, self.count() - votes)
         best = np.flatnonzero(minority == minority.max())
-        shape = [len(feature.values) for feature in domain]
-        return Counted(len(best), lambda: (domain.decode(np.unravel_index(each, shape)) for each in best))
+        return Counted(len(best), lambda: map(domain.numbered, best.tolist()))
 
     def fewest_errors(self, data: Dataset) -> tuple[int, Engine]:
         tally, errors = self._tally(data), np.zeros(self.count(), np.int64)
@@ -83,7 +82,7 @@ class Listed(Engine):
         return Counted(len(found), least.members)
 
     def _above(self, table: Tables, view: Callable[[Tables], Tables]) -> NDArray[np.bool_]:
-        return ~self._each(lambda tables: (view(table) & ~view(tables)).any(axis=1))
+        return ~self._each(lambda tables: np.any(view(table) & ~view(tables), axis=1))
 
     def _tally(self, data: Dataset) -> NDArray[np.int64]:
         """How often each instance is a positive example, and how often a negative one."""

@@ -100,10 +100,9 @@ class Space:
         data = Dataset.from_rows(domain, [], [])
         while (guess := self.witness(data)) is not None:
             check_time()
-            verdict = equivalent(guess, rule, domain)
-            if verdict:
+            instance = equivalent(guess, rule, domain).differ_on
+            if instance is None:
                 return True
-            instance = domain.instance(verdict.differ_on)
             data = data.with_example(instance, accepts(rule, domain, instance))
         return False
 

@@ -45,7 +45,8 @@ def most_even_splits(parameters: Parameters, members: "Diagram") -> Counted[Inst
         low, high = sorted(2 * parameters.count(accepting) - total for accepting in ends)
         return Branch(max(low, -high, 0), abs(low + high), low == high, choices)
 
-    best, found, waiting = total, [], [branch(())]
+    found: list[dict[int, Choice]] = []
+    best, waiting = total, [branch(())]
     while waiting:
         gap, _, settled, choices = waiting.pop()
         if gap > best:

@@ -96,7 +96,7 @@ def _rejected(survey: "Survey") -> Iterator[Block]:
     yield Heading("Rejected, each by its first counterexample")
     pairs, domain = survey.rejected or (), survey.data.domain
     examples = survey.data.rows(row for _, row in pairs)
-    rows = [
+    rows: list[list[Inline]] = [
         [
             rule.formula(),
             str(example.number),
@@ -117,7 +117,9 @@ def _rejected(survey: "Survey") -> Iterator[Block]:
 
 def _find_s(run: FindS) -> Iterator[Block]:
     yield Heading("Find-S")
-    steps = [[f"row {row}" if row else "the start", rule.formula()] for row, rule in run.steps]
+    steps: list[list[Inline]] = [
+        [f"row {row}" if row else "the start", rule.formula()] for row, rule in run.steps
+    ]
     yield Table(["after", "hypothesis"], steps)
     if run.tied:
         yield Text("Where several members were as specific, the first was taken.", tone=Tone.QUIET)

@@ -64,7 +64,7 @@ class Surveyor:
             bool(fits),
             self.limit,
             frozenset(self.parts),
-            self._gaps(),
+            tuple(self._gaps()),
             figures=figures or (),
             **self.parts,
         )
@@ -97,15 +97,15 @@ class Surveyor:
         else:
             self._part(key, compute, share)
 
-    def _gaps(self) -> tuple[Incomplete, ...]:
-        """A boundary that is missing takes its count with it."""
-        gaps = self.attempts.incomplete
-        counts = [
-            Incomplete(f"{gap.key}_count", gap.reason)
-            for gap in gaps
-            if gap.key.endswith(("specific", "general"))
-        ]
-        return (*gaps, *counts)
+    def _gaps(self) -> Iterator[Incomplete]:
+        """A gap for each null in the JSON: a boundary has a count beside it, and a vote has two sides."""
+        for gap in self.attempts.incomplete:
+            if gap.key.endswith(("specific", "general")):
+                yield from (gap, replace(gap, key=f"{gap.key}_count"))
+            elif gap.key.startswith("votes") and gap.key.endswith("]"):
+                yield from (replace(gap, key=f"{gap.key}.{side}") for side in ("positive", "negative"))
+            else:
+                yield gap
 
     def _closest(self) -> tuple[int, Excerpt]:
         errors, members = self.fits.closest()

@@ -7,7 +7,7 @@ from importlib import import_module
 from multiprocessing import get_context
 from pathlib import Path
 
-from tests.benchmarks.harness import BENCHMARKS, Skip, seconds
+from tests.benchmarks.harness import BENCHMARKS, Skip
 
 
 def measure(name):
@@ -16,19 +16,21 @@ def measure(name):
         race = BENCHMARKS[name]()
     except Skip as reason:
         return f"| {name} | skipped: {reason} |"
-    ours, peers = [seconds(race.ours)], []
+    ours, peers = [race.cost(race.ours)], []
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     for turn in range(race.repeats):
-        peers += [seconds(race.peer)] if race.peer else []
-        ours += [seconds(race.ours)] if turn else []
+        peers += [race.cost(race.peer)] if race.peer else []
+        ours += [race.cost(race.ours)] if turn else []
     score = min(ours) / min(peers, default=1)
     met = score <= race.goal and peak <= (race.megabytes or peak)
     against = (
-        f"{min(peers):.3g} s {race.peer_name} | {score:.2g} | {race.goal:g}"
+        f"{min(peers):.3g} {race.unit} {race.peer_name} | {score:.2g} | {race.goal:g}"
         if peers
         else f"| | {race.goal:g} s"
     )
-    return f"| {name} | {min(ours):.3g} s | {against} | {peak:.0f} MB | {'met' if met else 'MISSED'} |"
+    return (
+        f"| {name} | {min(ours):.3g} {race.unit} | {against} | {peak:.0f} MB | {'met' if met else 'MISSED'} |"
+    )
 
 
 if __name__ == "__main__":

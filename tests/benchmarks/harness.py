@@ -2,11 +2,26 @@
 
 import os
 import time
+import tracemalloc
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 FILES = Path(__file__).parent.parent / "files"
+
+
+def seconds(work):
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def megabytes_allocated(work):
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 2**20
 
 
 @dataclass(frozen=True)
@@ -22,6 +37,8 @@ class Race:
     peer_name: str = ""
     repeats: int = 3
     megabytes: int | None = None
+    cost: Callable[[Callable[[], object]], float] = seconds
+    unit: str = "s"
 
 
 class Skip(Exception):
@@ -45,9 +62,3 @@ def data_file(path):
     if "HYPSPACE_DATA" not in os.environ:
         raise Skip("set HYPSPACE_DATA")
     return Path(os.environ["HYPSPACE_DATA"]) / path
-
-
-def seconds(work):
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start

@@ -14,14 +14,14 @@ SEEDS = [
     b"Title\n\nid;a;b;y\n1;1,5;u;yes\n2;2,5;?;no\n3;4;'v';\n",
     b'a,b,y\n"p, q",0,+\nr,1,-\n',
     b"0 1 1\n1 1 -\n1 0 0\n",
-    b"@relation r\n@attribute 'a b' {u,v}\n@attribute n numeric\n@attribute y {0,1}\n@data\nu,1,0\n{1 2,2 1}\n",
+    b"@relation r\n@attribute 'a b' {u,v}\n@attribute n real\n@attribute y {0,1}\n@data\nu,1,0\n{1 2,2 1}\n",
     b".i 2\n.o 2\n.ilb a b\n.type fr\n1- 10\n00 0-\n.e\n",
     b"a\tb\ty\nu v\tc\td\n\tmeta\tclass\nu\t1\tp\nv\t2\tq\n",
     b"D#a,C#b,cD#y\nu,1,p\nv,2,q\n",
     b"| a | y |\n|---|---|\n| u | 1 |\n| v | 0 |\n",
     b"+ Ada Byron\n- Grace B. Hopper\n",
     b'[{"a": 1.5, "y": true}, {"a": 2, "y": null}]',
-    b'format = 1\nlabel = 1\ntable = """\ny a\n1 u\n"""\n[values]\na = ["u", "v"]\n[hierarchies.a]\ng = ["u"]\n',
+    b'format = 1\nlabel = 1\ntable = """\ny a\n1 u\n"""\n[values]\na = "u,v"\n[hierarchies.a]\ng = ["u"]\n',
     b'format = 1\nformula = "a xor x > 1"\nfeatures = ["a", "x"]\n[values]\nx = "0..3"\n',
 ]
 PIECES = [bytes([sign]) for sign in b"\n\t ,;|\"'?-#%{}[].=019a\xff\0"] + [b"", b"\n\n", b"1e9999", b"1/0"]
@@ -86,7 +86,10 @@ def test_a_damaged_workbook_is_read_or_refused(data):
     is_read_or_refused(bytes(content), {})
 
 
-TOKENS = 'x1 x2 Sky Sunny = != ( ) { } , < > ? and or not xor -> if then else at least of in case : := ^ * / + - 0 2 1e999 " class'
+TOKENS = (
+    "x1 x2 Sky Sunny = != ( ) { } , < > ? and or not xor -> if then else at least of in case "
+    ': := ^ * / + - 0 2 1e999 " class'
+)
 
 
 @settings(max_examples=200)

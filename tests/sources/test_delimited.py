@@ -91,7 +91,12 @@ def test_an_id_is_kept_as_the_only_feature_or_when_a_flag_names_it():
     assert read_text("Day,a,y\nD1,u,1\nD2,v,0", categorical="Day").domain.names == ("Day", "a")
 
 
-def test_a_column_that_may_be_an_id_gets_a_hint():
+def test_naming_the_label_makes_no_inner_column_an_id():
+    assert read_text("a,model,y\nu,A1,1\nu,A2,0\nv,A3,0", label="y").domain.names == ("a", "model")
+
+
+def test_a_column_that_may_be_an_id_or_text_gets_a_hint():
+    assert "--text 1" in repr(read_text("line,y\n" + "\n".join(f"{word} it,1" for word in "abcdef")))
     assert "--ignore 1" in repr(read_text("\n".join(f"{row},u,{row % 2}" for row in range(1, 9))))
 
 

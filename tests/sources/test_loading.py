@@ -134,7 +134,8 @@ def test_no_cell_of_our_csv_is_a_formula():
 def test_written_csv_keeps_open_labels_and_spares_its_source(files, tmp_path):
     data = hs.load(files / "traps/dont-care.csv")
     hs.write_csv(data, tmp_path / "copy.csv")
-    assert (copy := hs.load(tmp_path / "copy.csv")) == data
+    copy = hs.load(tmp_path / "copy.csv")
+    assert copy == data
     with pytest.raises(hs.InputError, match="read from"):
         hs.write_csv(copy, tmp_path / "copy.csv")
 

@@ -24,10 +24,12 @@ def least(data, depth=None, alpha=0):
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-@given(st.data(), st.none() | st.integers(0, 4), PRICES)
-def test_the_cheapest_tree_is_that_of_a_brute_force(shape, draws, depth, alpha):
+@given(st.data(), st.none() | st.integers(0, 4), PRICES, st.sampled_from([0, 30]))
+def test_the_cheapest_tree_is_that_of_a_brute_force(shape, draws, depth, alpha, many):
     data = draws.draw(SHAPES[shape])
-    tree = hs.grow_tree(data, alpha=alpha, max_depth=depth)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(search, "_MANY_SPLITS", many)
+        tree = hs.grow_tree(data, alpha=alpha, max_depth=depth)
     assert (tree.errors + alpha * tree.leaves, tree.leaves) == least(data, depth, alpha)
     assert (tree.proven, tree.bound) == (True, tree.errors + alpha * tree.leaves)
     assert depth is None or tree.depth <= depth
@@ -40,17 +42,17 @@ def test_the_smallest_tree_is_that_of_a_brute_force(data):
     assert (tree.proven, tree.bound) == (True, tree.leaves)
 
 
-@given(plain.tables(TWO_WAY, max_size=40, max_classes=2), st.integers(2, 4))
+@given(plain.tables(TWO_WAY, max_size=40, max_classes=2), st.none() | st.integers(2, 4))
 def test_closed_forms_and_batches_change_no_answer(data, depth):
     found = []
     for owner, name, value in [
-        (shallow, "CLOSED_FORM_CELLS", shallow.CLOSED_FORM_CELLS),
+        (search, "_MANY_SPLITS", 0),
         (shallow, "CLOSED_FORM_CELLS", 200),
         (search.Search, "_solved_outright", lambda *_: False),
     ]:
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(owner, name, value)
-            tree = hs.grow_tree(data, optimal=True, max_depth=depth)
+            tree = hs.grow_tree(data, alpha=0, max_depth=depth)
         found.append((tree.errors, tree.leaves, tree.proven))
     assert found == [(*found[-1][:2], True)] * 3
 

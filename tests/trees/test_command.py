@@ -127,7 +127,9 @@ def test_the_smallest_tree_of_the_first_monks_problem_is_right_on_every_test_row
     assert cli(*words).json["test_errors"] > cli(*words, "--smallest").json["test_errors"] == 0
 
 
+@pytest.mark.slow
 def test_out_of_time_the_command_still_answers(cli, data_dir):
-    facts = cli("tree", data_dir / "uci/tic-tac-toe.data", "--smallest", "--time-limit", 1, "--json").json
+    words = ("tree", data_dir / "cp4im/tic-tac-toe.txt", "--label", "first", "--smallest", "--json")
+    facts = cli(*words, "--time-limit", 1).json
     assert not facts["proven"]
     assert facts["bound"] < facts["leaves"] <= facts["greedy"]["leaves"]

@@ -91,6 +91,12 @@ def test_a_conflict_that_is_not_proven_smallest_is_still_minimal(monkeypatch):
     assert all(fits.space.fit(fits.data.rows(rows - {row})) for row in rows)
 
 
+@pytest.mark.parametrize(("name", "size"), [("conjunctions", 2), ("m-of-n", 0), ("all", 2)])
+def test_a_domain_may_have_no_features(name, size):
+    fits = hs.space(name).over(0).add([], True)
+    assert (fits.size, bool(fits.explain(why=True, trace=True))) == (size, size > 0)
+
+
 def test_errors_count_repeated_rows():
     data = hs.Dataset.from_rows(hs.Domain.boolean(1), "0000011", "1110001")
     assert [hs.space(name).fit(data).closest()[0] for name in ("conjunctions", "all")] == [3, 3]

@@ -55,4 +55,4 @@ class Concepts:
 
     def instance(self, number: int) -> Instance:
         """The instance with a number."""
-        return self.domain.decode(np.unravel_index(number, [len(feature.values) for feature in self.domain]))
+        return self.domain.numbered(number)

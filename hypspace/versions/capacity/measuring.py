@@ -101,7 +101,8 @@ class Measuring:
             for numbers in ever_larger_shattered(self._concepts, self._symmetries):
                 yield tuple(map(self._concepts.instance, numbers))
 
-        found, finished = self._last_of("vc_dimension", "finding the VC dimension", search, (), 0.5)
+        nothing: tuple[Instance, ...] = ()
+        found, finished = self._last_of("vc_dimension", "finding the VC dimension", search, nothing, 0.5)
         return Bounds(len(found), len(found) if finished else self._ceiling), found
 
     def labellings(self, shattered: tuple[Instance, ...]) -> tuple[tuple[Labels, Rule], ...]:

@@ -1,0 +1,109 @@
+"""`hypspace puzzle new`."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from hypspace.cli.console import print_text, progress, tell
+from hypspace.cli.options import Seed
+from hypspace.cli.puzzle_options import TimeLimit
+from hypspace.cli.running import explaining_errors, with_groups
+from hypspace.errors import InputError
+from hypspace.limits import limited, sizes
+
+if TYPE_CHECKING:
+    from hypspace.teaching import Puzzle
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """The specification, as in a file's `[variants]` section."""
+
+    features: Annotated[
+        str | None,
+        Option("--features", metavar="N|NAMES", help="x1 to xN, or names with commas. 4 by default."),
+    ] = None
+    rows: Annotated[int | None, Option("--rows", metavar="N", help="How many examples.")] = None
+    space: Annotated[str | None, Option("--space", metavar="SPACE", help="Some member of it fits.")] = None
+    fit: Annotated[int | None, Option("--fit", metavar="K", help="Exactly K members of the space fit.")] = (
+        None
+    )
+    no_smaller_space: Annotated[bool, Option("--no-smaller-space", help="No smaller space fits.")] = False
+    no_ties: Annotated[bool, Option("--no-ties", help="ID3 meets no tie.")] = False
+    greedy_not_smallest: Annotated[
+        bool, Option("--greedy-not-smallest", help="No tree of ID3 has the fewest leaves.")
+    ] = False
+    new_variables: Annotated[
+        int | None, Option("--new-variables", metavar="K", help="Separating takes exactly K new variables.")
+    ] = None
+    among: Annotated[
+        str | None,
+        Option("--among", metavar="KIND", help="Those are products (the default), terms or powers."),
+    ] = None
+
+
+@with_groups
+def new(
+    wanted: Wanted,
+    puzzle: Annotated[
+        str | None,
+        Argument(metavar="[PUZZLE]", help="A puzzle with a [variants] section, in place of the flags."),
+    ] = None,
+    seed: Seed = 0,
+    count: Annotated[int, Option("--count", min=1, metavar="N", help="N different variants.")] = 1,
+    output: Annotated[
+        Path | None,
+        Option(
+            "-o", "--output", metavar="FILE", help="Write FILE.toml; with --count, FILE-0.toml and so on."
+        ),
+    ] = None,
+    json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    time_limit: TimeLimit = sizes.SECONDS,
+) -> None:
+    """Make a puzzle file whose table is verified to meet a specification. The seed decides which."""
+    from hypspace.report.formats import to_json
+
+    with explaining_errors(), limited(time_limit=time_limit):
+        if output is not None and output.suffix.lower() != ".toml":
+            raise InputError(
+                f"a puzzle file ends in .toml, and {output} does not; for worksheets use puzzle sheet"
+            )
+        if count > 1 and output is None and not json:
+            raise InputError("several variants need files of their own; add -o NAME.toml, or --json")
+        with progress():
+            made = _variants(puzzle, wanted, count, seed)
+        if output is not None:
+            _write(made, output, [puzzle] if puzzle else [])
+        if json:
+            variants = [{**each.solve().to_dict(), "file": each.text} for each in made]
+            print_text(to_json({"variants": variants, "omitted": {}, "incomplete": []}))
+        elif output is None:
+            print_text(made[0].text)
+        if made[0].variants:
+            tell(f"verified: {'; '.join(each.phrase for each in made[0].variants.conditions)}")
+
+
+def _variants(puzzle: str | None, wanted: Wanted, count: int, seed: int) -> list["Puzzle"]:
+    from hypspace.teaching import load_puzzle, new_puzzle
+    from hypspace.teaching.making import different_variants
+
+    if puzzle is not None and wanted != Wanted():
+        raise InputError(f"{puzzle} has its specification in its [variants] section; change it there")
+    given = {key: value for key, value in asdict(wanted).items() if value is not None}
+    model = new_puzzle(seed=seed, **given) if puzzle is None else load_puzzle(puzzle)
+    return [model] if puzzle is None and count == 1 else different_variants(model, count, seed)
+
+
+def _write(made: list["Puzzle"], output: Path, sources: list[str]) -> None:
+    from hypspace.report.files import check_target, write_whole
+
+    paths = (
+        [output.with_stem(f"{output.stem}-{each.front.variant}") for each in made] if made[1:] else [output]
+    )
+    for path in paths:
+        check_target(path, sources)
+    for path, puzzle in zip(paths, made, strict=True):
+        write_whole(path, puzzle.text)
+    tell(f"wrote {paths[0]}" + f" to {paths[-1]}" * (len(paths) > 1))

@@ -1,0 +1,134 @@
+"""`hypspace puzzle play` and `hypspace puzzle guess`: the two conversations."""
+
+import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from hypspace.cli.console import print_report, print_text
+from hypspace.cli.options import Seed
+from hypspace.cli.puzzle_options import Chosen, TimeLimit
+from hypspace.cli.running import explaining_errors, with_groups
+from hypspace.errors import HypspaceError, InputError
+from hypspace.limits import limited, sizes
+
+if TYPE_CHECKING:
+    from hypspace.report import Block
+    from hypspace.teaching.game import Game
+    from hypspace.teaching.question import Question
+
+
+def _say(*blocks: "Block | str") -> None:
+    from hypspace.report import Report, Text
+
+    print_report(Report("", tuple(Text(each) if isinstance(each, str) else each for each in blocks)))
+
+
+def _lines() -> Iterator[str]:
+    """What is typed, until quit or the end of the input."""
+    while sys.stdin is not None:
+        print_text("> ")
+        line = sys.stdin.readline()
+        if not line or not sys.stdin.isatty():
+            print_text("\n")
+        if not line or line.strip().lower() in ("quit", "exit"):
+            return
+        if line.strip():
+            yield line.strip()
+
+
+@with_groups
+def play(chosen: Chosen, time_limit: TimeLimit = sizes.SECONDS) -> None:
+    """Answer a puzzle's questions in the terminal, with hints."""
+    from hypspace.report import Heading
+    from hypspace.report.numbers import plural
+    from hypspace.teaching.posing import posed, setting
+
+    with explaining_errors(), limited(time_limit=time_limit):
+        puzzle, lines, points = chosen.load(), _lines(), 0
+        _say(Heading(puzzle.title), *setting(puzzle), "Type an answer, or hint, skip, solve or quit.")
+        for question in puzzle.questions:
+            _say("", *posed(question))
+            earned = _put(question, lines)
+            if earned is None:
+                break
+            points += earned
+        _say("", f"You have {points} of {plural(sum(each.points for each in puzzle.questions), 'point')}.")
+
+
+def _put(question: "Question", lines: Iterator[str]) -> int | None:
+    """The points that a question earns, or None if the player leaves."""
+    from hypspace.teaching.posing import worked
+
+    hints = (
+        f"Hint {number} of {len(question.hints)}: {hint}" for number, hint in enumerate(question.hints, 1)
+    )
+    for line in lines:
+        match line.lower():
+            case "hint":
+                _say(next(hints, "There are no more hints; solve shows the answer."))
+            case "skip":
+                return 0
+            case "solve":
+                _say(*worked(question))
+                return 0
+            case _:
+                mark = question.mark(line)
+                _say(mark.line())
+                if mark.right:
+                    return mark.points
+    return None
+
+
+def guess(
+    source: Annotated[
+        str | None, Argument(metavar="[SOURCE]", help="A puzzle or a table, whose features are used.")
+    ] = None,
+    space: Annotated[
+        str, Option("--space", metavar="SPACE", help="The space of the hidden rule.")
+    ] = "conjunctions",
+    features: Annotated[
+        str | None,
+        Option("--features", metavar="N|NAMES", help="With no SOURCE: the features. 4 by default."),
+    ] = None,
+    seed: Seed = 0,
+    time_limit: TimeLimit = sizes.SECONDS,
+) -> None:
+    """Guess a hidden rule by asking for labels, and see your score beside halving's."""
+    from hypspace import spaces
+    from hypspace.cli.source import Source
+    from hypspace.data import Dataset
+    from hypspace.teaching.game import Game
+
+    with explaining_errors(), limited(time_limit=time_limit):
+        given = Source(source, features=features or (None if source else "4"))
+        table = given.load() if source else Dataset.from_rows(given.domain(), [], [])
+        game = Game.start(spaces.space(space), table, seed)
+        _say(*game.opening(), "Type an instance to see its label, guess RULE, hint or quit.")
+        for line in _lines():
+            try:
+                game = _turn(game, line)
+            except HypspaceError as error:
+                _say(f"That costs nothing: {error}")
+            if game.won:
+                break
+        _say(game.ending())
+        _say(f"For another rule, add --seed {seed + 1}.")
+
+
+def _turn(game: "Game", line: str) -> "Game":
+    word, _, rest = line.partition(" ")
+    if line.lower() == "hint":
+        _say(game.hint())
+    elif word.lower() == "guess":
+        game = game.guess(rest)
+        if not game.won:
+            _say("No, your rule is wrong here:", game.news())
+    else:
+        try:
+            game = game.ask(line.removeprefix("ask "))
+        except InputError as error:
+            raise InputError(f"{error}. To name a rule, start with guess") from None
+        _say(game.news())
+    return game

@@ -1,0 +1,21 @@
+"""Limits of puzzles, marking and variants."""
+
+# Characters in one answer, once its powers are written out.
+ANSWER_LENGTH = 10_000
+# Rows that a worksheet prints.
+PRINTED_ROWS = 200
+# Instances in a set whose every labelling is tried.
+ASKED_INSTANCES = 8
+# Variants made at once, and the rows of each.
+VARIANTS = 1_000
+VARIANT_ROWS = 1_000
+# Up to so many possible tables, each is tried, so that a failed search proves that there is none.
+TRIED_TABLES = 2_000
+# Sets of rows times members, up to which every count that a table could have is worked out.
+TRIED_COUNTS = 30_000_000
+# Seeds in a row that may repeat earlier variants before the search for another gives up.
+REPEATED_VARIANTS = 200
+# Members of S or G that a student can be asked to write down.
+BOUNDARY_MEMBERS = 100
+# Members up to which a space is listed to see if a specification is impossible.
+COMPARED_MEMBERS = 200_000

@@ -1,0 +1,56 @@
+"""Random choices that are the same on every machine and in every version of Python.
+
+Python guarantees the stream of `Random(seed).random()`, and of nothing else: not `randrange`, `shuffle` or
+`sample`. So each choice here is made from that stream alone.
+"""
+
+import random
+from collections.abc import Iterator
+
+from hypspace.data import Domain
+from hypspace.errors import InputError
+from hypspace.logic.rules import Rule
+from hypspace.versions import Space
+from hypspace.versions.space import whole
+
+_BITS = 32
+
+
+class Chance:
+    """A stream of choices.
+
+    >>> chance = Chance(1)
+    >>> [chance.below(100) for _ in range(3)]
+    [17, 97, 32]
+    """
+
+    def __init__(self, seed: int) -> None:
+        if type(seed) is not int or seed < 0:
+            raise InputError(f"the seed is {seed!r}; give a whole number, 0 or more")
+        self._source = random.Random(seed)
+
+    def below(self, bound: int) -> int:
+        """One of 0 to bound - 1, each as likely as any other."""
+        bits = (bound - 1).bit_length()
+        words = -(-bits // _BITS)
+        while True:
+            number = 0
+            for _ in range(words):
+                number = number << _BITS | int(self._source.random() * 2**_BITS)
+            number >>= words * _BITS - bits
+            if number < bound:
+                return number
+
+    def shuffled(self, count: int) -> Iterator[int]:
+        """0 to count - 1 in a random order, lazily (Fisher and Yates)."""
+        moved: dict[int, int] = {}
+        for place in range(count):
+            chosen = place + self.below(count - place)
+            yield moved.get(chosen, chosen)
+            moved[chosen] = moved.get(place, place)
+
+    def member(self, space: Space, domain: Domain) -> Rule:
+        """A member of a space, each as likely as any other."""
+        if not space.size(domain):
+            raise InputError(f"the space {space.name} has no members here; give it more features")
+        return whole(space, domain).drawn(lambda count: [self.below(count)])[0]

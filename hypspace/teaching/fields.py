@@ -1,0 +1,131 @@
+"""The kinds of value that a puzzle's keys take, and how a mistake in one is reported."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, PlainValidator, ValidationError, ValidationInfo
+
+from hypspace.data import Dataset, Instance
+from hypspace.errors import InputError, LimitError, unknown
+from hypspace.logic.parsing import parse_rule
+from hypspace.logic.rules import ClassLeaf, Rule
+from hypspace.sources.flags import declared_values
+from hypspace.spaces import space
+from hypspace.teaching.answers import among_known, read_instance
+from hypspace.trees.criteria import Criterion, criterion_named
+from hypspace.versions import Space
+
+S = TypeVar("S", bound="Section")
+
+_WANTED = {
+    "string_type": "text in quotes",
+    "int_type": "a whole number",
+    "float_type": "a number",
+    "bool_type": "true or false",
+    "tuple_type": "a list",
+}
+
+
+class Section(BaseModel):
+    """Some keys of a puzzle file, checked against the puzzle's `table`."""
+
+    model_config = ConfigDict(frozen=True, strict=True, arbitrary_types_allowed=True, defer_build=True)
+
+    table: Dataset = Field(repr=False)
+
+    @classmethod
+    def keys(cls) -> list[str]:
+        """The keys that a file may give."""
+        return [name for name in cls.model_fields if name != "table"]
+
+    @classmethod
+    def read(cls: type[S], given: Mapping[str, Any], table: Dataset, others: Iterable[str] = ()) -> S:
+        """The section, or an `InputError` with the key and the reason. `others` are keys read elsewhere."""
+        mine = cls.keys()
+        known = [*others, *mine]
+        if strange := [key for key in given if key not in known]:
+            raise unknown("key", strange[0], known)
+        own = {key: _frozen(value) for key, value in given.items() if key in mine}
+        try:
+            return cls(table=table, **own)
+        except ValidationError as error:
+            raise InputError("; ".join(map(_explained, error.errors()))) from None
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The keys, without what was computed from them."""
+        return {
+            **super().__getstate__(),
+            "__dict__": {key: vars(self)[key] for key in type(self).model_fields},
+        }
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(value) if isinstance(value, list) else value
+
+
+def _explained(error: Mapping[str, Any]) -> str:
+    key = " ".join(f"(item {part + 1})" if isinstance(part, int) else part for part in error["loc"])
+    if error["type"] == "missing":
+        return f"{key} is missing; add it"
+    if error["type"] == "value_error":
+        return f"{key}: " * bool(key) + str(error["ctx"]["error"])
+    wanted = (
+        f"must be {_WANTED[error['type']]}" if error["type"] in _WANTED else error["msg"].partition(" ")[2]
+    )
+    return f"{key} {wanted}, not {repr(error['input'])[:40]}"
+
+
+def _reading(
+    read: Callable[[Any, Dataset], Any], *kinds: type, wanted: str = "text in quotes"
+) -> PlainValidator:
+    """Read a key's value with the table at hand."""
+
+    def validate(value: Any, info: ValidationInfo) -> Any:
+        if type(value) not in (kinds or (str,)):
+            raise InputError(f"give {wanted}, not {repr(value)[:40]}")
+        try:
+            return read(value, info.data["table"])
+        except LimitError as error:
+            raise InputError(str(error)) from None
+
+    return PlainValidator(validate)
+
+
+def _space(given: str | tuple[str, ...], table: Dataset) -> Space:
+    chosen = space(given if isinstance(given, str) else [_rule(text, table) for text in given])
+    return chosen.over(table.domain).space
+
+
+def _rule(text: str, table: Dataset) -> Rule:
+    rule = parse_rule(text, table.domain)
+    if any(isinstance(part, ClassLeaf) for part in rule.walk()):
+        raise InputError("a rule here says true or false; write those in place of its class leaves")
+    return rule
+
+
+def _instance(given: str | tuple[object, ...] | list[object], table: Dataset) -> Instance:
+    if isinstance(given, str):
+        return read_instance(given, table.domain)
+    return among_known(table.domain.instance(given), table.domain)
+
+
+def _rows(given: str | tuple[object, ...], table: Dataset) -> tuple[int, ...]:
+    words = declared_values(given)
+    if not all(word.isdecimal() and len(word) < 10 for word in words) or len(set(words)) < len(words):
+        raise InputError('give each row\'s number once, as in [1, 2, 4] or "1..3"')
+    return tuple(table.rows(map(int, words)).numbers.tolist())
+
+
+SpaceKey = Annotated[Space, _reading(_space, str, tuple, wanted="a space's name, or a list of rules")]
+RuleKey = Annotated[Rule, _reading(_rule)]
+FeatureKey = Annotated[str, _reading(lambda name, table: table.domain[name].name)]
+CriterionKey = Annotated[Criterion, _reading(lambda name, _: criterion_named(name))]
+InstanceKey = Annotated[
+    Instance, _reading(_instance, str, tuple, list, wanted="values in quotes or in a list")
+]
+RowsKey = Annotated[
+    tuple[int, ...], _reading(_rows, str, tuple, wanted='a list of rows, or a range as "1..3"')
+]
+IdKey = Annotated[str, _reading(lambda name, _: str(name).strip(), str, int)]
+Natural = Annotated[int, Field(ge=0)]
+Positive = Annotated[int, Field(ge=1)]

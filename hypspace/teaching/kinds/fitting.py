@@ -1,0 +1,126 @@
+"""Give a rule that fits, and refute one that does not."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import takewhile
+from typing import Self
+
+from pydantic import model_validator
+
+from hypspace.errors import InputError
+from hypspace.logic.checking import Check, check
+from hypspace.logic.equivalence import equivalent
+from hypspace.logic.rules import Mention, Rule
+from hypspace.report import Block, Inline, Text
+from hypspace.report.numbers import plural
+from hypspace.teaching.answers import read_instance, read_rows, read_rule, write_instance
+from hypspace.teaching.fields import RuleKey
+from hypspace.teaching.kinds.in_space import InSpace
+from hypspace.teaching.marks import Doubt, Wrong
+from hypspace.teaching.phrases import a_member, joined, mistake, row_named
+from hypspace.teaching.question import Search
+
+
+class Fitting(InSpace, Search):
+    """Give a member that fits, or a simplest one."""
+
+    syntax = "a rule"
+
+    simplest: bool = False
+
+    @model_validator(mode="after")
+    def _has_an_order(self) -> Self:
+        if self.simplest and self.space.order != "simplest first":
+            raise InputError(f"simplest: the {self.members} are not ranked by their tests; leave it out")
+        return self
+
+    def ask(self) -> str:
+        if self.space.name == "all":
+            return "Give any rule that fits the examples."
+        return (
+            f"Give {a_member(self.space)} that fits the examples{', with the fewest tests' * self.simplest}."
+        )
+
+    @cached_property
+    def fewest(self) -> list[Rule]:
+        """The members that fit with the fewest tests."""
+        first = self.fits.simplest
+        return [] if first is None else list(takewhile(lambda rule: tests(rule) <= tests(first), self.fits))
+
+    def solve(self) -> Inline | None:
+        rule = next(iter(self.fewest), None) if self.simplest else self.fits.witness
+        return None if rule is None else rule.formula()
+
+    def absence(self) -> str:
+        return self.nothing_fits()
+
+    def judge(self, answer: str) -> str:
+        rule = read_rule(answer, self.data)
+        self.require_fitting_member(rule)
+        if self.simplest and not any(equivalent(rule, other, self.data.domain) for other in self.fewest):
+            raise Wrong(f"it fits, but a smaller one exists, with {plural(tests(self.fewest[0]), 'test')}")
+        return "it fits" + ", and nothing smaller does" * self.simplest
+
+    def working(self) -> Iterator[Block]:
+        if self.simplest and len(self.fewest) > 1:
+            yield Text("As simple: ", joined(self.fewest[1:6]), " and more" * (len(self.fewest) > 6))
+        elif self.space.simplest_first or not self.fits:
+            yield from self.listed()
+
+    def doubts(self) -> Iterator[Doubt]:
+        yield from super().doubts()
+        if self.simplest and len(self.fewest) > 1:
+            yield Doubt("tie", f"{len(self.fewest):,} {self.members} share the fewest tests; each passes")
+
+
+def tests(rule: Rule) -> int:
+    """How many times a rule reads a feature."""
+    return sum(isinstance(part, Mention) for part in rule.walk())
+
+
+class Refutation(Search):
+    """Give an example that a rule gets wrong."""
+
+    syntax = "a row's number, or its instance"
+
+    rule: RuleKey
+
+    @cached_property
+    def verdict(self) -> Check:
+        return check(self.rule, self.data)
+
+    def ask(self) -> Text:
+        return Text("Which example shows that ", self.rule.formula(), " is not the rule behind the labels?")
+
+    def solve(self) -> str | None:
+        return None if self.verdict else f"row {self.verdict.counterexamples[0]}"
+
+    def absence(self) -> str:
+        return f"{self.rule} fits every example"
+
+    def judge(self, answer: str) -> str:
+        rows = self._rows(answer)
+        for number in rows:
+            if number not in self.verdict.counterexamples:
+                label = self.data.rows([number])[0].label
+                raise Wrong(f"{row_named(self.data, number)} is labelled {label}, and the rule agrees")
+        return mistake(self.rule, self.data, rows[0])
+
+    def _rows(self, answer: str) -> list[int]:
+        """The rows named, or else a row that holds the instance. With two bits, `11` could be either."""
+        rows = read_rows(answer)
+        if rows and set(rows) <= set(self.data.numbers.tolist()):
+            return rows
+        try:
+            instance = read_instance(answer, self.data.domain)
+        except InputError:
+            if rows:
+                self.data.rows(rows)
+            raise
+        holding = [example.number for example in self.data if example.instance == instance]
+        if not holding:
+            raise Wrong(f"{write_instance(instance, self.data.domain)} is not among the examples")
+        return [max(holding, key=self.verdict.counterexamples.__contains__)]
+
+    def working(self) -> Iterator[Block]:
+        return self.verdict.blocks()

@@ -1,0 +1,143 @@
+"""What a setter should know before handing a puzzle out: ties, false premises and conventions."""
+
+import os
+from collections.abc import Collection, Iterator
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from hypspace.data import MISSING, CategoricalFeature, Dataset, Finding, NumericFeature
+from hypspace.data.values import parse_truth
+from hypspace.errors import HypspaceError, listing
+from hypspace.limits import timed
+from hypspace.report import Block, Inline, Table, Text, Tone
+from hypspace.report.numbers import plural
+from hypspace.sources.puzzles import parse_puzzle
+from hypspace.teaching.marks import Doubt
+from hypspace.teaching.puzzle import Puzzle, load_puzzle
+from hypspace.teaching.question import Question
+
+_PLAINLY_POSITIVE = ("+", "p", "pos", "positive")
+
+
+@dataclass(frozen=True)
+class Remark:
+    """A warning about a question, or about the whole puzzle if `question` is None."""
+
+    question: str | None
+    kind: str
+    text: str
+    intended: bool = False
+
+
+@dataclass(frozen=True, repr=False)
+class Lint(Finding):
+    """True if every warning is one that the file says is intended."""
+
+    title = "Warnings about a puzzle"
+
+    data: Dataset
+    warnings: tuple[Remark, ...]
+
+    def __bool__(self) -> bool:
+        return all(each.intended for each in self.warnings)
+
+    def __repr__(self) -> str:
+        return f"<{self._verdict()}>"
+
+    def _verdict(self) -> Text:
+        if not self.warnings:
+            return Text("no warnings", tone=Tone.POSITIVE)
+        intended = sum(each.intended for each in self.warnings)
+        words = f"{plural(len(self.warnings), 'warning')}, {'all' if self else intended or 'none'} intended"
+        return Text(words, tone=Tone.POSITIVE if self else Tone.NEGATIVE)
+
+    def blocks(self) -> Iterator[Block]:
+        yield self._verdict()
+        rows: list[list[Inline]] = [
+            [each.question or "all", each.kind + " (intended)" * each.intended, each.text]
+            for each in self.warnings
+        ]
+        if rows:
+            yield Table(["question", "kind", "warning"], rows)
+        if not self:
+            yield Text(
+                'To keep a warning, say so in its question, as in intended = ["tie"].', tone=Tone.QUIET
+            )
+
+    def facts(self) -> dict[str, Any]:
+        return {"passes": bool(self), "warnings": [asdict(each) for each in self.warnings]}
+
+
+def lint(puzzle: str | os.PathLike[str] | Puzzle) -> Lint:
+    """Look over a puzzle. Each question has the time limit to itself.
+
+    >>> lint("restaurant").warnings[1]
+    Remark(question='4', kind='tie', text='ties allow 28 trees; each passes', intended=True)
+    """
+    puzzle = load_puzzle(puzzle)
+    keys = parse_puzzle(puzzle.text)
+    remarks = [
+        Remark(None, each.kind, each.text, each.kind in puzzle.front.intended)
+        for each in _on_table(puzzle, keys)
+    ]
+    if not puzzle.questions:
+        remarks.append(Remark(None, "fault", "there are no questions; start one with a line [[questions]]"))
+    for question in puzzle.questions:
+        remarks += _on_question(question, keys.get("values", {}))
+    if puzzle.variants:
+        try:
+            puzzle.variant(0)
+        except HypspaceError as error:
+            remarks.append(Remark(None, "fault", f"no variant can be made: {error}"))
+    return Lint(puzzle.data, tuple(remarks))
+
+
+def _on_table(puzzle: Puzzle, keys: dict[str, Any]) -> Iterator[Doubt]:
+    data, target = puzzle.data, puzzle.data.target
+    for first, second in data.contradictions()[:1]:
+        yield Doubt("premise", f"rows {first} and {second} have equal features and different labels")
+    if (
+        "positive" not in keys
+        and not parse_truth(target.positive)
+        and target.positive.lower() not in _PLAINLY_POSITIVE
+    ):
+        yield Doubt(
+            "convention", f"{target.positive} is taken as the positive class; say so with the key positive"
+        )
+    gaps = [feature.name for feature in data.domain if MISSING in feature.values]
+    if gaps and "missing" not in keys:
+        yield Doubt("convention", f"? counts as a value of {listing(gaps)}; say so with the key missing")
+
+
+def _on_question(question: Question, declared: Collection[str]) -> Iterator[Remark]:
+    try:
+        mark = question.mark(str(question.key))
+        if not mark.right:
+            yield Remark(question.id, "fault", f"even its own key does not pass: {mark.reason}")
+        with timed("looking for ties"):
+            doubts = [
+                *question.doubts(),
+                *(_unstated(question.table, declared) if question.depends_on_values else ()),
+            ]
+    except HypspaceError as error:
+        yield Remark(question.id, "fault", str(error))
+    else:
+        yield from (
+            Remark(question.id, each.kind, each.text, each.kind in question.intended) for each in doubts
+        )
+
+
+def _unstated(table: Dataset, declared: Collection[str]) -> Iterator[Doubt]:
+    """Values that a student could not tell from the table alone."""
+    for feature, codes in zip(table.domain, table.codes.T, strict=True):
+        if feature.name in declared:
+            continue
+        if isinstance(feature, NumericFeature):
+            yield Doubt(
+                "convention",
+                f"rules are told apart only on the table's values of {feature.name}; declare its range",
+            )
+        elif isinstance(feature, CategoricalFeature) and len(set(codes.tolist())) == 1:
+            yield Doubt(
+                "convention", f"{feature.name} shows one value, so it gets one more; declare its values"
+            )

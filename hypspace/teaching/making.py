@@ -1,0 +1,85 @@
+"""New puzzles from a specification alone, and a set of different variants for a class."""
+
+from collections.abc import Iterator
+from itertools import count
+from typing import Any
+
+from hypspace.data import Dataset
+from hypspace.errors import InputError, LimitError
+from hypspace.limits.teaching import REPEATED_VARIANTS, VARIANTS
+from hypspace.sources.flags import Flags
+from hypspace.sources.formulas import Features, declared_domain
+from hypspace.teaching.puzzle import Puzzle, parse
+from hypspace.teaching.specification import Specification
+from hypspace.teaching.variants import draw_table
+from hypspace.teaching.writing import with_table
+
+# A table for new variables shows this many instances, if there are so many.
+_SEPARATED_ROWS = 16
+
+
+def new_puzzle(*, features: Features = 4, seed: int = 0, **specification: Any) -> Puzzle:
+    """A puzzle whose table meets a specification, with the questions that suit it.
+
+    The keywords are those of a file's `[variants]` section: `rows`, `space`, `fit`, `no_smaller_space`,
+    `no_ties`, `greedy_not_smallest`, `new_variables` and `among`.
+
+    >>> new_puzzle(space="m-of-n", fit=1, seed=7).solve().answers["1"]
+    '1'
+    """
+    domain = declared_domain(None, features, Flags())
+    if "y" in domain.names:
+        raise InputError("the label is named y, so no feature can be; rename it")
+    given = {key: value for key, value in specification.items() if value is not None and value is not False}
+    usual = _SEPARATED_ROWS if "new_variables" in given else min(2 * len(domain), domain.size - 1)
+    given = {"rows": max(2, min(usual, domain.size)), **given}
+    spec = Specification.read(given, Dataset.from_rows(domain, [], []))
+    keys = {"title": "A table to explain", "variants": given, "questions": list(_questions(spec, given))}
+    return parse(with_table(keys, draw_table(spec, seed), seed), "new puzzle")
+
+
+def _questions(spec: Specification, given: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """Questions whose wording does not give away what was specified."""
+    if spec.space is not None:
+        if spec.fit is not None:
+            yield {"kind": "count", "space": given["space"], "intended": ["convention"]}
+        yield {"kind": "rule", "space": given["space"], "or_none": True}
+    if spec.no_ties or spec.greedy_not_smallest or (spec.space is None and spec.new_variables is None):
+        ties = [] if spec.no_ties else ["tie"]
+        yield {"kind": "root", "intended": [*ties, "convention"]}
+        yield {"kind": "tree", "intended": [*ties, "convention"]}
+    if spec.greedy_not_smallest:
+        yield {"kind": "smallest-tree"}
+    if spec.new_variables is not None:
+        yield {"kind": "separate"}
+        yield {"kind": "variables", "among": spec.among, "fewest": True, "or_none": True}
+
+
+def different_variants(puzzle: Puzzle, wanted: int, seed: int = 0) -> list[Puzzle]:
+    """Variants from a seed upwards. A seed that repeats earlier examples, in any order, is skipped."""
+    check_class_size(wanted)
+    found: dict[frozenset[Any], Puzzle] = {}
+    latest = seed
+    for number in count(seed):
+        variant = puzzle.variant(number)
+        examples = frozenset((each.instance, each.positive) for each in variant.data)
+        if found.setdefault(examples, variant) is variant:
+            latest = number
+        if len(found) == wanted:
+            break
+        if number - latest == REPEATED_VARIANTS:
+            raise LimitError(
+                f"only {len(found):,} different tables turned up, and the next {REPEATED_VARIANTS} seeds "
+                "repeated them; ask for fewer, or give the puzzle more features"
+            )
+    return list(found.values())
+
+
+def check_class_size(size: int) -> None:
+    """Refuse a number of variants or worksheets that makes no sense, or is too large."""
+    if type(size) is not int or size < 1:
+        raise InputError(f"{size!r} is no number of students or variants; give a whole number from 1")
+    if size > VARIANTS:
+        raise LimitError(
+            f"{size:,} at once is past the limit of {VARIANTS:,}; make them in parts, with --seed"
+        )

@@ -1,0 +1,132 @@
+"""A puzzle as its student sees it, and its answer key."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from hypspace.data import BooleanFeature, CategoricalFeature, Dataset, Feature, Finding
+from hypspace.data.describe import example_table
+from hypspace.errors import listing
+from hypspace.limits import Attempts, Incomplete
+from hypspace.limits.teaching import PRINTED_ROWS
+from hypspace.report import Block, Heading, Text, Tone
+from hypspace.report.numbers import plural
+from hypspace.teaching.kinds.in_space import InSpace
+from hypspace.teaching.marks import Key
+from hypspace.teaching.phrases import definition
+from hypspace.teaching.question import Question
+
+if TYPE_CHECKING:
+    from hypspace.teaching.puzzle import Puzzle
+
+_LISTED_VALUES = 40
+
+
+def setting(puzzle: "Puzzle") -> Iterator[Block]:
+    """The story and the table, with all else that the answers depend on: values, groups and spaces."""
+    data = puzzle.data
+    yield from (Text(" ".join(part.split())) for part in puzzle.story.split("\n\n") if part.strip())
+    yield from example_table(data, limit=PRINTED_ROWS)
+    values = [_values(feature) for feature in data.domain if not isinstance(feature, BooleanFeature)]
+    spaces = [definition(each.space) for each in puzzle.questions if isinstance(each, InSpace)]
+    yield Text(
+        " ".join([f"A rule is true where it says {data.target.name} is {data.target.positive}.", *values])
+    )
+    if any(spaces):
+        yield Text(" ".join(filter(None, dict.fromkeys(spaces))))
+    if puzzle.front.source:
+        yield Text(f"Source: {puzzle.front.source}", tone=Tone.QUIET)
+
+
+def _values(feature: Feature) -> str:
+    groups = feature.hierarchy if isinstance(feature, CategoricalFeature) else ()
+    named = "".join(f"; {group} is {{{listing(members, _LISTED_VALUES)}}}" for group, members in groups)
+    return f"{feature.name} is in {{{listing(map(feature.spell, feature.values), _LISTED_VALUES)}}}{named}."
+
+
+def posed(question: Question) -> Iterator[Block]:
+    """A question, and how to write its answer."""
+    yield _numbered(question)
+    yield Text(question.form, tone=Tone.QUIET)
+
+
+def _numbered(question: Question) -> Text:
+    points = f" ({plural(question.points, 'point')})" * (question.points != 1)
+    return Text(Text(f"Question {question.id}{points}. ", tone=Tone.STRONG), question.wording())
+
+
+def puzzle_facts(puzzle: "Puzzle") -> dict[str, Any]:
+    """A puzzle for JSON, with no answers."""
+    data = puzzle.data
+    return {
+        "title": puzzle.front.title,
+        "variant": puzzle.front.variant,
+        "story": puzzle.story,
+        "source": puzzle.front.source,
+        "table": [[*data.domain.spell(each.instance), each.label] for each in data],
+        "questions": [
+            {key: getattr(each, key) for key in ("id", "kind", "form", "points")}
+            | {"prompt": str(each.wording()), "hints": list(each.hints)}
+            for each in puzzle.questions
+        ],
+    }
+
+
+@dataclass(frozen=True, repr=False)
+class AnswerKey(Finding):
+    """One right answer to each question of a puzzle. A key that is out of reach is None."""
+
+    title = "Answer key"
+
+    puzzle: "Puzzle"
+    data: Dataset
+    keys: tuple[Key | None, ...]
+    incomplete: tuple[Incomplete, ...]
+
+    @classmethod
+    def of(cls, puzzle: "Puzzle") -> "AnswerKey":
+        """Work out each key, with the time limit to itself."""
+        attempts = Attempts()
+        keys = tuple(
+            attempts.attempt(f"answers.{each.id}", "working out the key", partial(getattr, each, "key"))
+            for each in puzzle.questions
+        )
+        return cls(puzzle, puzzle.data, keys, tuple(attempts.incomplete))
+
+    @property
+    def answers(self) -> dict[str, str | None]:
+        """Each question's id, with its answer as a student could type it."""
+        pairs = zip(self.puzzle.questions, self.keys, strict=True)
+        return {question.id: None if key is None else str(key) for question, key in pairs}
+
+    def blocks(self) -> Iterator[Block]:
+        yield Heading(f"Key: {self.puzzle.title}")
+        yield from self.body()
+
+    def body(self) -> Iterator[Block]:
+        """The table, and each question with its answer and working."""
+        yield from example_table(self.data, limit=PRINTED_ROWS)
+        for question, key in zip(self.puzzle.questions, self.keys, strict=True):
+            yield _numbered(question)
+            yield from [Text("Not computed.", tone=Tone.QUIET)] if key is None else worked(question)
+
+    def facts(self) -> dict[str, Any]:
+        return {**puzzle_facts(self.puzzle), "answers": self.answers}
+
+    def gaps(self) -> Sequence[Incomplete]:
+        return self.incomplete
+
+    def __repr__(self) -> str:
+        return f"<key of {self.puzzle.title!r}: {self.answers}>"
+
+
+def worked(question: Question) -> Iterator[Block]:
+    """A question's key and its working, whose own headings rank under the question."""
+    yield question.key.line()
+    attempts = Attempts()
+    blocks = attempts.attempt("working", "writing out the working", lambda: list(question.working())) or []
+    yield from (Text(each.text, tone=Tone.QUIET) if isinstance(each, Heading) else each for each in blocks)
+    yield from (
+        Text(f"The working is left out: {gap.reason}.", tone=Tone.QUIET) for gap in attempts.incomplete
+    )

@@ -1,0 +1,101 @@
+"""Reasons why no table can meet a specification. Each is a proof, and none is a search that gave up."""
+
+import math
+from collections.abc import Iterator
+from itertools import combinations, islice
+
+import numpy as np
+
+from hypspace import spaces
+from hypspace.data import Domain, NumericFeature, power
+from hypspace.errors import listing
+from hypspace.limits import check_time
+from hypspace.limits.teaching import COMPARED_MEMBERS, TRIED_COUNTS
+from hypspace.report.numbers import plural, readable
+from hypspace.teaching.phrases import noun
+from hypspace.teaching.specification import Specification
+from hypspace.versions import Space
+
+_SETS_AT_ONCE = 512
+# A listed truth table is then one machine word.
+_WORD = 64
+
+
+def plain_reasons(spec: Specification) -> Iterator[str]:
+    """Those that take no work to see."""
+    domain = spec.table.domain
+    if spec.rows > domain.size:
+        yield f"the features make only {plural(domain.size, 'instance')}, too few for {spec.rows} rows"
+    if spec.space is not None and spec.fit is not None:
+        yield from _on_the_count(spec, spec.space, spec.fit)
+    if spec.new_variables:
+        if spec.space is not None and spec.fit != 0 and _is_linear(spec.space, domain):
+            yield f"every {noun(spec.space)} is linear, so a table that one fits needs no new variable"
+        # A useful variable raises the rank, and 0/1 points of rank d + 1 number 2^d at most.
+        has_numbers = any(isinstance(feature, NumericFeature) for feature in domain)
+        most = spec.rows - 1 - (1 if has_numbers else (spec.rows - 1).bit_length())
+        if spec.new_variables > most:
+            yield f"{spec.rows} different rows never need more than {plural(most, 'new variable')}"
+    if spec.new_variables == 0 and spec.space is not None:
+        is_ruled_out = spec.no_smaller_space and spaces.space("threshold") in spec.smaller
+        if is_ruled_out or (spec.space.name == "threshold" and spec.fit == 0):
+            yield "a table that needs no new variable is one that a threshold function fits"
+
+
+def _on_the_count(spec: Specification, space: Space, fit: int) -> Iterator[str]:
+    domain = spec.table.domain
+    unseen = domain.size - spec.rows
+    functions = f"{spec.rows} rows leave {plural(unseen, 'instance')} unseen, so {readable(power(unseen))}"
+    if fit > power(unseen) or (space.name == "all" and fit != power(unseen)):
+        yield f"{functions} of all functions fit, and {fit:,} {noun(space, fit)} cannot be those that do"
+    if fit and fit > space.size(domain):
+        yield f"there are only {readable(space.size(domain))} {noun(space, 2)}, so {fit:,} cannot fit"
+
+
+def _is_linear(space: Space, domain: Domain) -> bool:
+    """The ladder's first rungs count tests, and a test of a number for one value is not linear."""
+    has_numbers = any(isinstance(feature, NumericFeature) for feature in domain)
+    return space.name == "threshold" or (space.name in spaces.LADDER[:-1] and not has_numbers)
+
+
+def deeper_reasons(spec: Specification) -> Iterator[str]:
+    """Those that come from trying every member, or every set of rows."""
+    space, domain = spec.space, spec.table.domain
+    if space is None or domain.size > _WORD or space.size(domain) > COMPARED_MEMBERS:
+        return
+    tables = space.listing(domain).tables[:, 0]
+    if spec.no_smaller_space and spec.fit != 0:
+        others = [
+            each.listing(domain).tables[:, 0]
+            for each in spec.smaller
+            if each.size(domain) <= COMPARED_MEMBERS
+        ]
+        constants = np.array([0, (1 << domain.size) - 1], np.uint64)
+        if np.isin(tables, np.concatenate([constants, *others])).all():
+            yield f"on these features every {noun(space)} that gives both labels is in a smaller space too"
+    if spec.fit is not None and math.comb(domain.size, spec.rows) * len(tables) <= TRIED_COUNTS:
+        counts = _possible_counts(tables, domain.size, spec.rows)
+        if spec.fit not in counts:
+            nearest = sorted(sorted(counts, key=lambda count: (abs(count - (spec.fit or 0)), count))[:4])
+            yield (
+                f"no {spec.rows} rows with both labels leave exactly {spec.fit:,} {noun(space, spec.fit)}; "
+                f"the nearest counts that they can leave are {listing(nearest)}"
+            )
+
+
+def _possible_counts(tables: np.ndarray, instances: int, rows: int) -> set[int]:
+    """Every number of members that fit some table of so many rows with both labels."""
+    counts: set[int] = set()
+    sets = combinations([1 << instance for instance in range(instances)], rows)
+    while len(masks := np.array([sum(each) for each in islice(sets, _SETS_AT_ONCE)], np.uint64)):
+        check_time()
+        # Members that label a set alike stand in one run, whose length is the count for that labelling.
+        labellings = np.sort(tables & masks[:, None], axis=1)
+        opens = np.ones(labellings.shape, bool)
+        opens[:, 1:] = labellings[:, 1:] != labellings[:, :-1]
+        mixed = (labellings != 0) & (labellings != masks[:, None])
+        lengths = np.diff(np.flatnonzero(opens), append=opens.size)
+        counts.update(np.unique(lengths[mixed[opens]]).tolist())
+        if int((opens & mixed).sum(axis=1).min()) < 2**rows - 2:
+            counts.add(0)
+    return counts

@@ -1,0 +1,116 @@
+"""Reading a class's answers from a CSV file."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from hypspace.errors import InputError, listing
+from hypspace.limits.reading import FILE_BYTES
+
+_VARIANT = "variant"
+_NAMES = ("student", "name", "id", "email")
+
+
+@dataclass
+class Script:
+    """What one student handed in, by question. A `fault` in the student's lines keeps all of it unmarked."""
+
+    student: str
+    variant: str = ""
+    answers: dict[str, str] = field(default_factory=dict)
+    fault: str = ""
+
+
+def read_scripts(text: str, ids: Sequence[str]) -> tuple[list[Script], list[str], list[str]]:
+    """The scripts, the questions that the file answers, and the names of the columns that were not used.
+
+    The file has a row for each student and a column for each question, or else a row for each answer, under
+    the names `question` and `answer`.
+    """
+    (_, header), *rows = _rows(text)
+    names = [cell.strip() if cell.strip() in ids else cell.strip().lower() for cell in header]
+    is_long = "question" in names and "answer" in names
+    columns = {} if is_long else _question_columns(names, ids)
+    reserved = {
+        *columns,
+        *(place for place, name in enumerate(names) if name in (_VARIANT, "question", "answer")),
+    }
+    others = [place for place in range(len(names)) if place not in reserved]
+    if not others:
+        raise InputError("no column says whose answers these are; add one named student")
+    who = min(others, key=lambda place: _NAMES.index(names[place]) if names[place] in _NAMES else len(_NAMES))
+    scripts: dict[object, Script] = {}
+    for line, row in rows:
+        cells = row + [""] * (len(names) - len(row))
+        named = dict(zip(names, cells, strict=False))
+        student, variant = cells[who].strip(), named.get(_VARIANT, "").strip()
+        script = scripts.setdefault(student if is_long else line, Script(student, variant))
+        if any(cell.strip() for cell in row[len(names) :]):
+            script.fault = (
+                f"line {line} has more cells than the header; put quotes around answers with commas"
+            )
+        if is_long:
+            _add_answer(script, line, named, ids)
+        else:
+            script.answers = {question: cells[place] for place, question in columns.items()}
+    asked = [each for each in ids if any(each in script.answers for script in scripts.values())]
+    return list(scripts.values()), asked, [header[place] for place in others if place != who]
+
+
+def _add_answer(script: Script, line: int, cells: dict[str, str], ids: Sequence[str]) -> None:
+    question = _question(cells["question"].strip(), ids)
+    if question is None or question in script.answers:
+        what = "no question" if question is None else "a question again"
+        script.fault = f"line {line} names {what}: {cells['question'][:20]!r}"
+    elif cells.get(_VARIANT, "").strip() not in ("", script.variant):
+        script.fault = f"line {line} names another variant than the student's first line"
+    else:
+        script.answers[question] = cells["answer"]
+
+
+def _question_columns(names: Sequence[str], ids: Sequence[str]) -> dict[int, str]:
+    columns = {place: question for place, name in enumerate(names) if (question := _question(name, ids))}
+    if not columns:
+        raise InputError(
+            f"no column is named after a question; the first row should be: student, {listing(ids)}"
+        )
+    if len(set(columns.values())) < len(columns):
+        raise InputError("two columns are named after one question; keep one")
+    return columns
+
+
+def _question(name: str, ids: Sequence[str]) -> str | None:
+    """The question that `2`, `Q2` or `Question 2` stands for."""
+    spellings = (name.lower(), re.sub(r"^q(uestion)?[\s_]*", "", name.lower()))
+    alike = (each for spelling in spellings for each in ids if each.lower() == spelling)
+    return name if name in ids else next(alike, None)
+
+
+def _rows(text: str) -> list[tuple[int, list[str]]]:
+    """The rows that are not blank, with their lines. Only the header can tell the delimiter."""
+    delimiter = max(",;\t", key=text.lstrip().partition("\n")[0].count)
+    # The usual limit would let one very long answer stop the reading of the whole file.
+    usual = csv.field_size_limit(FILE_BYTES)
+    try:
+        rows = list(_numbered(text, delimiter))
+    finally:
+        csv.field_size_limit(usual)
+    if len(rows) < 2:
+        raise InputError("it has no answers; give a header, and then a row for each student")
+    return rows
+
+
+def _numbered(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True
+    )
+    line = 1
+    try:
+        for row in reader:
+            if any(cell.strip() for cell in row):
+                yield line, row
+            line = reader.line_num + 1
+    except csv.Error:
+        raise InputError(f'line {line} has a stray quote; inside a quoted cell, write each " twice') from None

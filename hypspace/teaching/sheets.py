@@ -1,0 +1,73 @@
+"""Worksheets for a class, and their keys: a page for each student."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from hypspace.limits import Incomplete
+from hypspace.report import Block, Heading, Report, Result, Text
+from hypspace.teaching.making import check_class_size, different_variants
+from hypspace.teaching.posing import AnswerKey, posed, setting
+from hypspace.teaching.puzzle import Puzzle, load_puzzle
+
+_BLANK = "_" * 48
+
+
+@dataclass(frozen=True, repr=False)
+class Worksheets(Result):
+    """A page for each of some puzzles: its questions, or with `keys` its answers."""
+
+    title = "Worksheets"
+
+    puzzles: tuple[Puzzle, ...]
+    keys: tuple[AnswerKey, ...] = ()
+
+    def key(self) -> "Worksheets":
+        """The answer keys of these sheets, once for each different table."""
+        different = tuple(dict.fromkeys(self.puzzles))
+        return Worksheets(different, tuple(puzzle.solve() for puzzle in different))
+
+    def report(self) -> Report:
+        # A title above the first sheet would make one student's page unlike the rest.
+        return replace(super().report(), title="")
+
+    def blocks(self) -> Iterator[Block]:
+        for number, puzzle in enumerate(self.puzzles):
+            yield Heading("Key: " * bool(self.keys) + puzzle.title, new_page=number > 0)
+            yield from self.keys[number].body() if self.keys else _sheet(puzzle)
+
+    def facts(self) -> dict[str, Any]:
+        return {"sheets": [each.facts() for each in self.keys or self.puzzles]}
+
+    def gaps(self) -> Sequence[Incomplete]:
+        return [gap for key in self.keys for gap in key.incomplete]
+
+    def _sources(self) -> list[Path]:
+        return self.puzzles[0]._sources()
+
+    def __repr__(self) -> str:
+        what = "keys" if self.keys else "worksheets"
+        return f"<{len(self.puzzles)} {what} of {self.puzzles[0].front.title!r}>"
+
+
+def _sheet(puzzle: Puzzle) -> Iterator[Block]:
+    yield Text(f"Name: {_BLANK}")
+    yield from setting(puzzle)
+    for question in puzzle.questions:
+        yield from posed(question)
+        yield Text(f"Answer: {_BLANK}")
+
+
+def worksheets(puzzle: str | os.PathLike[str] | Puzzle, *, students: int = 1, seed: int = 0) -> Worksheets:
+    """A sheet for each student. If the puzzle has `[variants]`, no two get the same examples.
+
+    >>> worksheets("committee", students=3).key()
+    <3 keys of 'Who carries the vote?'>
+    """
+    check_class_size(students)
+    puzzle = load_puzzle(puzzle)
+    return Worksheets(
+        tuple(different_variants(puzzle, students, seed) if puzzle.variants else [puzzle] * students)
+    )

@@ -1,0 +1,128 @@
+"""What the tables of a puzzle's variants must be like: the `[variants]` section."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from hypspace import spaces
+from hypspace.data import Dataset, Power
+from hypspace.errors import InputError, LimitError
+from hypspace.limits.teaching import VARIANT_ROWS
+from hypspace.linear.candidates import FAMILIES
+from hypspace.linear.separability import separate
+from hypspace.report.numbers import plural
+from hypspace.teaching.fields import Natural, Section, SpaceKey
+from hypspace.teaching.phrases import noun
+from hypspace.teaching.question import require_proof
+from hypspace.trees import BestTree, grow_tree
+from hypspace.trees.asking import greedy_rule
+from hypspace.trees.rows import training_for
+from hypspace.trees.ties import Ties
+from hypspace.versions import Space
+
+
+@dataclass(frozen=True)
+class Condition:
+    """Something that a table must meet, and how far a table is from it. At 0 it is met."""
+
+    phrase: str
+    distance: Callable[[Dataset], int]
+
+
+class Specification(Section):
+    """Every table has `rows` different instances and both labels. Each further key adds a condition."""
+
+    rows: Annotated[int, Field(ge=2, le=VARIANT_ROWS)]
+    space: SpaceKey | None = None
+    fit: Natural | None = None
+    no_smaller_space: bool = False
+    no_ties: bool = False
+    greedy_not_smallest: bool = False
+    new_variables: Natural | None = None
+    among: Literal["products", "terms", "powers"] = "products"
+
+    @model_validator(mode="after")
+    def _has_its_space(self) -> Self:
+        if self.space is None and (self.fit is not None or self.no_smaller_space):
+            raise InputError(
+                f"{'fit' if self.fit is not None else 'no_smaller_space'} needs a space; name one"
+            )
+        return self
+
+    @cached_property
+    def conditions(self) -> tuple[Condition, ...]:
+        """The conditions, with the quickest to test first."""
+        return tuple(self._conditions())
+
+    def _conditions(self) -> Iterator[Condition]:
+        yield Condition("both labels occur", lambda data: int(len(set(data.positive.tolist())) < 2))
+        if space := self.space:
+            amount = "at least 1" if self.fit is None else f"exactly {self.fit:,}"
+            members = noun(space, 1 if self.fit is None else self.fit)
+            yield Condition(f"{amount} {members} fit{'s' * (self.fit in (None, 1))}", self._miscount)
+        if self.no_smaller_space:
+            yield Condition(
+                "no smaller space fits", lambda data: sum(each.fit(data).fits for each in self.smaller)
+            )
+        if self.no_ties:
+            yield Condition("ID3 meets no tie", lambda data: _ties(data).count - 1)
+        if self.greedy_not_smallest:
+            yield Condition(
+                "no tree of ID3 has the fewest leaves", lambda data: int(_greedy_is_smallest(data))
+            )
+        if self.new_variables is not None:
+            needed = f"{plural(self.new_variables, 'new variable')} among the {FAMILIES[self.among].noun}"
+            yield Condition(f"separating takes exactly {needed}", self._missing_variables)
+
+    @cached_property
+    def smaller(self) -> list[Space]:
+        """The spaces of the ladder that come before this one, or have fewer members."""
+        assert self.space is not None
+        domain, name = self.table.domain, self.space.name
+        ladder = [spaces.space(each) for each in spaces.LADDER if each != name]
+        place = spaces.LADDER.index(name) if name in spaces.LADDER else 0
+        return [
+            each
+            for rung, each in enumerate(ladder)
+            if not each.objection(domain) and (rung < place or self._has_fewer(each))
+        ]
+
+    def _has_fewer(self, other: Space) -> bool:
+        assert self.space is not None
+        # Threshold functions hold the rungs before them, and are often too many to count.
+        if other.name in spaces.LADDER[-2:] and self.space.name in spaces.LADDER:
+            return False
+        return other.size(self.table.domain) < self.space.size(self.table.domain)
+
+    def _miscount(self, data: Dataset) -> int:
+        assert self.space is not None
+        fits = self.space.fit(data)
+        if self.fit is None:
+            return int(not fits)
+        if isinstance(fits.count, Power):
+            raise LimitError(f"{fits.count} members fit, which no search brings down to {self.fit}; add rows")
+        return abs(fits.count - self.fit)
+
+    def _missing_variables(self, data: Dataset) -> int:
+        assert self.new_variables is not None
+        found = separate(data, blow_up=self.among, smallest=False)
+        require_proof(found.proven, "the fewest new variables")
+        return abs(len(found.new_variables) - self.new_variables)
+
+
+def _ties(data: Dataset) -> Ties:
+    return Ties(training_for(data, None), greedy_rule("entropy", None))
+
+
+def _greedy_is_smallest(data: Dataset) -> bool:
+    """Whether ID3 can reach the fewest leaves, by breaking its ties well."""
+    best = grow_tree(data, smallest=True)
+    assert isinstance(best, BestTree)
+    require_proof(best.proven, "the fewest leaves")
+    if best.greedy.leaves == best.leaves:
+        return True
+    ties = _ties(data)
+    return any(len(ties.tree(number).leaves) == best.leaves for number in range(ties.count))

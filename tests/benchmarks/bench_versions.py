@@ -1,0 +1,82 @@
+"""Version spaces: against conceptlearning, and on the tables that no listing can hold."""
+
+import contextlib
+import csv
+import io
+from functools import partial
+from itertools import islice
+
+import hypspace as hs
+from hypspace.versions import space as contract
+from tests.benchmarks.harness import FILES, Race, benchmark, data_file
+
+COUNTS = {
+    "boundary-18": ("conjunctions", 241857),
+    "haussler-40": ("conjunctions", 3486784401),
+    "wide-100": ("conjunctions", 1267650600227315188713397505896),
+    "wide-1000": ("conjunctions", 62473),
+    "m-of-n-16": ("m-of-n", 27),
+}
+
+
+def fit_afresh(name, data):
+    """A repeat must not find the last run's diagram."""
+    contract._whole.cache_clear()
+    contract._fitted.cache_clear()
+    return hs.space(name).fit(data)
+
+
+@benchmark("versions: S and G of boundary-18")
+def boundaries():
+    from conceptlearning.CandidateEliminationAlgorithm import CandidateElimination
+
+    path = FILES / "scale/boundary-18.csv"
+    data = hs.load(path)
+    # The peer reserves "0" for the empty concept.
+    words = {"0": "no", "1": "yes"}
+    rows = [tuple(map(words.get, row)) for row in csv.reader(path.read_text().splitlines()[1:])]
+
+    def ours():
+        fits = fit_afresh("conjunctions", data)
+        assert (len(list(fits.specific)), len(list(fits.general))) == (1, 356)
+
+    def peer():
+        with contextlib.redirect_stdout(io.StringIO()):
+            CandidateElimination(rows).candidate_elimination()
+
+    ours()
+    return Race(ours, peer, 1 / 200, "conceptlearning", repeats=1)
+
+
+def counting(file):
+    name, count = COUNTS[file]
+
+    def ours():
+        assert fit_afresh(name, hs.load(FILES / f"scale/{file}.csv")).count == count
+
+    return Race(ours, None, 3, megabytes=1000)
+
+
+for file in COUNTS:
+    benchmark(f"versions: read and count {file}")(partial(counting, file))
+
+
+@benchmark("versions: count G of haussler-40, and stream 1,000")
+def streaming():
+    data = hs.load(FILES / "scale/haussler-40.csv")
+
+    def ours():
+        general = fit_afresh("conjunctions", data).general
+        assert (general.count, len(set(islice(general, 1000)))) == (2**20, 1000)
+
+    return Race(ours, None, 3, megabytes=1000)
+
+
+@benchmark("versions: 459,165,024 m-of-n rules against 232 votes")
+def voting():
+    data = hs.load(data_file("uci/house-votes-84.data"), label="first", positive="democrat", missing="drop")
+
+    def ours():
+        assert fit_afresh("m-of-n", data).count == 0
+
+    return Race(ours, None, 1, megabytes=1000)
