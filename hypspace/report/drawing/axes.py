@@ -5,7 +5,7 @@ A third axis is drawn as textbooks draw a cube: the first runs right, the second
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations, islice, pairwise, product
+from itertools import combinations, count, islice, pairwise, product
 
 import numpy as np
 
@@ -134,8 +134,11 @@ class Frame:
                 yield from words.shapes
         depth = max((words.width if out[0] else words.height for words in shown), default=0)
         title = paragraph(axis.name, 110 if out[0] else max(axis.length, 200), LABEL_LINES)
-        yield from _outward(
-            title, on_axis(axis.length / 2), out, gap + depth + (18 if receding else 14 if upright else 7)
+        # The receding axis slants, so that its further ticks can reach past the nearer ones.
+        distances = count(gap + depth + (18 if receding else 14 if upright else 7), 6)
+        tries = (Scene(_outward(title, on_axis(axis.length / 2), out, far)) for far in distances)
+        yield from next(
+            each.shapes for each in tries if not any(each.bounds.overlap(tick.bounds) for tick in shown)
         )
 
 
