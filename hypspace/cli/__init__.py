@@ -1,11 +1,12 @@
 """The command line. Its modules import the library inside their functions, so that `--help` is quick."""
 
 from importlib import import_module
-from importlib.util import find_spec
+from typing import Annotated
 
 import typer
 
-from hypspace.cli.console import prepare_streams
+import hypspace
+from hypspace.cli.console import prepare_streams, print_text
 
 COMMANDS = (
     "explore",
@@ -26,17 +27,22 @@ COMMANDS = (
 def build_app() -> typer.Typer:
     """Every command, in the order of a course. Each module's `app` holds its own."""
     app = typer.Typer(
-        help="Explore hypothesis spaces exactly. Start with: hypspace explore four-features",
+        help="Explore hypothesis spaces exactly. Try: hypspace explore four-features",
         no_args_is_help=True,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
-    app.callback()(lambda: None)
+    app.callback(invoke_without_command=True)(_version)
     for name in COMMANDS:
-        if find_spec(f"hypspace.cli.{name}_command"):
-            app.add_typer(import_module(f"hypspace.cli.{name}_command").app)
+        app.add_typer(import_module(f"hypspace.cli.{name}_command").app)
     return app
+
+
+def _version(version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
+    if version:
+        print_text(f"hypspace {hypspace.__version__}\n")
+        raise typer.Exit
 
 
 def main() -> None:

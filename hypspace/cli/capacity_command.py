@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option, Typer
+from typer import Option, Typer
 
-from hypspace.cli.options import Limit
+from hypspace.cli.options import Limit, SpaceName
 from hypspace.cli.running import answering
 from hypspace.cli.source import Source
 from hypspace.limits.sizes import SHOWN
@@ -18,7 +18,7 @@ app = Typer()
 @app.command()
 @answering
 def capacity(
-    space: Annotated[str, Argument(metavar="SPACE", help="A space, such as conjunctions or 2-term-dnf.")],
+    space: SpaceName,
     source: Source,
     epsilon: Annotated[str, Option("--epsilon", metavar="E", help="The error that PAC allows.")] = "0.1",
     delta: Annotated[str, Option("--delta", metavar="D", help="The chance of a larger error.")] = "0.05",
@@ -27,7 +27,10 @@ def capacity(
     ] = None,
     limit: Limit = SHOWN,
 ) -> "Result":
-    """Measure a space: VC dimension, growth, PAC sample sizes, teaching sets and mistake bounds."""
+    """Measure how much a space can express.
+
+    It gives the VC dimension, the growth function, PAC sample sizes, teaching sets and mistake bounds.
+    """
     from hypspace.spaces import measures
 
     features = source.domain() if source.source is None else source.load(missing_numbers=True)

@@ -24,7 +24,7 @@ def check(
     rule: Annotated[str, Option("--rule", metavar="RULE", help="The rule, such as 'x4 and not x2'.")],
     limit: Limit = SHOWN,
 ) -> "Result":
-    """Test a rule against the examples, and show the rows that it gets wrong."""
+    """Test a rule, and show the rows that it gets wrong."""
     from hypspace.logic import checking
 
     return checking.check(rule, source.load(), limit=limit)

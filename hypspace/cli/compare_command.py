@@ -59,7 +59,10 @@ def compare(
     source: Source,
     seed: Seed = 0,
 ) -> "Result":
-    """Test learners on rows that they did not see: holdout, cross-validation or the bootstrap."""
+    """Test learners on rows that they did not see.
+
+    The rows are split by cross-validation, a holdout or the bootstrap.
+    """
     from hypspace.learning import comparing, curves, selection
     from hypspace.sources import load
 

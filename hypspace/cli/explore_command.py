@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option, Typer
+from typer import Typer
 
-from hypspace.cli.options import Limit
+from hypspace.cli.options import Limit, space_flag
 from hypspace.cli.running import answering
 from hypspace.cli.source import Source
 from hypspace.limits.sizes import DISPUTES_SHOWN
@@ -20,11 +20,14 @@ app = Typer()
 def explore(
     source: Source,
     spaces: Annotated[
-        list[str] | None, Option("--space", metavar="SPACE", help="Try this space, in place of the ladder.")
+        list[str] | None, space_flag("Try this space, in place of the ladder. Repeatable.")
     ] = None,
     limit: Limit = DISPUTES_SHOWN,
 ) -> "Result":
-    """Find which rules fit: space by space, then a linear separator and a tree."""
+    """Find which rules fit the examples: the main job.
+
+    It tries space after space, then a linear separator and a tree, and shows where they disagree.
+    """
     from hypspace.learning import ladder
 
     return ladder.explore(source.load(), spaces, limit=limit)

@@ -26,7 +26,10 @@ def formula(
     ] = None,
     limit: Limit = SHOWN,
 ) -> "Result":
-    """Give a function's truth table, prime implicants, minimal DNF and CNF, and spaces."""
+    """Minimise a formula or a table, or decide equivalence.
+
+    It gives the truth table, the prime implicants, a minimal DNF and CNF, and the spaces that hold it.
+    """
     from hypspace.learning.description import describe
     from hypspace.logic.parsing import parse_rule
 

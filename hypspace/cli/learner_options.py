@@ -5,6 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
+from hypspace.cli.options import space_flag
+
 LEARNERS = (
     "perceptron, winnow, lms, sgd, halving:SPACE, naive-bayes, fisher, logistic, svm, knn[:K], mlp, "
     "tree[:DEPTH], majority, or best:SPACE (or just SPACE)."
@@ -36,6 +38,4 @@ class LearnerOptions:
     shuffle: Annotated[
         bool, Option("--shuffle", help="Take the rows in a new random order on each pass.")
     ] = False
-    space: Annotated[str | None, Option("--space", metavar="SPACE", help="The space of halving or best.")] = (
-        None
-    )
+    space: Annotated[str | None, space_flag("The space of halving or best.")] = None

@@ -1,10 +1,10 @@
 """`hypspace list`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-from typer import Argument, Typer
+from typer import Typer
 
-from hypspace.cli.options import Limit
+from hypspace.cli.options import Limit, SpaceName
 from hypspace.cli.running import answering
 from hypspace.cli.source import Source
 from hypspace.limits.sizes import SHOWN
@@ -18,7 +18,7 @@ app = Typer()
 @app.command("list")
 @answering
 def list_members(
-    space: Annotated[str, Argument(metavar="SPACE", help="Such as conjunctions, m-of-n or 2-term-dnf.")],
+    space: SpaceName,
     source: Source,
     limit: Limit = SHOWN,
 ) -> "Result":

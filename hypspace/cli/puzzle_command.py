@@ -89,7 +89,7 @@ def mark(
         Option("--grades", metavar="CSV", help="With --answers: write the points to this file too."),
     ] = None,
 ) -> "Result":
-    """Mark answers by their meaning, and give the reason for each that is wrong."""
+    """Mark answers by their meaning, with a reason for each fault."""
     from hypspace.report.files import check_target, write_whole
     from hypspace.teaching.grading import Marks, mark_class
 
@@ -111,7 +111,7 @@ def mark(
 @app.command()
 @partial(answering, fails=operator.not_)
 def lint(chosen: Chosen) -> "Result":
-    """Warn of ties, false premises, and answers that depend on a convention."""
+    """Warn of ties, false premises and hidden conventions."""
     from hypspace import teaching
 
     return teaching.lint(chosen.load())

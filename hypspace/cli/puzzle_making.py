@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from hypspace.cli.console import print_text, progress, tell
-from hypspace.cli.options import Seed
-from hypspace.cli.puzzle_options import TimeLimit
+from hypspace.cli.options import Seed, TimeLimit, space_flag
 from hypspace.cli.running import explaining_errors, with_groups
 from hypspace.errors import InputError
 from hypspace.limits import limited, sizes
@@ -26,7 +25,7 @@ class Wanted:
         Option("--features", metavar="N|NAMES", help="x1 to xN, or names with commas. 4 by default."),
     ] = None
     rows: Annotated[int | None, Option("--rows", metavar="N", help="How many examples.")] = None
-    space: Annotated[str | None, Option("--space", metavar="SPACE", help="Some member of it fits.")] = None
+    space: Annotated[str | None, space_flag("Some member of it fits.")] = None
     fit: Annotated[int | None, Option("--fit", metavar="K", help="Exactly K members of the space fit.")] = (
         None
     )

@@ -9,7 +9,6 @@ if TYPE_CHECKING:
     from hypspace.teaching import Puzzle
 
 PuzzleName = Argument(metavar="PUZZLE", help="A built-in puzzle's name, or a .toml file.", show_default=False)
-TimeLimit = Annotated[float, Option("--time-limit", metavar="SECONDS", help="Give up on what takes longer.")]
 
 
 @dataclass(frozen=True)

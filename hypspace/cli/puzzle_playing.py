@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from hypspace.cli.console import print_report, print_text
-from hypspace.cli.options import Seed
-from hypspace.cli.puzzle_options import Chosen, TimeLimit
+from hypspace.cli.options import Seed, TimeLimit, space_flag
+from hypspace.cli.puzzle_options import Chosen
 from hypspace.cli.running import explaining_errors, with_groups
 from hypspace.errors import HypspaceError, InputError
 from hypspace.limits import limited, sizes
@@ -49,7 +49,8 @@ def play(chosen: Chosen, time_limit: TimeLimit = sizes.SECONDS) -> None:
         puzzle, lines, points = chosen.load(), _lines(), 0
         _say(Heading(puzzle.title), *setting(puzzle), "Type an answer, or hint, skip, solve or quit.")
         for question in puzzle.questions:
-            _say("", *posed(question))
+            print_text("\n")
+            _say(*posed(question))
             earned = _put(question, lines)
             if earned is None:
                 break
@@ -85,9 +86,7 @@ def guess(
     source: Annotated[
         str | None, Argument(metavar="[SOURCE]", help="A puzzle or a table, whose features are used.")
     ] = None,
-    space: Annotated[
-        str, Option("--space", metavar="SPACE", help="The space of the hidden rule.")
-    ] = "conjunctions",
+    space: Annotated[str, space_flag("The space of the hidden rule.")] = "conjunctions",
     features: Annotated[
         str | None,
         Option("--features", metavar="N|NAMES", help="With no SOURCE: the features. 4 by default."),
@@ -95,7 +94,7 @@ def guess(
     seed: Seed = 0,
     time_limit: TimeLimit = sizes.SECONDS,
 ) -> None:
-    """Guess a hidden rule by asking for labels, and see your score beside halving's."""
+    """Guess a hidden rule by asking for labels, against halving."""
     from hypspace import spaces
     from hypspace.cli.source import Source
     from hypspace.data import Dataset

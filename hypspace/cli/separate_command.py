@@ -41,7 +41,10 @@ def separate(
     ] = False,
     limit: Limit = SHOWN,
 ) -> "Result":
-    """Decide whether a threshold rule fits, and give its weights or a proof that there are none."""
+    """Decide linear separability, and add variables if need be.
+
+    Yes comes with integer weights, and no with a proof that there are none.
+    """
     from hypspace import linear
     from hypspace.linear.own_weights import own_weights
 

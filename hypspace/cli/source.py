@@ -4,18 +4,15 @@ import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument
 
+from hypspace.cli.options import flag
 from hypspace.errors import InputError
 
 if TYPE_CHECKING:
     from hypspace.data import Dataset, Domain
     from hypspace.features.making import Maker
     from hypspace.logic.rules import Rule
-
-
-def _flag(names: str, metavar: str | None, help: str) -> Any:
-    return Option(*names.split(), metavar=metavar, help=help, show_default=False)
 
 
 @dataclass(frozen=True)
@@ -25,52 +22,60 @@ class Source:
     source: Annotated[
         str | None, Argument(metavar="SOURCE", help="A file, a puzzle's name, or - for standard input.")
     ] = None
-    formula: Annotated[str | None, _flag("-f --formula", "RULE", "Use this formula's truth table.")] = None
+    formula: Annotated[str | None, flag("-f --formula", "RULE", "Use this formula's truth table.")] = None
     features: Annotated[
-        str | None, _flag("--features", "N|NAMES", "With no table: x1 to xN, or names with commas.")
+        str | None, flag("--features", "N|NAMES", "With no table: x1 to xN, or names with commas.")
     ] = None
     label: Annotated[
         str | None,
-        _flag("--label", "COL", "The label: a name, a number from 1, first or last (the default)."),
+        flag("--label", "COL", "The label: a name, a number from 1, first or last (the default)."),
     ] = None
-    positive: Annotated[str | None, _flag("--positive", "VALUE", "The positive class.")] = None
-    ignore: Annotated[list[str] | None, _flag("--ignore", "COL", "Leave a column out.")] = None
+    positive: Annotated[str | None, flag("--positive", "VALUE", "The positive class.")] = None
+    ignore: Annotated[list[str] | None, flag("--ignore", "COL", "Leave a column out.")] = None
     categorical: Annotated[
-        list[str] | None, _flag("--categorical", "COL|all", "Read a column's numbers as names.")
+        list[str] | None, flag("--categorical", "COL|all", "Read a column's numbers as names.")
     ] = None
     values: Annotated[
-        list[str] | None, _flag("--values", "COL=VALUES", "Declare values: 'Sky=Sunny,Rainy' or 'x=0..10'.")
+        list[str] | None, flag("--values", "COL=VALUES", "Declare values: 'Sky=Sunny,Rainy' or 'x=0..10'.")
     ] = None
     header: Annotated[
-        bool | None, _flag("--header/--no-header", None, "Whether the first row names the columns.")
+        bool | None, flag("--header/--no-header", None, "Whether the first row names the columns.")
     ] = None
     missing: Annotated[
-        str | None, _flag("--missing", "value|drop", "Keep ? as a value (the default), or drop its rows.")
+        str | None, flag("--missing", "value|drop", "Keep ? as a value (the default), or drop its rows.")
     ] = None
     delimiter: Annotated[
-        str | None, _flag("--delimiter", "SIGN", "What parts the cells: a sign, tab or space.")
+        str | None, flag("--delimiter", "SIGN", "What parts the cells: a sign, tab or space.")
     ] = None
-    decimal: Annotated[str | None, _flag("--decimal", ".|,", "The decimal mark, where it is in doubt.")] = (
-        None
-    )
-    sheet: Annotated[str | None, _flag("--sheet", "NAME", "A workbook's sheet, by name or number.")] = None
+    decimal: Annotated[str | None, flag("--decimal", ".|,", "The decimal mark, where it is in doubt.")] = None
+    sheet: Annotated[str | None, flag("--sheet", "NAME", "A workbook's sheet, by name or number.")] = None
     text: Annotated[
-        list[str] | None, _flag("--text", "COL[=KINDS]", "Make features from a column of text.")
+        list[str] | None, flag("--text", "COL[=KINDS]", "Make features from a column of text.")
     ] = None
     define: Annotated[
-        list[str] | None, _flag("--define", "'NAME := RULE'", "Add a feature: a rule, or a sum such as x^2.")
+        list[str] | None, flag("--define", "'NAME := RULE'", "Add a feature: a rule, or a sum such as x^2.")
     ] = None
     bins: Annotated[
         list[str] | None,
-        _flag("--bins", "COL=N|CUTS", "Cut numbers into N ranges, or at cuts: 'Temp=70,80'."),
+        flag("--bins", "COL=N|CUTS", "Cut numbers into N ranges, or at cuts: 'Temp=70,80'."),
     ] = None
-    most_gain: Annotated[int | None, _flag("--most-gain", "K", "Keep the K features with the most gain.")] = (
+    merge: Annotated[
+        list[str] | None,
+        flag("--merge", "COL=NEW:OLD,…", "Give some values one name: 'Outlook=Dry:Sunny,Overcast'."),
+    ] = None
+    one_hot: Annotated[
+        list[str] | None, flag("--one-hot", "COL|all", "Make a Boolean feature of each value.")
+    ] = None
+    rescale: Annotated[
+        list[str] | None, flag("--rescale", "COL|all", "Bring numbers to the range 0 to 1.")
+    ] = None
+    most_gain: Annotated[int | None, flag("--most-gain", "K", "Keep the K features with the most gain.")] = (
         None
     )
 
     def load(self, *, missing_numbers: bool = False) -> "Dataset":
         """The examples. Only trees ask to keep rows with missing numbers."""
-        from hypspace.features import make
+        from hypspace.features import make_features
         from hypspace.sources import load
         from hypspace.sources.flags import Flags
         from hypspace.sources.formulas import read_formula
@@ -80,7 +85,8 @@ class Source:
             return read_formula(self.formula, self.features, Flags.of(self._options()))
         if self.source is None:
             raise InputError("give a SOURCE: a file, a puzzle such as four-features, or -f FORMULA")
-        return make(load(self.source, missing_numbers=missing_numbers, **self._options()), *self._makers())
+        data = load(self.source, missing_numbers=missing_numbers, **self._options())
+        return make_features(data, *self._makers())
 
     def domain(self) -> "Domain":
         """The features alone: of `--features`, of a formula (with no truth table), or of the examples."""
@@ -102,9 +108,9 @@ class Source:
         return None if self.formula is None else parse_rule(self.formula, self.domain())
 
     def _check(self) -> None:
-        if self.source is None and (self.define or self.bins or self.most_gain is not None):
+        if self.source is None and self._makers():
             raise InputError(
-                "--define, --bins and --most-gain change a table; give a file or a puzzle's name"
+                "flags that make features, such as --define, change a table; give a file or a puzzle's name"
             )
         if self.source is not None and self.formula is not None:
             raise InputError(f"both {self.source} and -f are given; keep one")
@@ -120,18 +126,31 @@ class Source:
         return {**options, "values": _assignments("--values", self.values, "Sky=Sunny,Rainy")}
 
     def _makers(self) -> list["Maker"]:
-        from hypspace.features import Bins, Define, MostGain
+        """The feature makers, in the order of their flags above."""
+        from hypspace.features import Bins, Define, Merge, MostGain, OneHot, Rescale
 
         makers: list[Maker] = [Define(definition) for definition in self.define or ()]
         for column, bins in _assignments("--bins", self.bins, "Temp=3").items():
             counted = re.fullmatch(r"[0-9]{1,9}", bins)
             makers.append(Bins(column, int(bins) if counted else bins.replace(",", " ").split()))
+        makers += [Merge(*_merger(each)) for each in self.merge or ()]
+        for maker, columns in ((OneHot, self.one_hot), (Rescale, self.rescale)):
+            if columns:
+                makers.append(maker() if "all" in columns else maker(*columns))
         return makers if self.most_gain is None else [*makers, MostGain(self.most_gain)]
 
 
-def _assignments(flag: str, given: list[str] | None, example: str) -> dict[str, str]:
+def _merger(given: str) -> tuple[str, dict[str, list[str]]]:
+    if not (parts := re.fullmatch(r"([^=]+)=([^:]+):(.+)", given)):
+        raise InputError(
+            f"--merge {given} needs an = and a colon; write it as --merge Outlook=Dry:Sunny,Overcast"
+        )
+    return parts[1].strip(), {parts[2].strip(): [value.strip() for value in parts[3].split(",")]}
+
+
+def _assignments(option: str, given: list[str] | None, example: str) -> dict[str, str]:
     pairs = [each.partition("=") for each in given or ()]
     for name, sign, _ in pairs:
         if not sign:
-            raise InputError(f"{flag} {name} needs a column and an =; write it as {flag} {example}")
+            raise InputError(f"{option} {name} needs a column and an =; write it as {option} {example}")
     return {name.strip(): value.strip() for name, _, value in pairs}

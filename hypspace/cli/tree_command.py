@@ -1,10 +1,10 @@
 """`hypspace tree`."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Option, Typer
+from typer import Typer
 
-from hypspace.cli.options import Limit
+from hypspace.cli.options import Limit, flag
 from hypspace.cli.running import answering
 from hypspace.cli.source import Source
 from hypspace.limits.sizes import SHOWN
@@ -15,35 +15,29 @@ if TYPE_CHECKING:
 app = Typer()
 
 
-def _flag(name: str, metavar: str | None, help: str) -> Any:
-    return Option(name, metavar=metavar, help=help, show_default=False)
-
-
 @app.command()
 @answering
 def tree(
     source: Source,
     criterion: Annotated[
-        str, _flag("--criterion", "C", "entropy (the default), gain-ratio, gini or majority-error.")
+        str, flag("--criterion", "C", "entropy (the default), gain-ratio, gini or majority-error.")
     ] = "entropy",
-    max_depth: Annotated[int | None, _flag("--max-depth", "D", "At most D tests on a path.")] = None,
+    max_depth: Annotated[int | None, flag("--max-depth", "D", "At most D tests on a path.")] = None,
     fill: Annotated[
         str | None,
-        _flag("--fill", "common|class|fractions", "Fill missing values, instead of testing for ?."),
+        flag("--fill", "common|class|fractions", "Fill missing values, instead of testing for ?."),
     ] = None,
-    ties: Annotated[bool, _flag("--ties", None, "Count and list the trees that ties allow.")] = False,
-    smallest: Annotated[
-        bool, _flag("--smallest", None, "The tree with the fewest leaves that fits.")
-    ] = False,
-    optimal: Annotated[bool, _flag("--optimal", None, "The fewest errors within --max-depth.")] = False,
-    alpha: Annotated[str | None, _flag("--alpha", "A", "The least errors + A × leaves.")] = None,
-    test: Annotated[str | None, _flag("--test", "FILE", "Try the tree on other rows.")] = None,
+    ties: Annotated[bool, flag("--ties", None, "Count and list the trees that ties allow.")] = False,
+    smallest: Annotated[bool, flag("--smallest", None, "The tree with the fewest leaves that fits.")] = False,
+    optimal: Annotated[bool, flag("--optimal", None, "The fewest errors within --max-depth.")] = False,
+    alpha: Annotated[str | None, flag("--alpha", "A", "The least errors + A × leaves.")] = None,
+    test: Annotated[str | None, flag("--test", "FILE", "Try the tree on other rows.")] = None,
     ask: Annotated[
-        list[str] | None, _flag("--ask", "V1,V2,…", "Show the path that an instance takes.")
+        list[str] | None, flag("--ask", "V1,V2,…", "Show the path that an instance takes.")
     ] = None,
     limit: Limit = SHOWN,
 ) -> "Result":
-    """Grow a decision tree, or find the best one, and show it beside its DNF."""
+    """Grow a decision tree, or find the best, beside its DNF."""
     from hypspace.sources import load
     from hypspace.trees import grow_tree
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option, Typer
 
-from hypspace.cli.options import Limit, Seed
+from hypspace.cli.options import ANY_SPACE, Limit, Seed, space_flag
 from hypspace.cli.running import answering
 from hypspace.cli.source import Source
 from hypspace.limits.sizes import SHOWN
@@ -19,22 +19,23 @@ app = Typer()
 @answering
 def versions(
     source: Source,
-    space: Annotated[
-        str, Option("--space", metavar="SPACE", help="Such as conjunctions, m-of-n or 2-term-dnf.")
-    ] = "conjunctions",
+    space: Annotated[str, space_flag(ANY_SPACE)] = "conjunctions",
     why: Annotated[
         bool, Option("--why", help="Show each rejected rule with its first counterexample.")
     ] = False,
     trace: Annotated[bool, Option("--trace", help="Show S, G and the count after each example.")] = False,
     find_s: Annotated[bool, Option("--find-s", help="Run Find-S, step by step.")] = False,
     ask: Annotated[
-        list[str] | None, Option("--ask", metavar="V1,V2,...", help="Let the members vote on an instance.")
+        list[str] | None, Option("--ask", metavar="V1,V2,…", help="Let the members vote on an instance.")
     ] = None,
     sample: Annotated[int, Option("--sample", min=0, metavar="N", help="Draw N members uniformly.")] = 0,
     seed: Seed = 0,
     limit: Limit = SHOWN,
 ) -> "Result":
-    """Find the members of a space that fit, with S and G, or the rows that rule them all out."""
+    """Find the members of a space that fit, with S and G.
+
+    If none does, it names the rows that rule them all out.
+    """
     from hypspace import spaces
 
     fits = spaces.space(space).fit(source.load())

@@ -2,7 +2,7 @@
 
 from hypspace.features.categorical import Merge, OneHot
 from hypspace.features.defined import Define
-from hypspace.features.making import make, original, refit
+from hypspace.features.making import make_features, original, refit
 from hypspace.features.numeric import Bins, Rescale
 from hypspace.features.selection import MostGain
 from hypspace.features.text import TextFeatures
@@ -15,7 +15,7 @@ __all__ = [
     "OneHot",
     "Rescale",
     "TextFeatures",
-    "make",
+    "make_features",
     "original",
     "refit",
 ]

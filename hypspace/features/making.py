@@ -69,7 +69,7 @@ class Making:
     steps: tuple[Fitted, ...]
 
 
-def make(data: Dataset, *makers: Maker) -> Dataset:
+def make_features(data: Dataset, *makers: Maker) -> Dataset:
     """Fit each maker in turn to some examples, and apply it to them."""
     for maker in makers:
         data = maker.fit(data).apply(data)
@@ -94,7 +94,7 @@ def refit(train: Dataset, test: Dataset) -> tuple[Dataset, Dataset]:
 
     >>> from hypspace import load
     >>> from hypspace.features import MostGain
-    >>> data = make(load("playtennis"), MostGain(1))
+    >>> data = make_features(load("playtennis"), MostGain(1))
     >>> train, test = refit(data.rows([4, 5, 6]), data.rows([1, 2]))
     >>> data.domain, test.domain
     (Domain(Outlook), Domain(Wind))

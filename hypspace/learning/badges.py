@@ -8,7 +8,7 @@ from typing import Any
 
 from hypspace.data import CategoricalFeature, Dataset
 from hypspace.errors import InputError
-from hypspace.features import TextFeatures, make, original, refit
+from hypspace.features import TextFeatures, make_features, original, refit
 from hypspace.learning import standard
 from hypspace.learning.comparing import Comparison
 from hypspace.learning.experiment import Experiment, Score
@@ -52,7 +52,7 @@ def badges(data: Dataset, *, positions: int = 5, seed: int = 0) -> Badges:
         raise InputError("the Badges experiment needs one column of names, and their labels")
 
     def experiment(kinds: list[str], learner: str, **options: Any) -> Experiment:
-        made = make(names, TextFeatures(names.domain.names[0], kinds, positions=positions))
+        made = make_features(names, TextFeatures(names.domain.names[0], kinds, positions=positions))
         return Experiment.of(made, learner, holdout=_TESTED, seed=seed, **options)
 
     def network(name: str, kind: str) -> Score:

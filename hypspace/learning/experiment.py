@@ -11,7 +11,7 @@ import numpy as np
 
 from hypspace.data import CategoricalFeature, Dataset, Domain, Feature, NumericFeature
 from hypspace.errors import InputError, LimitError
-from hypspace.features.making import make, original, refit, steps
+from hypspace.features.making import make_features, original, refit, steps
 from hypspace.learning.learned import Learned
 from hypspace.learning.learners import Learner, named, require_examples
 from hypspace.learning.losses import Error, Graded, costs_of
@@ -181,7 +181,7 @@ def _graded(data: Dataset, loss: str, cost: str | Iterable[object] | None) -> Gr
     domain = Domain(plain.domain.features[place] for place in kept)
     plain = replace(plain, domain=domain, codes=plain.codes[:, kept], unlabelled=())
     require_examples(plain)
-    return Graded(make(plain, *(step.maker for step in steps(data))), costs)
+    return Graded(make_features(plain, *(step.maker for step in steps(data))), costs)
 
 
 def _as_seen(train: Dataset, learner: Learner) -> Dataset:

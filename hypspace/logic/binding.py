@@ -45,7 +45,7 @@ def bind(expression: E, domain: Domain) -> E:
                 tests = tuple(map(visit, part.operands))
                 # A group of a hierarchy fills no single slot.
                 grouped = any(isinstance(test, rules.Among) for test in tests)
-                return rules.And(tests) if grouped else rules.Vector(tests, domain.names)
+                return rules.And(tests) if grouped else rules.Vector.over(domain, tests)
         return part.map_parts(visit)
 
     return visit(expression)

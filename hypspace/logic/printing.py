@@ -153,11 +153,15 @@ class Writer:
 
     def _slots(self, vector: rules.Vector) -> list[str]:
         slots = dict.fromkeys(vector.names, self._sign("?"))
+        spellings = dict(zip(vector.names, vector.spellings, strict=False))
         for test in vector.operands:
             if test == rules.FALSE:
                 return [self._sign("∅")]
             value = test.value if isinstance(test, rules.Equals) else isinstance(test, rules.Var)
-            slots[test.features[0]] = self._value(value)
+            name = test.features[0]
+            if isinstance(value, bool) and (spelling := spellings.get(name)) and spelling[1] != "true":
+                value = spelling[value]
+            slots[name] = self._value(value)
         return list(slots.values())
 
     def _value(self, value: Value) -> str:

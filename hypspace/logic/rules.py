@@ -9,7 +9,7 @@ from dataclasses import dataclass, fields, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Self, dataclass_transform
 
-from hypspace.data import Value
+from hypspace.data import BooleanFeature, Domain, Value
 from hypspace.errors import InputError
 from hypspace.report.display import typeset
 
@@ -198,10 +198,18 @@ class Xor(Connective):
 class Vector(And):
     """`<Sunny, ?, Strong>`: a conjunction of literals shown with a slot for each of `names` (Mitchell, 1997).
 
-    With `false` as its operand it is the empty concept, `<∅>`.
+    With `false` as its operand it is the empty concept, `<∅>`. `spellings` are the table's own words for
+    false and true in each Boolean slot.
     """
 
     names: tuple[str, ...]
+    spellings: tuple[tuple[str, ...], ...] = ()
+
+    @classmethod
+    def over(cls, domain: Domain, tests: Iterable[Rule]) -> "Vector":
+        """Some tests, with a slot for each feature of a domain."""
+        spellings = (each.spelling if isinstance(each, BooleanFeature) else () for each in domain)
+        return cls(tuple(tests), domain.names, tuple(spellings))
 
 
 @node

@@ -69,7 +69,8 @@ def _stack(blocks: Sequence[Block]) -> Group:
 def _spaced(blocks: Sequence[Block]) -> Iterator[RenderableType]:
     """Lines run on; a blank one opens a section and closes a table."""
     for place, block in enumerate(blocks):
-        if place and (isinstance(block, Heading) or isinstance(blocks[place - 1], Table | Columns | Graph)):
+        opens = isinstance(block, Heading) or (isinstance(block, Text) and block.apart)
+        if place and (opens or isinstance(blocks[place - 1], Table | Columns | Graph)):
             yield RichText()
         yield _block(block)
 

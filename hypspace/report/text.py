@@ -38,14 +38,17 @@ class Formula:
 
 @dataclass(frozen=True, init=False)
 class Text:
-    """A paragraph, or the content of a cell. Strings in it are never markup."""
+    """A paragraph, or the content of a cell. Strings in it are never markup.
+
+    Paragraphs run on in a terminal, where one that stands `apart` gets a blank line above it.
+    """
 
     parts: tuple["Inline", ...]
     tone: Tone
+    apart: bool
 
-    def __init__(self, *parts: "Inline", tone: Tone = Tone.PLAIN) -> None:
-        object.__setattr__(self, "parts", parts)
-        object.__setattr__(self, "tone", tone)
+    def __init__(self, *parts: "Inline", tone: Tone = Tone.PLAIN, apart: bool = False) -> None:
+        vars(self).update(parts=parts, tone=tone, apart=apart)
 
     def __str__(self) -> str:
         return "".join(map(str, self.parts))

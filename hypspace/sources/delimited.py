@@ -78,7 +78,8 @@ def _likeliest(sample: list[str]) -> Dialect:
     """The dialect that gives most rows the same number of cells. A sign goes before spaces."""
     fits = {sign: _fit(sample, sign) for sign in (*_SIGNS, " ", _ALIGNED)}
     spaces = max((" ", _ALIGNED), key=lambda sign: fits[sign][0])
-    signs = [sign for sign in _SIGNS if fits[sign][0] >= 0.5 or _in_most(sample, sign)]
+    bare = re.sub(r'"[^"]*"', "", "".join(sample))
+    signs = [sign for sign in _SIGNS if sign in bare and (fits[sign][0] >= 0.5 or _in_most(sample, sign))]
     decimal_commas = not re.search(r"(?<!\d),|,(?!\d)|\d,\d+,\d", "".join(sample[len(sample) // 2 :]))
     if "," in signs and decimal_commas and (len(signs) > 1 or fits[spaces][0] >= fits[","][0]):
         signs.remove(",")

@@ -19,7 +19,7 @@ from hypspace.data import (
     Target,
 )
 from hypspace.errors import InputError, listing
-from hypspace.features import TextFeatures, make
+from hypspace.features import TextFeatures, make_features
 from hypspace.limits import check_time
 from hypspace.report.numbers import plural
 from hypspace.sources import columns
@@ -73,7 +73,7 @@ def read_examples(table: Table, flags: Flags) -> Dataset:
     layout = Layout(roles.names, flags, table.names is not None, "," if commas else flags.decimal, with_other)
     reading = Reading(notes=tuple(notes), positive_named=flags.positive is not None, layout=layout)
     data = assemble(domain, target, codes, labels, numbers, reading)
-    return make(data, *texts.values())
+    return make_features(data, *texts.values())
 
 
 def _first_few(notes: Sequence[str]) -> list[str]:

@@ -100,7 +100,7 @@ def _rectangle(grid: Grid, unit: str) -> Grid:
     """The grid without its blank columns. Rows may differ in length only by those."""
     grid = _under_row_numbers(grid)
     width = _commonest(grid.widths)
-    used = np.count_nonzero(grid.codes, axis=0)
+    used = np.count_nonzero(grid.codes, axis=0) > 0
     needed = int(np.flatnonzero(used[:width]).max(initial=0)) + 1
     ragged = (grid.widths < needed) | grid.codes[:, width:].any(axis=1)
     if ragged.any():

@@ -30,7 +30,7 @@ class Conjunctions(Family):
     def spell(self, member: Member, domain: Domain) -> Rule:
         tests = [FALSE] if member == NEVER else self.tests(member, domain)
         if any(isinstance(feature, CategoricalFeature) for feature in domain):
-            return Vector(tuple(tests), domain.names)
+            return Vector.over(domain, tests)
         return all_of(tests)
 
     def ticket(self, member: Member, masks: Sequence[int]) -> tuple[int, ...]:

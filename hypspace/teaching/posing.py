@@ -53,7 +53,7 @@ def posed(question: Question) -> Iterator[Block]:
 
 def _numbered(question: Question) -> Text:
     points = f" ({plural(question.points, 'point')})" * (question.points != 1)
-    return Text(Text(f"Question {question.id}{points}. ", tone=Tone.STRONG), question.wording())
+    return Text(Text(f"Question {question.id}{points}. ", tone=Tone.STRONG), question.wording(), apart=True)
 
 
 def puzzle_facts(puzzle: "Puzzle") -> dict[str, Any]:

@@ -17,7 +17,7 @@ from hypspace.features import (
     OneHot,
     Rescale,
     TextFeatures,
-    make,
+    make_features,
     original,
     refit,
 )
@@ -57,9 +57,9 @@ def numbers(*values, **flags):
 @pytest.mark.parametrize("maker", MAKERS, ids=repr)
 @given(rows=ROWS)
 def test_a_maker_learns_nothing_from_the_test_rows(maker, rows):
-    whole = make(hs.load(rows, header=False), maker)
+    whole = make_features(hs.load(rows, header=False), maker)
     train, test = refit(whole.take(slice(3)), whole.take(slice(3, None)))
-    alone = make(hs.load(rows[:3], header=False), maker)
+    alone = make_features(hs.load(rows[:3], header=False), maker)
     assert train.domain == test.domain
     assert train.domain.names == alone.domain.names
     assert list(train) == list(alone)
@@ -104,11 +104,15 @@ def test_text_features_beside_others_carry_their_columns_name():
 
 def test_bins_hold_equal_counts_equal_widths_or_the_cuts_given():
     data = numbers(2, 3, 4, 5, 6, 20)
-    assert column(make(data, Bins("x1", 3)), "x1") == ["<=3", "<=3", "3..5", "3..5", ">5", ">5"]
-    assert column(make(data, Bins("x1", 2, equal_width=True)), "x1") == ["<=11"] * 5 + [">11"]
-    assert column(make(data, Bins("x1", [2.5])), "x1") == ["<=2.5"] + [">2.5"] * 5
-    assert column(make(numbers(2, 9, 9, 9), Bins("x1", 2)), "x1") == ["<=2", ">2", ">2", ">2"]
-    assert column(make(numbers(2, "?", 9, missing_numbers=True), Bins("x1", 2)), "x1") == ["<=2", "?", ">2"]
+    assert column(make_features(data, Bins("x1", 3)), "x1") == ["<=3", "<=3", "3..5", "3..5", ">5", ">5"]
+    assert column(make_features(data, Bins("x1", 2, equal_width=True)), "x1") == ["<=11"] * 5 + [">11"]
+    assert column(make_features(data, Bins("x1", [2.5])), "x1") == ["<=2.5"] + [">2.5"] * 5
+    assert column(make_features(numbers(2, 9, 9, 9), Bins("x1", 2)), "x1") == ["<=2", ">2", ">2", ">2"]
+    assert column(make_features(numbers(2, "?", 9, missing_numbers=True), Bins("x1", 2)), "x1") == [
+        "<=2",
+        "?",
+        ">2",
+    ]
 
 
 def test_rescaling_is_exact_and_lets_new_rows_leave_the_unit_range():
@@ -119,15 +123,15 @@ def test_rescaling_is_exact_and_lets_new_rows_leave_the_unit_range():
 def test_one_hot_and_merged_values_keep_the_concept():
     data = hs.load("playtennis")
     rule = "Outlook_Overcast or (Outlook_Sunny and Humidity_Normal) or (Outlook_Rain and Wind_Weak)"
-    assert hs.check(rule, make(data, OneHot()))
-    merged = make(data, Merge("Outlook", {"Dry": ["sunny", "Overcast"]}))
+    assert hs.check(rule, make_features(data, OneHot()))
+    merged = make_features(data, Merge("Outlook", {"Dry": ["sunny", "Overcast"]}))
     assert column(merged, "Outlook") == [
         "Rain" if sky == "Rain" else "Dry" for sky in column(data, "Outlook")
     ]
 
 
 def test_a_defined_feature_reaches_unlabelled_rows_too():
-    data = make(hs.load([[2, "yes"], [-3, "?"]]), Define("square := x1^2"), Define("square > 5"))
+    data = make_features(hs.load([[2, "yes"], [-3, "?"]]), Define("square := x1^2"), Define("square > 5"))
     assert (data.domain.names, data[0].instance, data.unlabelled) == (
         ("x1", "square", "z1"),
         (2, 4, False),
@@ -148,13 +152,13 @@ def gain(data, name):
     hst.datasets(hst.domains(kinds=[hs.BooleanFeature, hs.CategoricalFeature]), min_size=1), st.integers(1, 5)
 )
 def test_no_feature_left_out_has_more_gain_than_one_kept(data, count):
-    kept = make(data, MostGain(count)).domain.names
+    kept = make_features(data, MostGain(count)).domain.names
     best = sorted((gain(data, name) for name in data.domain.names), reverse=True)[:count]
     assert sorted((gain(data, name) for name in kept), reverse=True) == best
 
 
 def test_a_tie_for_the_last_place_is_shown():
-    assert "x2 kept for the most gain (x4 tied" in repr(make(hs.load("four-features"), MostGain(1)))
+    assert "x2 kept for the most gain (x4 tied" in repr(make_features(hs.load("four-features"), MostGain(1)))
 
 
 @pytest.mark.parametrize(
@@ -171,4 +175,19 @@ def test_a_tie_for_the_last_place_is_shown():
 )
 def test_a_maker_that_cannot_work_says_why(maker, message):
     with pytest.raises(hs.InputError, match=message):
-        make(hs.load("playtennis"), maker())
+        make_features(hs.load("playtennis"), maker())
+
+
+def test_the_flags_make_features_in_a_fixed_order(cli):
+    flags = ["--one-hot", "x1", "--merge", "x1=warm:red,tan", "--rescale", "all", "--define", "twice := 2*x2"]
+    run = cli(
+        "check",
+        "-",
+        *flags,
+        "--rule",
+        "x1_warm and twice >= 0.5 and twice <= 1",
+        "--json",
+        input="red,10,no\ntan,20,yes\nblue,30,no\nred,30,yes",
+    )
+    assert run.json["reading"]["features"] == ["x1_warm", "x1_blue", "x2", "twice"]
+    assert run.json["fits"]

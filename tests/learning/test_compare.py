@@ -16,7 +16,7 @@ from sklearn.naive_bayes import BernoulliNB
 
 import hypspace as hs
 from hypspace import strategies as hst
-from hypspace.features import Bins, MostGain, Rescale, TextFeatures, make
+from hypspace.features import Bins, MostGain, Rescale, TextFeatures, make_features
 from hypspace.learning.splits import scheme
 
 FORMULA = "(a and b) or (c and d)"
@@ -70,7 +70,7 @@ def test_changing_the_test_rows_changes_nothing_that_a_learner_sees(run, options
 
     def first_fit(rows):
         plain = hs.load([["text", "kind", "size", "y", "cost"], *rows], label="y")
-        data = make(plain, TextFeatures("text", "words"), *makers)
+        data = make_features(plain, TextFeatures("text", "words"), *makers)
         return seen_by_a_learner(run, data, cost="cost", **options)[0]
 
     assert first_fit(rows) == first_fit(others)
@@ -104,7 +104,7 @@ def test_rows_left_out_of_a_test_file_are_reported(cli, tmp_path):
 
 def test_choosing_features_from_noise_does_not_beat_chance():
     bits = np.random.default_rng(0).integers(2, size=(40, 300))
-    data = make(hs.load((bits, np.arange(40) % 2)), MostGain(8))
+    data = make_features(hs.load((bits, np.arange(40) % 2)), MostGain(8))
     leaked = cross_validate(BernoulliNB(), data.codes, data.positive, cv=LeaveOneOut())["test_score"]
     assert 1 - leaked.mean() < 0.2
     assert hs.compare(data, BernoulliNB(), cv=5).results[0].test_error > 0.35

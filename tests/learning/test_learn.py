@@ -7,11 +7,12 @@ from functools import cache
 
 import numpy as np
 import pytest
-from hypothesis import assume, given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import hypspace as hs
 from hypspace import strategies as hst
+from hypspace.learning.searching import _sparing_fewest_rows
 from hypspace.linear.margins import mistake_bound
 from tests.logic.plain import holds
 
@@ -194,3 +195,17 @@ def test_bad_options_say_the_way_out(cli, words, hint):
 def test_a_long_run_stops_at_the_time_limit(cli):
     run = cli("learn", "xor", "--with", "perceptron", "--shuffle", "--passes", 10**9, "--time-limit", 0.05)
     assert run.status == 3 and "--time-limit" in run.err
+
+
+@pytest.mark.parametrize("name", ["conjunctions", "threshold", "2-term-dnf"])
+@settings(max_examples=15)
+@given(data=hst.datasets(hs.Domain.boolean(3), min_size=1))
+def test_conflicts_alone_lead_to_a_member_with_the_fewest_errors(name, data):
+    def errors(rule):
+        return sum(
+            rule(dict(zip(data.domain.names, row.instance, strict=True))) != row.positive for row in data
+        )
+
+    members, found = hs.space(name).over(3), _sparing_fewest_rows(data, hs.space(name))
+    assert found in members
+    assert errors(found) == min(map(errors, members))

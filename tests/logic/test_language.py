@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import hypspace as hs
 from hypspace import (
     BooleanFeature,
     CategoricalFeature,
@@ -185,3 +186,13 @@ def test_any_string_of_signs_is_a_rule_that_prints_or_one_of_our_errors(text):
     except HypspaceError:
         return
     assert column(parse_rule(str(rule), WEATHER), WEATHER) == truths
+
+
+@pytest.mark.parametrize(
+    "spelling", [("No", "Yes"), ("0", "1"), ("f", "t"), ("false", "true"), ("FALSE", "TRUE")]
+)
+def test_a_vector_spells_truth_as_its_table_does(spelling):
+    domain = hs.Domain([hs.CategoricalFeature("Sky", ["sun", "rain"]), hs.BooleanFeature("Windy", spelling)])
+    members = list(hs.space("conjunctions").over(domain))
+    assert {f"<sun, {word}>" for word in spelling} < set(map(str, members))
+    assert [hs.parse_rule(str(rule), domain) for rule in members] == members

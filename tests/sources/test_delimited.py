@@ -62,6 +62,11 @@ def test_the_first_row_is_told_as_a_header_or_an_example(text, examples, names):
     assert (len(data), data.domain.names) == (examples, names)
 
 
+def test_a_sign_that_stands_only_inside_quotes_parts_no_cells():
+    data = read_text('x1   "cost, net"   Play\nno   "a,b"         yes\nno   "a,b"         no')
+    assert data.domain.names == ("x1", "cost, net")
+
+
 def test_the_header_flags_overrule_the_guess():
     assert len(read_text(CLEAN, header=False)) == 4
     assert read_text("1,2,3\n1,2,3\n4,5,6", header=True).domain.names == ("1", "2")

@@ -1,0 +1,81 @@
+from .data import BooleanFeature, CategoricalFeature, Dataset, Domain, NumericFeature, Target
+from .errors import HypspaceError, InputError, LimitError
+from .features import Bins, Define, Merge, MostGain, OneHot, Rescale, TextFeatures, make_features
+from .learning.badges import badges
+from .learning.comparing import compare
+from .learning.curves import learning_curve
+from .learning.description import describe
+from .learning.ladder import explore
+from .learning.learners import learn
+from .learning.overfitting import overfitting
+from .learning.selection import select
+from .limits import limited
+from .linear import as_threshold, separate
+from .logic.checking import check
+from .logic.equivalence import equivalent
+from .logic.minimal import minimal_cnf, minimal_dnf
+from .logic.parsing import parse_rule
+from .logic.rules import Rule
+from .logic.sympy_bridge import from_sympy
+from .report import Report
+from .sources import load, truth_table, write_csv
+from .spaces import space
+from .spaces.measures import capacity, shatters
+from .teaching import load_puzzle, mark, mark_class, new_puzzle, worksheets
+from .trees import grow_tree, tree_from_networkx
+from .versions import Space, VersionSpace
+
+__version__: str
+__all__ = [
+    "Bins",
+    "BooleanFeature",
+    "CategoricalFeature",
+    "Dataset",
+    "Define",
+    "Domain",
+    "HypspaceError",
+    "InputError",
+    "LimitError",
+    "Merge",
+    "MostGain",
+    "NumericFeature",
+    "OneHot",
+    "Report",
+    "Rescale",
+    "Rule",
+    "Space",
+    "Target",
+    "TextFeatures",
+    "VersionSpace",
+    "as_threshold",
+    "badges",
+    "capacity",
+    "check",
+    "compare",
+    "describe",
+    "equivalent",
+    "explore",
+    "from_sympy",
+    "grow_tree",
+    "learn",
+    "learning_curve",
+    "limited",
+    "load",
+    "load_puzzle",
+    "make_features",
+    "mark",
+    "mark_class",
+    "minimal_cnf",
+    "minimal_dnf",
+    "new_puzzle",
+    "overfitting",
+    "parse_rule",
+    "select",
+    "separate",
+    "shatters",
+    "space",
+    "tree_from_networkx",
+    "truth_table",
+    "worksheets",
+    "write_csv",
+]

@@ -1,0 +1,83 @@
+import re
+from pathlib import Path
+
+import pytest
+
+import hypspace as hs
+from hypspace.teaching.game import Game
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_a_shown_puzzle_holds_no_answer_and_its_key_does(cli):
+    assert "512" not in cli("puzzle", "show", "four-features").out
+    assert "answers" not in cli("puzzle", "show", "four-features", "--json").json
+    assert "Answer: 512" in cli("puzzle", "solve", "four-features").out
+
+
+def test_mark_and_lint_fail_with_status_1(cli):
+    assert [cli("puzzle", "mark", "four-features", "-a", answer).status for answer in (512, 511)] == [0, 1]
+    Path("tied.toml").write_text("format = 1\ntitle = 'T'\nformula = 'a or b'\n[[questions]]\nkind = 'root'")
+    assert [cli("puzzle", "lint", name).status for name in ("xor", "tied.toml")] == [0, 1]
+
+
+def test_play_gives_hints_and_further_tries(cli):
+    run = cli("puzzle", "play", "no-free-lunch", input="hint\n500\n8\nsolve\nquit\n")
+    assert re.search("Hint 1 of 1.*Wrong.*Right.*Answer: 4 to 4.*You have 1 of 4 points", run.out, re.DOTALL)
+
+
+def test_a_class_is_marked_from_a_csv_file(cli):
+    Path("class.csv").write_text(
+        'student,Q1,5\nann,512,"at least 2 of {x1, x3, x4}"\n=bo,500,\ncy,512,at least 2 of {x1, x3, x4}\n'
+    )
+    run = cli("puzzle", "mark", "four-features", "--answers", "class.csv", "--grades", "grades.csv")
+    assert run.status == 1
+    assert "line 4 has more cells" in run.out
+    assert Path("grades.csv").read_text() == "student,1,5,total of 2\nann,1,1,2\n'=bo,0,0,0\ncy,?,?,0\n"
+    assert (
+        cli("puzzle", "mark", "four-features", "--answers", "class.csv", "--grades", "class.csv").status == 2
+    )
+
+
+def test_each_student_is_marked_on_the_variant_of_their_sheet():
+    keys = hs.worksheets("committee", students=3).key().to_dict()["sheets"]
+    assert len({str(key["table"]) for key in keys}) == 3
+    rows = [f"{name};{key['variant']};1;{key['answers']['1']}" for name, key in zip("abc", keys, strict=True)]
+    rows.append(f"copier;{keys[0]['variant']};1;{keys[1]['answers']['1']}")
+    Path("class.csv").write_text("\n".join(["student;variant;question;answer", *rows]), encoding="utf-16")
+    assert [each.points for each in hs.mark_class("committee", "class.csv").students] == [1, 1, 1, 0]
+
+
+@pytest.mark.parametrize("ending", ["tex", "html", "md"])
+def test_sheets_and_keys_are_written_for_each_student(cli, ending):
+    for flags, word in (([], "Name:"), (["--key"], "Key: Who")):
+        assert cli("puzzle", "sheet", "committee", "--students", 3, "-o", f"s.{ending}", *flags).status == 0
+        assert Path(f"s.{ending}").read_text(encoding="utf-8").count(word) == 3
+
+
+def test_new_puzzles_are_files_that_open(cli):
+    assert cli("puzzle", "new", "--space", "m-of-n", "--fit", 1, "--count", 2, "-o", "v.toml").status == 0
+    assert [hs.space("m-of-n").fit(hs.load(f"v-{seed}.toml")).count for seed in (0, 1)] == [1, 1]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_game_counts_the_rules_left_and_halving_is_played_on_the_same_rule(seed):
+    data = hs.load("xor")
+    game = Game.start(hs.space("all"), data, seed)
+    for asked, instance in enumerate(["00", "01", "10"], 1):
+        game = game.ask(instance)
+        assert (game.score, game.left.count) == (asked, 16 >> asked)
+    assert not game.guess(f"not ({game.hidden})").won
+    assert game.guess(str(game.hidden)).won
+    assert game.halving_score() == 4
+
+
+def test_the_game_is_played_in_the_terminal(cli):
+    hidden = Game.start(hs.space("conjunctions"), hs.load("four-features"), 0).hidden
+    run = cli("puzzle", "guess", input=f"1111\nnonsense\nguess {hidden}\n")
+    assert re.search(
+        "66 conjunctions left.*costs nothing.*You took 1 label.*halving takes", run.out, re.DOTALL
+    )
