@@ -11,7 +11,9 @@ import shlex
 import shutil
 from pathlib import Path
 
+import nbformat
 import pytest
+from nbclient import NotebookClient
 
 import hypspace
 
@@ -87,3 +89,11 @@ def test_links_lead_to_files_that_exist(page):
     prose = re.sub(r"```.*?```", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_tutorial_notebook_runs_and_every_cell_shows_its_result():
+    notebook = nbformat.read(ROOT / "docs" / "tutorial.ipynb", as_version=4)
+    NotebookClient(notebook, timeout=120).execute()
+    shown = [cell.outputs[-1].data for cell in notebook.cells if cell.cell_type == "code"]
+    assert sum("<svg" in each.get("text/html", "") for each in shown) >= 5
+    assert "row 7 (0101) is labelled 0" in shown[-1]["text/html"]

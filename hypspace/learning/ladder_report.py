@@ -65,7 +65,7 @@ def _row(rung: Rung) -> list[Inline]:
 
 
 def _count(count: Count | None, otherwise: str) -> str:
-    return otherwise if count is None else readable(count)
+    return otherwise if count is None else readable(count, digits=18)
 
 
 def _answer(rung: Rung) -> Inline:

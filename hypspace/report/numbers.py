@@ -29,8 +29,8 @@ def decimal(number: Fraction | int) -> str:
     return f"{'-' * (number < 0)}{digits[:-places]}.{digits[-places:].rstrip('0')}"
 
 
-def readable(count: object) -> str:
-    """A count for people. One too long to read is a power of two if it is one, and else marked as rounded.
+def readable(count: object, digits: int = 40) -> str:
+    """A count for people. A long one is a power of two if it is one, and past `digits` marked as rounded.
 
     >>> readable(65536), readable(2**89), readable(3**200)
     ('65,536', '2^89', '≈2.6561e95')
@@ -39,7 +39,7 @@ def readable(count: object) -> str:
         return str(count)
     if count > 10**12 and count.bit_count() == 1:
         return f"2^{count.bit_length() - 1}"
-    return f"{count:,}" if count < 10**40 else f"≈{Decimal(count):.4e}".replace("+", "")
+    return f"{count:,}" if count < 10**digits else f"≈{Decimal(count):.4e}".replace("+", "")
 
 
 def plural(count: object, noun: str, nouns: str = "") -> str:

@@ -95,7 +95,7 @@ def assign_roles(table: Table, flags: Flags) -> Roles:
         *_left_out(sorted(ignored), names, "ignored"),
         *_left_out(empty, names, "left out as empty"),
         *_renamed(table, names, features),
-        *_hints(table, names, features, wanted),
+        *_hints(table, names, features, wanted | set(find_columns(table.own.text, names))),
     ]
     return Roles(names, label, features, tuple(notes))
 

@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 
-from hypspace.data import Domain
-from hypspace.logic.rules import TRUE, AtLeast, Rule
+from hypspace.data import Dataset, Domain
+from hypspace.limits.versions import QUICKLY_LISTED
+from hypspace.logic.rules import TRUE, AtLeast, Connective, Constant, Rule
+from hypspace.spaces.conjunctions import Conjunctions, MonotoneConjunctions
+from hypspace.spaces.disjunctions import Disjunctions, MonotoneDisjunctions
 from hypspace.versions.encodings import SomePass
 from hypspace.versions.family import Family
 from hypspace.versions.member import ALWAYS, Member
@@ -31,6 +34,21 @@ class MOfN(Family):
 
     def spell(self, member: Member, domain: Domain) -> Rule:
         return TRUE if member == ALWAYS else AtLeast(tuple(self.tests(member, domain)), member.least)
+
+    def witness(self, data: Dataset) -> Rule | None:
+        """Disjunctions (m = 1) and conjunctions (m = n) are found quickly where the diagram is too large."""
+        if data.domain.is_boolean and self.size(data.domain) > QUICKLY_LISTED:
+            ends = (
+                (MonotoneDisjunctions, MonotoneConjunctions)
+                if self.monotone
+                else (Disjunctions, Conjunctions)
+            )
+            for end in ends:
+                rule = end().witness(data)
+                if rule is not None and not isinstance(rule, Constant):
+                    tests = rule.operands if isinstance(rule, Connective) else (rule,)
+                    return AtLeast(tests, 1 if end is ends[0] else len(tests))
+        return super().witness(data)
 
 
 class MonotoneMOfN(MOfN):

@@ -88,3 +88,16 @@ def test_past_the_node_limit_it_is_still_known_what_fits(files):
         assert hs.check(fits.witness, fits.data)
         assert fits.forced_label(fits.data[0].instance) is True
     assert fits.count > 10**30
+
+
+@pytest.mark.parametrize("name", ["m-of-n", "monotone-m-of-n"])
+@pytest.mark.parametrize("text", ["x7", "x3 or x50", "x3 and x9 and x50"])
+def test_an_m_of_n_rule_is_found_among_too_many_to_count_if_m_is_1_or_n(name, text):
+    domain, rule = hs.Domain.boolean(60), hs.parse_rule(text)
+    rows = np.random.default_rng(0).integers(2, size=(300, 60)).tolist()
+    data = hs.Dataset.from_rows(
+        domain, rows, [rule(dict(zip(domain.names, row, strict=True))) for row in rows]
+    )
+    witness = hs.space(name).fit(data).witness
+    assert str(witness).startswith("at least")
+    assert hs.equivalent(witness, rule)

@@ -1,0 +1,54 @@
+"""Names, flags and JSON keys are kept for good, so each is pinned and documented."""
+
+import re
+from pathlib import Path
+
+import hypspace as hs
+from tests.surface import flags, names, pinned, surface
+
+DOCS = Path(__file__).parent.parent / "docs"
+
+
+def test_nothing_that_was_promised_is_gone_and_nothing_is_promised_by_accident():
+    now, promised = surface(), pinned()
+    assert promised - now == set()
+    assert now - promised == set(), "if these are meant, pin them with: python -m tests.surface"
+
+
+def test_the_manual_names_every_flag_and_public_name():
+    manual = " ".join(page.read_text(encoding="utf-8") for page in DOCS.glob("*.md"))
+    public = {item for owner, item in [*flags(), *names()] if not owner.endswith("()")}
+    assert public - set(re.findall(r"[-\w]+", manual)) == set()
+
+
+def test_results_have_the_attributes_that_the_reference_lists():
+    data = hs.load("four-features")
+    results = {
+        "Dataset": data,
+        "Domain": data.domain,
+        "Rule": hs.parse_rule("a"),
+        "explore": hs.explore(data),
+        "check": hs.check("x1", data),
+        "equivalent": hs.equivalent("a", "b"),
+        "minimal_dnf": hs.minimal_dnf(data),
+        "describe": hs.describe("a"),
+        "separate": hs.separate(data),
+        "grow_tree": hs.grow_tree(data, smallest=True),
+        "capacity": hs.capacity("all", 1),
+        "shatters": hs.shatters("all", 1, ["0"]),
+        "learn": hs.learn(data, "perceptron"),
+        "compare": hs.compare(data, ["majority"]),
+        "learning_curve": hs.learning_curve(data, ["majority"]),
+        "select": hs.select(data, alpha=1),
+        "overfitting": hs.overfitting(samples=2),
+        "load_puzzle": hs.load_puzzle("xor"),
+        "mark": hs.mark("xor", 1, "none"),
+        "worksheets": hs.worksheets("xor"),
+    }
+    table = (DOCS / "api.md").read_text(encoding="utf-8").partition("## What results hold")[2]
+    rows = re.findall(r"^\| `(\w+)`.*? \| (.*) \|$", table, re.MULTILINE)
+    assert {name for name, _ in rows} == set(results)
+    listed = [
+        (name, each) for name, cell in rows for each in re.findall(r"`(\w+)", re.sub(r" \(.*?\)", "", cell))
+    ]
+    assert [pair for pair in listed if not hasattr(results[pair[0]], pair[1])] == []
