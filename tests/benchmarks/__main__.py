@@ -17,7 +17,8 @@ def measure(name):
     except Skip as reason:
         return f"| {name} | skipped: {reason} |"
     ours, peers = [race.cost(race.ours)], []
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    peak = max(resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    peak /= 2**20 if sys.platform == "darwin" else 2**10
     for turn in range(race.repeats):
         peers += [race.cost(race.peer)] if race.peer else []
         ours += [race.cost(race.ours)] if turn else []

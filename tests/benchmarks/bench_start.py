@@ -13,7 +13,6 @@ def python(*words):
     def run():
         subprocess.run([sys.executable, *words], env=caching, check=True, stdout=subprocess.DEVNULL)
 
-    run()
     return run
 
 
