@@ -45,7 +45,7 @@ def read_object(source: Any, header: HeaderTest) -> Table:
         return _array(source, header)
     if isinstance(source, Mapping):
         return _table(list(source), source.values())
-    if hasattr(source, "columns"):
+    if hasattr(type(source), "columns"):
         return _frame(source)
     rows = list(source) if isinstance(source, Iterable) else [source]
     if rows and all(isinstance(row, Mapping) for row in rows):

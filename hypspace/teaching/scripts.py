@@ -10,6 +10,7 @@ from hypspace.errors import InputError, listing
 from hypspace.limits.reading import FILE_BYTES
 
 _VARIANT = "variant"
+_TITLE_LINES = 10
 _NAMES = ("student", "name", "id", "email")
 
 
@@ -29,7 +30,7 @@ def read_scripts(text: str, ids: Sequence[str]) -> tuple[list[Script], list[str]
     The file has a row for each student and a column for each question, or else a row for each answer, under
     the names `question` and `answer`.
     """
-    (_, header), *rows = _rows(text)
+    (_, header), *rows = _rows(*_from_header(text, ids))
     names = [cell.strip() if cell.strip() in ids else cell.strip().lower() for cell in header]
     is_long = "question" in names and "answer" in names
     columns = {} if is_long else _question_columns(names, ids)
@@ -88,9 +89,28 @@ def _question(name: str, ids: Sequence[str]) -> str | None:
     return name if name in ids else next(alike, None)
 
 
-def _rows(text: str) -> list[tuple[int, list[str]]]:
-    """The rows that are not blank, with their lines. Only the header can tell the delimiter."""
-    delimiter = max(",;\t", key=text.lstrip().partition("\n")[0].count)
+def _from_header(text: str, ids: Sequence[str]) -> tuple[str, str]:
+    """The text with any titles blanked out, and its delimiter. Only the header can tell the delimiter.
+
+    The header is the first line with a column such as `student` and a question's column, or else the first.
+    """
+    lines = text.split("\n")
+    start = next(
+        (place for place, line in enumerate(lines[:_TITLE_LINES]) if _is_header(line, ids)),
+        next((place for place, line in enumerate(lines) if line.strip()), 0),
+    )
+    return "\n" * start + "\n".join(lines[start:]), max(",;\t", key=lines[start].count)
+
+
+def _is_header(line: str, ids: Sequence[str]) -> bool:
+    cells = [cell.strip(' "').lower() for cell in re.split("[,;\t]", line)]
+    return not set(cells).isdisjoint(_NAMES) and any(
+        cell == "answer" or _question(cell, ids) for cell in cells
+    )
+
+
+def _rows(text: str, delimiter: str) -> list[tuple[int, list[str]]]:
+    """The rows that are not blank, with their lines."""
     # The usual limit would let one very long answer stop the reading of the whole file.
     usual = csv.field_size_limit(FILE_BYTES)
     try:

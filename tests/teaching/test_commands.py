@@ -81,3 +81,10 @@ def test_the_game_is_played_in_the_terminal(cli):
     assert re.search(
         "66 conjunctions left.*costs nothing.*You took 1 label.*halving takes", run.out, re.DOTALL
     )
+
+
+@pytest.mark.parametrize("above", ["", "sep=;\n", "Quiz, week 1\nPoints;1\n\n"])
+def test_titles_above_a_class_are_passed_over(above):
+    Path("class.csv").write_text(above + "Name;1\nann;512\nbo;2\n")
+    marks = hs.mark_class("four-features", "class.csv").students
+    assert [(each.student, each.points) for each in marks] == [("ann", 1), ("bo", 0)]
