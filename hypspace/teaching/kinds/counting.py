@@ -23,7 +23,7 @@ _SET_OUT = 40
 class HowMany(InSpace):
     """How many members fit?"""
 
-    syntax = "a number, such as 12 or 2^9"
+    syntax = "a number, such as 12 or 3^4"
     depends_on_values = True
 
     def ask(self) -> str:

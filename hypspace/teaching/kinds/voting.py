@@ -90,7 +90,7 @@ class Classification(AboutInstance):
 class Tally(AboutInstance):
     """How do the members that fit vote on an instance?"""
 
-    syntax = "the votes for and then against, such as 4 to 2"
+    syntax = "the votes for and then against, such as 5 to 1"
     depends_on_values = True
 
     def ask(self) -> str:
