@@ -40,6 +40,8 @@ def assert_agrees(space, data, functions):
     for rule in fits.sample(3):
         assert meaning(parse_rule(str(rule), domain), domain) == meaning(rule, domain) in expected
     _assert_votes(fits, expected)
+    if len(expected) <= 32:
+        _assert_lattice(fits, expected)
     assert_decides(space, data, functions)
     fewest, closest = fits.closest()
     examples = list(data)
@@ -64,6 +66,13 @@ def assert_decides(space, data, functions):
     assert fits.conflict.smallest
     assert not fitting(functions, data.rows(fits.conflict.rows))
     assert all(fitting(functions, rows) for rows in combinations(examples, len(fits.conflict.rows) - 1))
+
+
+def _assert_lattice(fits, expected):
+    graph = fits.lattice()
+    means = {rule: meaning(rule, fits.domain) for rule in graph}
+    covers = {(low, high) for low in expected for high in minimal({each for each in expected if each > low})}
+    assert {(means[low], means[high]) for low, high in graph.edges} == covers
 
 
 def _assert_votes(fits, expected):
