@@ -126,7 +126,9 @@ def fisher(data: Dataset, settings: Settings) -> Learned:
     # The discriminant does not depend on the scale of a column, but the ridge would.
     centre, spread = rows.mean(axis=0), np.where(np.ptp(rows, axis=0) > 1e-100, rows.std(axis=0), 1)
     model = LinearDiscriminantAnalysis(solver="lsqr", covariance_estimator=_Ridged())
-    _fit(model, (rows - centre) / spread, data)
+    # scikit-learn wants more rows than classes. Taking each twice changes no mean and no covariance.
+    twice = np.arange(len(data)).repeat(2)
+    _fit(model, ((rows - centre) / spread)[twice], data.take(twice))
     weights = model.coef_[0] / spread
     unit = Unit.over(encoding, [*weights, weights @ centre - model.intercept_[0]])
     return LogOdds(data, "Fisher's linear discriminant.", unit)

@@ -62,3 +62,8 @@ def test_the_network_learns_xor_and_repeats_from_its_seed():
     runs = [hs.learn(xor, "mlp", seed=seed) for seed in (0, 0, 1)]
     assert [run.errors for run in runs] == [0, 0, 0]
     assert runs[0].outputs(xor).tolist() == runs[1].outputs(xor).tolist() != runs[2].outputs(xor).tolist()
+
+
+@pytest.mark.parametrize("name", ["naive-bayes", "fisher", "logistic", "svm"])
+def test_one_row_of_each_class_is_enough(name):
+    assert hs.learn(hs.truth_table("x1"), name).errors == 0
