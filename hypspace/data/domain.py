@@ -68,6 +68,11 @@ class Domain:
         return all(isinstance(feature, BooleanFeature) for feature in self.features)
 
     @cached_property
+    def has_numbers(self) -> bool:
+        """Whether some feature is numeric."""
+        return any(isinstance(feature, NumericFeature) for feature in self.features)
+
+    @cached_property
     def _places(self) -> dict[str, int]:
         return {name: place for place, name in enumerate(self.names)}
 

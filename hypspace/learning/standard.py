@@ -126,9 +126,9 @@ def fisher(data: Dataset, settings: Settings) -> Learned:
     # The discriminant does not depend on the scale of a column, but the ridge would.
     centre, spread = rows.mean(axis=0), np.where(np.ptp(rows, axis=0) > 1e-100, rows.std(axis=0), 1)
     model = LinearDiscriminantAnalysis(solver="lsqr", covariance_estimator=_Ridged())
-    # scikit-learn wants more rows than classes. Taking each twice changes no mean and no covariance.
-    twice = np.arange(len(data)).repeat(2)
-    _fit(model, ((rows - centre) / spread)[twice], data.take(twice))
+    # scikit-learn wants more rows than classes. Taking two rows twice changes no mean or covariance.
+    places = np.arange(len(data)).repeat(2 if len(data) == 2 else 1)
+    _fit(model, ((rows - centre) / spread)[places], data.take(places))
     weights = model.coef_[0] / spread
     unit = Unit.over(encoding, [*weights, weights @ centre - model.intercept_[0]])
     return LogOdds(data, "Fisher's linear discriminant.", unit)
@@ -168,7 +168,7 @@ def neighbours(data: Dataset, settings: Settings, count: int = 1) -> Learned:
     count = min(count, len(data))
     method = f"The vote of the {plural(count, 'nearest neighbour')}, by Euclidean distance."
     # Brute force expands the squares, which loses the differences between large numbers.
-    numeric = any(isinstance(feature, NumericFeature) for feature in data.domain)
+    numeric = data.domain.has_numbers
     return fitted(KNeighborsClassifier(count, algorithm="kd_tree" if numeric else "brute"), data, method)
 
 

@@ -7,7 +7,7 @@ from itertools import combinations, islice
 import numpy as np
 
 from hypspace import spaces
-from hypspace.data import Domain, NumericFeature, power
+from hypspace.data import Domain, power
 from hypspace.errors import listing
 from hypspace.limits import check_time
 from hypspace.limits.teaching import COMPARED_MEMBERS, TRIED_COUNTS
@@ -32,8 +32,7 @@ def plain_reasons(spec: Specification) -> Iterator[str]:
         if spec.space is not None and spec.fit != 0 and _is_linear(spec.space, domain):
             yield f"every {noun(spec.space)} is linear, so a table that one fits needs no new variable"
         # A useful variable raises the rank, and 0/1 points of rank d + 1 number 2^d at most.
-        has_numbers = any(isinstance(feature, NumericFeature) for feature in domain)
-        most = spec.rows - 1 - (1 if has_numbers else (spec.rows - 1).bit_length())
+        most = spec.rows - 1 - (1 if domain.has_numbers else (spec.rows - 1).bit_length())
         if spec.new_variables > most:
             yield f"{spec.rows} different rows never need more than {plural(most, 'new variable')}"
     if spec.new_variables == 0 and spec.space is not None:
@@ -54,8 +53,7 @@ def _on_the_count(spec: Specification, space: Space, fit: int) -> Iterator[str]:
 
 def _is_linear(space: Space, domain: Domain) -> bool:
     """The ladder's first rungs count tests, and a test of a number for one value is not linear."""
-    has_numbers = any(isinstance(feature, NumericFeature) for feature in domain)
-    return space.name == "threshold" or (space.name in spaces.LADDER[:-1] and not has_numbers)
+    return space.name == "threshold" or (space.name in spaces.LADDER[:-1] and not domain.has_numbers)
 
 
 def deeper_reasons(spec: Specification) -> Iterator[str]:

@@ -7,7 +7,6 @@ from typing import Literal, Self
 
 from pydantic import model_validator
 
-from hypspace.data import NumericFeature
 from hypspace.errors import InputError
 from hypspace.linear.checking import check_variables
 from hypspace.linear.separability import Separation, separate
@@ -52,8 +51,8 @@ class NewVariables(Search):
 
     @cached_property
     def separation(self) -> Separation:
-        has_numbers = any(isinstance(feature, NumericFeature) for feature in self.data.domain)
-        found = separate(self.data, blow_up=self.among or ("powers" if has_numbers else "terms"))
+        usual = "powers" if self.data.domain.has_numbers else "terms"
+        found = separate(self.data, blow_up=self.among or usual)
         require_proof(not found.incomplete, "that some new variables will do")
         if found and self.fewest:
             require_proof(found.proven, "the fewest new variables")
