@@ -161,6 +161,11 @@ class Dataset(Displayed):
             [seen.setdefault(row.tobytes(), place) for place, row in enumerate(self.codes)], np.intp
         )
 
+    def require_complete(self) -> None:
+        """Refuse missing numbers, which only trees can fill."""
+        if (self.codes < 0).any():
+            raise InputError("some rows have a missing number; leave those out with --missing drop")
+
     def contradictions(self) -> list[tuple[int, int]]:
         """The numbers of two rows for each instance that is both positive and negative."""
         pairs: dict[int, int] = {}

@@ -51,7 +51,7 @@ def example_table(
         [
             str(example.number),
             *data.domain.spell(example.instance),
-            Text(example.label, tone=Tone.POSITIVE if example.positive else Tone.NEGATIVE),
+            Text(example.label, tone=Tone.of(example.positive)),
             *(column[place] for column in extra.values()),
         ]
         for place, example in enumerate(data.take(slice(limit)))

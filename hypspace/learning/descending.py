@@ -53,7 +53,7 @@ class Descended(Iterated):
             yield Heading("Loss, mistakes and weights after each pass")
             yield self._table()
             yield from more_steps(len(self.steps), self.limit)
-        yield Text(self._outcome(), tone=Tone.POSITIVE if self.converged else Tone.NEGATIVE)
+        yield Text(self._outcome(), tone=Tone.of(self.converged))
         yield from self.separability("LMS lowers the squared loss, not the mistakes." if self.errors else "")
         yield self._plots()
 

@@ -60,7 +60,7 @@ def _tables(result: "Description") -> Iterator[Block]:
 def _cells(data: Dataset) -> dict[Instance, Inline]:
     cells: dict[Instance, Inline] = dict.fromkeys(data.domain.instances(), Text("?", tone=Tone.QUIET))
     for example in data:
-        tone = Tone.POSITIVE if example.positive else Tone.NEGATIVE
+        tone = Tone.of(example.positive)
         cells[example.instance] = Text(str(int(example.positive)), tone=tone)
     return cells
 

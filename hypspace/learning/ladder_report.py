@@ -127,4 +127,4 @@ def _disputes(found: Disagreement, data: Dataset) -> Table:
 
 
 def _label(data: Dataset, positive: bool) -> Text:
-    return Text(data.target.spell(positive), tone=Tone.POSITIVE if positive else Tone.NEGATIVE)
+    return Text(data.target.spell(positive), tone=Tone.of(positive))

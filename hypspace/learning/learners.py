@@ -102,8 +102,7 @@ def require_examples(data: Dataset) -> None:
         raise InputError(f"learners take a Dataset, not {type(data).__name__}; use load first")
     if not len(data) or not len(data.domain):
         raise InputError("there is nothing to learn from; give at least one labelled row, with a feature")
-    if (data.codes < 0).any():
-        raise InputError("some rows have a missing number; leave those out with --missing drop")
+    data.require_complete()
 
 
 def _learner(given: Any, settings: Settings) -> Learner:

@@ -92,7 +92,7 @@ class Online(Iterated):
             Ending.CYCLES: f"Never converges: after {tally}, the weights repeat those of an earlier pass.",
             Ending.OUT_OF_PASSES: f"Not converged after {tally}.",
         }
-        yield Text(verdicts[self.ending], tone=Tone.POSITIVE if self.converged else Tone.NEGATIVE)
+        yield Text(verdicts[self.ending], tone=Tone.of(self.converged))
         yield from self.separability(self.advice)
         totals = thinned(list(enumerate(accumulate(self.run.mistakes_by_pass, initial=0))))
         yield Plot("mistakes", f"Mistakes add up to {tally}.", ["pass", "mistakes so far"], [Line(totals)])

@@ -126,14 +126,12 @@ class Pool:
 
     def breakers(self, balance: Balance, signs: Integers) -> Integers:
         """For each candidate, whether it makes the two sums of a certificate differ."""
-        places = list(balance.times)
-        signed = [times * int(signs[place]) for place, times in balance.times.items()]
+        places, signed = _signed(balance, signs)
         return dot(self.columns[:, places], signed) != 0
 
     def add_breaker(self, balance: Balance, signs: Integers) -> None:
         """Take in one more candidate, made to break a certificate by narrowing in on one of its rows."""
-        places = list(balance.times)
-        signed = [times * int(signs[place]) for place, times in balance.times.items()]
+        places, signed = _signed(balance, signs)
         tests = [place for place, atom in enumerate(self._atoms) if isinstance(atom, Rule)]
         holds = np.array([self._values[test][places] for test in tests]).reshape(len(tests), len(places))
         row = np.argmax(holds.sum(axis=0))
@@ -169,3 +167,8 @@ def _values(atom: Atom, data: Dataset) -> Integers:
     if isinstance(atom, Rule):
         return evaluate(atom, data.domain, data.codes).astype(np.int64)
     return integers(lowest_terms(measure(atom, data.domain, data.codes)))
+
+
+def _signed(balance: Balance, signs: Integers) -> tuple[list[int], list[int]]:
+    """The rows of a certificate, and the times of each with the sign of its class."""
+    return list(balance.times), [times * int(signs[place]) for place, times in balance.times.items()]

@@ -15,6 +15,7 @@ from hypspace.errors import LimitError
 from hypspace.limits import check_time, timed
 from hypspace.limits.linear import BLOW_UP_DEGREE
 from hypspace.linear.candidates import Pool
+from hypspace.logic.terms import as_mask
 from hypspace.solvers.cover import bits, cheapest_cover
 from hypspace.solvers.integers import floats, integers
 from hypspace.solvers.separation import Balance, Sample, decide
@@ -76,7 +77,7 @@ class FewestSearch:
         return self._pool.breakers(balance, self._sample.signs)
 
     def _need(self, balance: Balance) -> int:
-        return int.from_bytes(np.packbits(self._breakers(balance), bitorder="little").tobytes(), "little")
+        return as_mask(self._breakers(balance))
 
     def _prove(self) -> None:
         while self.bound < len(self.best):

@@ -40,7 +40,7 @@ class Check(Finding):
             verdict = f" fits {'all ' * (len(self.data) > 1)}{plural(len(self.data), 'example')}"
         else:
             verdict = f" is wrong on {len(self.counterexamples):,} of {plural(len(self.data), 'example')}"
-        return Text(self.rule.formula(), Text(verdict, tone=Tone.POSITIVE if self else Tone.NEGATIVE))
+        return Text(self.rule.formula(), Text(verdict, tone=Tone.of(self)))
 
     def blocks(self) -> Iterator[Block]:
         yield self._verdict()

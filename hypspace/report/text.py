@@ -16,6 +16,11 @@ class Tone(Enum):
     POSITIVE = auto()
     NEGATIVE = auto()
 
+    @classmethod
+    def of(cls, verdict: object) -> "Tone":
+        """Positive for what is true, and negative for what is not."""
+        return cls.POSITIVE if verdict else cls.NEGATIVE
+
 
 @dataclass(frozen=True)
 class Formula:

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hypspace.limits import check_time, time_left
+from hypspace.solvers.highs import new_model
 
 Mask = NDArray[np.bool_]
 _SCALE = 1 << 16
@@ -91,12 +92,7 @@ class CoverSearch:
 
     def _model(self, weights: NDArray[np.int64]) -> highspy.Highs:
         """Cover each row, with at least as many candidates as are known to be needed."""
-        model, columns, rows = highspy.Highs(), len(weights), len(self._starts)
-        model.setOptionValue("output_flag", False)
-        model.setOptionValue("threads", 1)
-        model.setOptionValue("presolve", "off")
-        model.addVars(columns, np.zeros(columns), np.ones(columns))
-        model.changeColsCost(columns, self._all, weights.astype(float))
+        model, columns, rows = new_model(weights, 0, 1), len(weights), len(self._starts)
         entries = len(self._column_of)
         model.addRows(
             rows,

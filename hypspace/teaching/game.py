@@ -84,7 +84,7 @@ class Game:
     def news(self) -> Text:
         """The last label told, and how many members are left."""
         last, count = self.left.data[-1], self.left.count
-        label = Text(last.label, tone=Tone.POSITIVE if last.positive else Tone.NEGATIVE)
+        label = Text(last.label, tone=Tone.of(last.positive))
         left = f"{readable(count)} {noun(self.left.space, count)} left"
         return Text(f"{write_instance(last.instance, self.left.domain)} is labelled ", label, f". {left}.")
 

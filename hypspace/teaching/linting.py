@@ -49,7 +49,7 @@ class Lint(Finding):
             return Text("no warnings", tone=Tone.POSITIVE)
         intended = sum(each.intended for each in self.warnings)
         words = f"{plural(len(self.warnings), 'warning')}, {'all' if self else intended or 'none'} intended"
-        return Text(words, tone=Tone.POSITIVE if self else Tone.NEGATIVE)
+        return Text(words, tone=Tone.of(self))
 
     def blocks(self) -> Iterator[Block]:
         yield self._verdict()

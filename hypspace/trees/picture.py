@@ -77,7 +77,7 @@ def _outline(tree: Tree, drawn: set[int], name: str) -> Graph:
 def _box(tree: Tree, number: int, drawn: set[int]) -> report.Node:
     node = tree.nodes[number]
     if not node.split:
-        tone = Tone.POSITIVE if tree.says(number) in tree.described else Tone.NEGATIVE
+        tone = Tone.of(tree.says(number) in tree.described)
         return report.Node(
             tree.says(number), _tally(node) if tree.nodes[0].rows else "", tone, tree.marks.get(number)
         )

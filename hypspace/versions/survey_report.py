@@ -101,7 +101,7 @@ def _rejected(survey: "Survey") -> Iterator[Block]:
             rule.formula(),
             str(example.number),
             domain.show(example.instance),
-            Text(example.label, tone=Tone.POSITIVE if example.positive else Tone.NEGATIVE),
+            Text(example.label, tone=Tone.of(example.positive)),
         ]
         for (rule, _), example in zip(pairs, examples, strict=True)
     ]
@@ -149,7 +149,7 @@ def _votes(survey: "Survey") -> Iterator[Block]:
 
 def _label(survey: "Survey", asked: "Asked") -> Inline:
     if asked.label is not None:
-        tone = Tone.POSITIVE if asked.label else Tone.NEGATIVE
+        tone = Tone.of(asked.label)
         return Text(f"forced: {survey.data.target.spell(asked.label)}", tone=tone)
     return "not computed" if asked.forced is None else "not forced" if survey.fits else "nothing fits"
 

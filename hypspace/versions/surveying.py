@@ -166,6 +166,6 @@ def _votes_map(fits: "VersionSpace") -> Plot:
     cells: dict[Instance, Inline] = {example.instance: signs[example.positive] for example in examples}
     for instance in set(fits.domain.instances()) - cells.keys():
         votes = fits.votes(instance)
-        tone = (Tone.POSITIVE if votes.positive else Tone.NEGATIVE) if votes.forced else Tone.PLAIN
+        tone = Tone.of(votes.positive) if votes.forced else Tone.PLAIN
         cells[instance] = Text(f"{readable(votes.positive)} : {readable(votes.negative)}", tone=tone)
     return replace(karnaugh_map(fits.domain, cells), title="Votes for : against")

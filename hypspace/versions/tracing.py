@@ -53,7 +53,7 @@ def trace_blocks(stages: Sequence[Stage], domain: Domain) -> Iterator[Block]:
         yield Text(
             Text(f"Row {example.number}", tone=Tone.STRONG),
             f" ({domain.show(example.instance)}) is ",
-            Text(_sign(example), tone=_tone(example)),
+            Text(_sign(example), tone=Tone.of(example.positive)),
             f": {effect(before, after)}; {readable(after.count)} left.",
         )
         if after.count not in (before.count, 0):
@@ -85,7 +85,7 @@ def _example_node(stage: Stage, domain: Domain) -> Node:
     if example is None:
         return Node("start", plural(stage.count, "member"))
     note = f"row {example.number}, {_sign(example)}: {readable(stage.count)} left"
-    return Node(domain.show(example.instance), note, _tone(example))
+    return Node(domain.show(example.instance), note, Tone.of(example.positive))
 
 
 def _boundary_node(name: str, boundary: Excerpt | None) -> Node:
@@ -99,7 +99,3 @@ def _boundary_node(name: str, boundary: Excerpt | None) -> Node:
 
 def _sign(example: Example) -> str:
     return "positive" if example.positive else "negative"
-
-
-def _tone(example: Example) -> Tone:
-    return Tone.POSITIVE if example.positive else Tone.NEGATIVE

@@ -55,8 +55,7 @@ class VersionSpace(Reportable):
             )
         if objection := self.space.objection(self.domain):
             raise InputError(f"the space {self.space.name} {objection}; choose another space")
-        if (self.data.codes < 0).any():
-            raise InputError("some rows have a missing number; leave those out with --missing drop")
+        self.data.require_complete()
 
     @property
     def domain(self) -> Domain:
