@@ -17,26 +17,3 @@ from hypspace.report.blocks import (
 )
 from hypspace.report.result import Report, Result
 from hypspace.report.text import Code, Formula, Inline, Text, Tone
-
-__all__ = [
-    "AnswerSpace",
-    "Block",
-    "Code",
-    "Columns",
-    "Edge",
-    "Formula",
-    "Graph",
-    "Heading",
-    "Inline",
-    "Label",
-    "Line",
-    "Node",
-    "Plot",
-    "Points",
-    "Region",
-    "Report",
-    "Result",
-    "Table",
-    "Text",
-    "Tone",
-]
