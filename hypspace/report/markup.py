@@ -168,8 +168,7 @@ def _parse(source: str) -> list[SyntaxTreeNode]:
 
 
 def _lines(nodes: Sequence[SyntaxTreeNode]) -> Text:
-    lines = [line for node in nodes for line in _block(node)]
-    return Text(*[part for line in lines for part in ("\n", line)][1:])
+    return Text.joined("\n", (line for node in nodes for line in _block(node)))
 
 
 def _block(node: SyntaxTreeNode) -> Iterator[Inline]:
@@ -189,7 +188,7 @@ def _block(node: SyntaxTreeNode) -> Iterator[Inline]:
         case "paragraph" | "heading":
             yield _inline(node)
         case "tr":
-            yield Text(*[part for cell in node.children for part in (" | ", _inline(cell))][1:])
+            yield Text.joined(" | ", map(_inline, node.children))
         case "hr":
             yield "* * *"
         case _:

@@ -1,7 +1,7 @@
 """What stands in a line of a report: words and formulas."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import TypeAlias
@@ -87,6 +87,11 @@ class Text:
 
     def __str__(self) -> str:
         return "".join(map(str, self.parts))
+
+    @classmethod
+    def joined(cls, between: str, items: Iterable["Inline"]) -> "Text":
+        """Items in a line, with some words between each two, as `str.join` sets them."""
+        return cls(*[part for item in items for part in (between, item)][1:])
 
 
 Inline: TypeAlias = str | Formula | Text
