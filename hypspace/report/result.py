@@ -4,14 +4,14 @@ import json
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from html import escape
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, ClassVar
 
 from hypspace.errors import Advice, InputError, listing, option, unknown
-from hypspace.limits import NOTEBOOK_LETTERS, Incomplete
+from hypspace.limits import NOTEBOOK_LETTERS, Incomplete, incomplete
 from hypspace.report.blocks import Block, Document, Figure, Graph, named_figures, walk
 from hypspace.report.files import FileName, check_target, write_whole
 from hypspace.report.numbers import exact
@@ -124,8 +124,8 @@ class Result(Reportable):
 
     @property
     def incomplete(self) -> Sequence[Incomplete]:
-        """The parts that were not computed, and why."""
-        return ()
+        """What was not computed, and why. By default that is found among any `parts`, by their JSON keys."""
+        return incomplete(getattr(self, "parts", {}))
 
     @property
     def omitted(self) -> dict[str, int]:
@@ -149,6 +149,9 @@ class Result(Reportable):
 
     def __str__(self) -> str:
         return str(self.report())
+
+    def __repr__(self) -> str:
+        return str(self)
 
 
 def _document(subject: Reportable, name: str | None) -> Report:
@@ -206,6 +209,19 @@ FORMATS = {
 def facts_of(result: object, *keys: str) -> dict[str, Any]:
     """Some attributes of a result, as JSON holds them. A fraction, a rule or a path becomes its text."""
     return {key: _plain(getattr(result, key)) for key in keys}
+
+
+def counts_of(result: object, *keys: str) -> dict[str, str | None]:
+    """Some counts of a result, as text, since they may be too large for a JSON number."""
+    counts = {key: getattr(result, key) for key in keys}
+    return {key: None if count is None else exact(count) for key, count in counts.items()}
+
+
+class Record:
+    """A dataclass whose JSON is its fields."""
+
+    def facts(self: Any) -> dict[str, Any]:
+        return facts_of(self, *(field.name for field in fields(self)))
 
 
 def _plain(value: Any) -> Any:
