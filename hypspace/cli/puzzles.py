@@ -43,7 +43,7 @@ class Several:
             raise InputError(f"{folders[0]} is an assignment, whose puzzles are fixed; name it alone")
         return bool(folders)
 
-    def load(self, variant: int | None, student: str | None) -> "hs.teaching.Sheet":
+    def load(self, variant: int | None, student: str | None) -> "hs.teaching.Puzzle | hs.teaching.Sheet":
         """The sheet. Of several puzzles, those that have no variants keep their own table."""
         if self.is_assignment() or len(self.puzzles) == 1 or student:
             chosen = Chosen(self.puzzles[0], variant, student).load()
@@ -71,16 +71,14 @@ def list_puzzles() -> "hs.report.Result":
 @answering
 def show(several: Several, variant: Variant = None, student: Student = None) -> "hs.report.Result":
     """Show a puzzle's story, table and questions."""
-    sheet = several.load(variant, student)
-    return sheet if len(sheet.puzzles) > 1 else sheet.puzzles[0]
+    return several.load(variant, student)
 
 
 @app.command()
 @answering
 def solve(several: Several, variant: Variant = None, student: Student = None) -> "hs.report.Result":
     """Work out the answer key. With --slides -o FILE.tex, make one deck of all the puzzles."""
-    sheet = several.load(variant, student).solve()
-    return sheet if len(sheet.puzzles) > 1 else sheet.keys[0]
+    return several.load(variant, student).solve()
 
 
 def _lines() -> Iterator[str]:

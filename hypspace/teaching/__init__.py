@@ -6,16 +6,3 @@ from hypspace.teaching.making import course, different_variants, new_puzzle
 from hypspace.teaching.playing import Game
 from hypspace.teaching.puzzle import Puzzle, load_puzzle
 from hypspace.teaching.sheets import Sheet, worksheets
-
-__all__ = [
-    "Game",
-    "Puzzle",
-    "Sheet",
-    "course",
-    "different_variants",
-    "lint",
-    "load_puzzle",
-    "mark",
-    "new_puzzle",
-    "worksheets",
-]

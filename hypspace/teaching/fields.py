@@ -49,9 +49,14 @@ class Section(BaseModel):
             raise unknown("key", strange[0], known)
         own = {key: tuple(each) if type(each) is list else each for key, each in given.items() if key in mine}
         try:
-            return cls(table=table, **own)
+            section = cls(table=table, **own)
         except ValidationError as error:
             raise InputError("; ".join(map(_explained, error.errors()))) from None
+        section.check_keys()
+        return section
+
+    def check_keys(self) -> None:
+        """Raise `InputError` if the keys, each of the right type, make no sense together."""
 
     def given(self) -> dict[str, Any]:
         """The keys and the table, without what was computed from them."""

@@ -56,19 +56,17 @@ class Mark(Result):
     With `syntax` the answer was only read, and the mark is true if it is understood.
     """
 
+    title = "The mark"
+
     question: str
     answer: str
-    right: bool | None
-    reason: str
-    points: float
+    right: bool | None = False
+    reason: str = ""
+    points: float = 0
     understood: bool = True
     read_as: str = ""
     mistake: str | None = None
     syntax: bool = False
-
-    @property
-    def title(self) -> str:  # type: ignore[override]
-        return "How the answer is read" if self.syntax else "The mark"
 
     @property
     def needs_review(self) -> bool:
@@ -90,10 +88,12 @@ class Mark(Result):
         if self.syntax and self.understood:
             return Text(Text("Read as", tone=Tone.STRONG), f": {self.read_as or 'no answer'}")
         if self.needs_review:
-            return _headed("Not marked" if self.right is None else "Not understood", Tone.STRONG, self.reason)
-        if not self.right and self.points:
-            return _headed(f"Partly right ({plural(self.points, 'point')})", Tone.STRONG, self.reason)
-        return _headed("Right" if self.right else "Wrong", Tone.of(self.right), self.reason)
+            word = Text("Not marked" if self.right is None else "Not understood", tone=Tone.STRONG)
+        elif self.points and not self.right:
+            word = Text(f"Partly right ({plural(self.points, 'point')})", tone=Tone.STRONG)
+        else:
+            word = Text("Right" if self.right else "Wrong", tone=Tone.of(self.right))
+        return Text(word, f": {self.reason}" if self.reason else "", "" if "\n" in self.reason else ".")
 
     def line(self) -> Text:
         """The verdict, and how the answer was read."""
@@ -107,8 +107,3 @@ class Mark(Result):
     def facts(self) -> dict[str, Any]:
         left_out = ("syntax", "right", "points", "mistake") if self.syntax else ("syntax",)
         return {key: value for key, value in vars(self).items() if key not in left_out}
-
-
-def _headed(word: str, tone: Tone, reason: str) -> Text:
-    stop = "" if "\n" in reason else "."
-    return Text(Text(word, tone=tone), f": {reason}{stop}" if reason else ".")

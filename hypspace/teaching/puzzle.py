@@ -7,16 +7,16 @@ from functools import cached_property, partial
 from itertools import zip_longest
 from pathlib import Path
 from string import ascii_lowercase
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Self, TypeAlias, TypeVar
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from hypspace.data import BooleanFeature, CategoricalFeature, Dataset, DatasetResult, Feature, Instance
 from hypspace.data.dataset import example_table
 from hypspace.data.slides import examples_in_view
 from hypspace.errors import InputError, listing, unknown
 from hypspace.limits import PRINTED_ROWS, Incomplete, Part, incomplete
-from hypspace.report import AnswerSpace, Block, Columns, Formula, Heading, Table, Text, Tone
+from hypspace.report import AnswerSpace, Block, Columns, Formula, Heading, Result, Table, Text, Tone
 from hypspace.report.numbers import plural
 from hypspace.report.result import facts_of
 from hypspace.report.slides import Deck, Slide, SlideTable, slides_of
@@ -42,6 +42,8 @@ from hypspace.teaching.specification import Specification, as_marked
 from hypspace.teaching.variants import draw_table, with_table
 
 S = TypeVar("S", bound=Section)
+# The key to each question, by its id.
+Keys: TypeAlias = Mapping[str, Part[Key]]
 
 _LISTED_VALUES = 40
 _FEATURES = "The features"
@@ -76,10 +78,8 @@ class WarmUp(Section):
     examples: Annotated[dict[str, IdKey], Field(min_length=1)]
     guess: Annotated[dict[str, IdKey], Field(min_length=1, max_length=len(ascii_lowercase))]
 
-    @model_validator(mode="after")
-    def _has_the_tables_labels(self) -> Self:
+    def check_keys(self) -> None:
         _ = self.questions
-        return self
 
     @cached_property
     def questions(self) -> tuple[Question, ...]:
@@ -107,9 +107,73 @@ class WarmUp(Section):
             yield Slide(f"{title}: {heading}", [Table(["new", "label"], list(labels.items()))], examples)
 
 
+class Exercise(Result):
+    """A puzzle, or a sheet of several. Its report poses the questions, or once it is solved answers them."""
+
+    puzzles: tuple["Puzzle", ...]
+    questions: tuple[Question, ...]
+    keys: Keys | None
+
+    def question(self, name: str | int) -> Question:
+        """The question with an id. Unless the file says otherwise, that is its number, from 1."""
+        by_id = {question.id: question for question in self.questions}
+        if str(name) not in by_id:
+            raise unknown("question", name, list(by_id))
+        return by_id[str(name)]
+
+    def play(self) -> Play:
+        """Start to play, with `answer`, `hint`, `skip` and `solve`."""
+        return Play(self.title, [stage for puzzle in self.puzzles for stage in puzzle.stages()])
+
+    def solve(self) -> Self:
+        """The answer key: one right answer to each question, with the working. Each has the time limit."""
+        keys = {each.id: Part("solving", partial(getattr, each, "key")) for each in self.questions}
+        return replace(self, keys=keys)  # type: ignore[type-var]
+
+    @property
+    def answers(self) -> dict[str, str | None]:
+        """Once solved, each question's id with an answer that can be typed, or None if it is out of reach."""
+        return {name: str(key.value) if key.value else None for name, key in (self.keys or {}).items()}
+
+    @property
+    def incomplete(self) -> Sequence[Incomplete]:
+        return incomplete({f"answers.{name}": key.compute() for name, key in (self.keys or {}).items()})
+
+    def heading(self) -> Heading:
+        """The title, which says if this is the key."""
+        return Heading(self.title if self.keys is None else f"Key: {self.title}")
+
+    def body(self, *, on_paper: bool = True) -> Iterator[Block]:
+        """What stands under the title."""
+        for puzzle in self.puzzles:
+            if len(self.puzzles) > 1:
+                yield Heading(puzzle.title)
+            yield from _posed(puzzle, on_paper) if self.keys is None else _answered(puzzle, self.answers)
+
+    def blocks(self) -> Iterator[Block]:
+        yield self.heading()
+        yield from self.body(on_paper=False)
+
+    def _slides(self) -> Deck:
+        answers = self.answers or self.solve().answers
+        slides = [slide for puzzle in self.puzzles for slide in _slides(puzzle, answers)]
+        return Deck(self.title, plural(len(self.questions), "question"), slides)
+
+    def _sources(self) -> list[Path]:
+        return [path for puzzle in self.puzzles if (path := puzzle.data.reading.path)]
+
+    def facts(self) -> dict[str, Any]:
+        return facts_of(self, "questions") if self.keys is None else facts_of(self, "questions", "answers")
+
+    def __repr__(self) -> str:
+        if self.keys is None:
+            return f"<{type(self).__name__.lower()} {self.title!r}>"
+        return f"<key of {self.title!r}: {self.answers}>"
+
+
 @dataclass(frozen=True, repr=False)
-class Puzzle(DatasetResult):
-    """A table and its questions. `text` is its file, and its report poses the questions."""
+class Puzzle(Exercise, DatasetResult):
+    """A table and its questions. `text` is its file."""
 
     text: str
     front: Front = field(compare=False)
@@ -117,6 +181,7 @@ class Puzzle(DatasetResult):
     questions: tuple[Question, ...] = field(compare=False)
     variants: Specification | None = field(compare=False)
     warm_up: WarmUp | None = field(compare=False)
+    keys: Keys | None = field(default=None, compare=False)
 
     @property
     def title(self) -> str:  # type: ignore[override]
@@ -143,9 +208,10 @@ class Puzzle(DatasetResult):
         """The labelled instances, in no order. Two tables with the same ones are the same exercise."""
         return frozenset((each.instance, each.positive) for each in self.data)
 
-    def question(self, name: str | int) -> Question:
-        """The question with an id. Unless the file says otherwise, that is its number, from 1."""
-        return question_named(self.questions, name)
+    @property
+    def puzzles(self) -> tuple[Self]:  # type: ignore[override]
+        """Itself alone, as on a sheet."""
+        return (self,)
 
     def variant(self, seed: int) -> "Puzzle":
         """The same questions on a new table that meets the file's `[variants]`. The seed decides which."""
@@ -168,124 +234,63 @@ class Puzzle(DatasetResult):
                 keys["questions"][index] |= question.varied(Rng((index + 1) << 64 | seed))
         return parse(with_table(keys, table, seed), name, self.data.reading.path)
 
-    def play(self) -> Play:
-        """Start to play, with `answer`, `hint`, `skip` and `solve`."""
-        return Play(self.title, self.stages())
-
     def stages(self) -> list[Stage]:
         """What is shown and asked: first in any warm-up, and then with the table."""
         main = (list(setting(self)), self.questions)
         return [main] if self.warm_up is None else [(self.warm_up.blocks(), self.warm_up.questions), main]
 
-    def solve(self) -> "AnswerKey":
-        """One right answer to each question, with the working."""
-        keys = {each.id: Part("solving", partial(getattr, each, "key")) for each in self.questions}
-        return AnswerKey(self, keys)
-
-    def body(self, *, on_paper: bool = True) -> Iterator[Block]:
-        """The setting and the questions, on paper each with the room that its kind of answer takes."""
-        for number, (blocks, questions) in enumerate(self.stages()):
-            if number:
-                yield Heading(_FEATURES, new_page=True)
-            yield from blocks
-            for each in questions:
-                yield from [AnswerSpace(each.posed(), each.answer_lines)] if on_paper else each.posed()
-
-    def _slides(self) -> Deck:
-        return self.solve()._slides()
-
-    def blocks(self) -> Iterator[Block]:
-        yield Heading(self.title)
-        yield from self.body(on_paper=False)
-
     def facts(self) -> dict[str, Any]:
-        return {
-            "title": self.front.title,
-            "variant": self.front.variant,
-            **facts_of(self, "story", "source", "table"),
-            "questions": [
-                {key: getattr(each, key) for key in ("id", "kind", "form", "points")}
-                | {"prompt": str(each.wording()), "hints": list(each.hints), "choices": list(each.choices)}
-                for each in self.questions
-            ],
-        }
-
-    def __repr__(self) -> str:
-        return f"<puzzle {self.title!r}>"
+        front = facts_of(self.front, "title", "variant", "story", "source")
+        return {**front, "table": self.table, **super().facts()}
 
 
-@dataclass(frozen=True, repr=False)
-class AnswerKey(DatasetResult):
-    """One right answer to each question of a puzzle. Each key has the time limit to itself."""
+def _posed(puzzle: Puzzle, on_paper: bool) -> Iterator[Block]:
+    """The setting and the questions, on paper each with the room that its kind of answer takes."""
+    for number, (blocks, questions) in enumerate(puzzle.stages()):
+        if number:
+            yield Heading(_FEATURES, new_page=True)
+        yield from blocks
+        for each in questions:
+            yield from [AnswerSpace(each.posed(), each.answer_lines)] if on_paper else each.posed()
 
-    title = "Answer key"
 
-    puzzle: Puzzle
-    keys: Mapping[str, Part[Key]] = field(compare=False)
+def _answered(puzzle: Puzzle, answers: Mapping[str, str | None]) -> Iterator[Block]:
+    """The table, and each question with its answer and working."""
+    if puzzle.warm_up:
+        labels = "; ".join(f"{name} has the label {label}" for name, label in puzzle.warm_up.guess.items())
+        yield Text(f"The guesses: {labels}.")
+    yield from example_table(puzzle.data, limit=PRINTED_ROWS)
+    for question in puzzle.questions:
+        yield question.numbered()
+        yield from question.worked() if answers[question.id] else [_NOT_COMPUTED]
 
-    @property
-    def data(self) -> Dataset:  # type: ignore[override]
-        """The puzzle's table."""
-        return self.puzzle.data
 
-    @property
-    def answers(self) -> dict[str, str | None]:
-        """Each question's id, with its answer as a student could type it, or None if that is out of reach."""
-        return {name: None if key.value is None else str(key.value) for name, key in self.keys.items()}
+def _slides(puzzle: Puzzle, answers: Mapping[str, str | None]) -> Iterator[Slide]:
+    """The story, and each question followed by its answer on one slide.
 
-    def _slides(self) -> Deck:
-        return Deck(self.puzzle.title, plural(len(self.keys), "question"), list(self.slides()))
-
-    def slides(self) -> Iterator[Slide]:
-        """The story, and each question followed by its answer on one slide.
-
-        An answer that would give a later question away waits until that has been asked.
-        """
-        puzzle, title = self.puzzle, self.puzzle.title
-        if puzzle.warm_up:
-            yield from puzzle.warm_up.slides(title)
-            title += f": {_FEATURES.lower()}"
-        story = [*puzzle.front.paragraphs(), *statements(puzzle)]
-        yield from slides_of(title, story, examples_in_view(self.data))
-        waiting: list[Slide] = []
-        for index, question in enumerate(puzzle.questions):
-            name = f"{puzzle.front.title}: question {question.id}"
-            examples = examples_in_view(self.data, active=question.data.numbers.tolist())
-            asked = [question.wording(), *question.option_lines()]
-            spaces = (Text(each, tone=Tone.QUIET) for each in definitions([question], puzzle.questions))
-            yield Slide(name, [*asked, *spaces], examples)
-            answer = question.worked(brief=True) if self.keys[question.id].value else [_NOT_COMPUTED]
-            words = [Text(asked[0], tone=Tone.QUIET), *(each for each in answer if type(each) is not Columns)]
-            waiting.append(Slide(f"{name}, answered", words, examples))
-            waiting += [Slide(f"{name}, pictured", [each]) for each in answer if type(each) is Columns]
-            later = [each for each in puzzle.questions[index + 1 :] if self.keys[each.id].value]
-            if not any(_gives_away(slide, each) for slide in waiting for each in later):
-                yield from waiting
-                waiting = []
-
-    def blocks(self) -> Iterator[Block]:
-        yield Heading(f"Key: {self.puzzle.title}")
-        yield from self.body()
-
-    def body(self) -> Iterator[Block]:
-        """The table, and each question with its answer and working."""
-        if warm_up := self.puzzle.warm_up:
-            labels = "; ".join(f"{name} has the label {label}" for name, label in warm_up.guess.items())
-            yield Text(f"The guesses: {labels}.")
-        yield from example_table(self.data, limit=PRINTED_ROWS)
-        for question in self.puzzle.questions:
-            yield question.numbered()
-            yield from question.worked() if self.keys[question.id].value else [_NOT_COMPUTED]
-
-    def facts(self) -> dict[str, Any]:
-        return {**self.puzzle.facts(), "answers": self.answers}
-
-    @property
-    def incomplete(self) -> Sequence[Incomplete]:
-        return incomplete({f"answers.{name}": key for name, key in self.keys.items() if not key.value})
-
-    def __repr__(self) -> str:
-        return f"<key of {self.puzzle.title!r}: {self.answers}>"
+    An answer that would give a later question away waits until that has been asked.
+    """
+    title = puzzle.title
+    if puzzle.warm_up:
+        yield from puzzle.warm_up.slides(title)
+        title += f": {_FEATURES.lower()}"
+    story = [*puzzle.front.paragraphs(), *statements(puzzle)]
+    yield from slides_of(title, story, examples_in_view(puzzle.data))
+    waiting: list[Slide] = []
+    for index, question in enumerate(puzzle.questions):
+        name = f"{puzzle.front.title}: question {question.id}"
+        examples = examples_in_view(puzzle.data, active=question.data.numbers.tolist())
+        asked = [question.wording(), *question.option_lines()]
+        spaces = (Text(each, tone=Tone.QUIET) for each in definitions([question], puzzle.questions))
+        yield Slide(name, [*asked, *spaces], examples)
+        answer = question.worked(brief=True) if answers[question.id] else [_NOT_COMPUTED]
+        words = [Text(asked[0], tone=Tone.QUIET), *(each for each in answer if type(each) is not Columns)]
+        waiting.append(Slide(f"{name}, answered", words, examples))
+        waiting += [Slide(f"{name}, pictured", [each]) for each in answer if type(each) is Columns]
+        later = [each for each in puzzle.questions[index + 1 :] if answers[each.id]]
+        if not any(_gives_away(slide, each) for slide in waiting for each in later):
+            yield from waiting
+            waiting = []
 
 
 def _gives_away(slide: Slide, question: Question) -> bool:
@@ -295,14 +300,6 @@ def _gives_away(slide: Slide, question: Question) -> bool:
     return not question.has_short_key and (
         any(map(question.answer_in, texts)) or any(question.mark(each).right for each in lists if each)
     )
-
-
-def question_named(questions: Sequence[Question], name: str | int) -> Question:
-    """The one of some questions that has an id."""
-    by_id = {question.id: question for question in questions}
-    if str(name) not in by_id:
-        raise unknown("question", name, list(by_id))
-    return by_id[str(name)]
 
 
 def load_puzzle(source: "str | os.PathLike[str] | Puzzle") -> Puzzle:

@@ -19,6 +19,7 @@ from hypspace.logic.evaluation import evaluate
 from hypspace.logic.names import matching
 from hypspace.logic.rules import Expression
 from hypspace.report import Block, Code, Formula, Inline, Text, Tone
+from hypspace.report.result import facts_of
 from hypspace.report.text import pieces, preformatted
 from hypspace.sources.loading import naming
 from hypspace.teaching.answers.parsing import says_none, without_lead_in, without_markdown
@@ -223,6 +224,11 @@ class Question(Section):
             blocks.append(Text(f"The rest is left out: {error.text}.", tone=Tone.QUIET))
         return blocks
 
+    def facts(self) -> dict[str, Any]:
+        """The question for JSON."""
+        worded = {"prompt": str(self.wording()), **facts_of(self, "hints", "choices")}
+        return facts_of(self, "id", "kind", "form", "points") | worded
+
     @property
     def has_short_key(self) -> bool:
         """Whether the key is a number, a row or a name, which is bound to turn up elsewhere by chance."""
@@ -242,56 +248,51 @@ class Question(Section):
 
     def read_back(self, answer: object) -> Mark:
         """How an answer is read, with no word on whether it is right. The key is not worked out."""
-        return replace(self._read(answer)[0], syntax=True)
+        return self._marked(answer, syntax=True)
 
     def mark(self, answer: object) -> Mark:
         """Mark an answer by its meaning. Only a fault of the question raises an error, never the answer.
 
         An answer that is wrong as it is read, but right by another sensible reading, is left to a person.
         """
+        _ = self.key
         mark = self._marked(answer)
         if mark.right is False and mark.understood and mark.answer:
             for other in map(self._marked, self.other_readings(mark.answer)):
                 if other.right:
                     reason = f"it may mean {mark.read_as} or {other.read_as}, and only one of them is right"
-                    return Mark(self.id, mark.answer, None, reason, 0, read_as=mark.read_as)
+                    return Mark(self.id, mark.answer, None, reason, read_as=mark.read_as)
         return mark
 
-    def _marked(self, answer: object) -> Mark:
-        _ = self.key
-        mark, parsed = self._read(answer)
-        if isinstance(parsed, LimitError):
-            return replace(mark, right=None, reason=str(parsed))
-        if not mark.answer or not mark.understood:
-            return replace(mark, reason=mark.reason or "no answer was given")
+    def _marked(self, answer: object, syntax: bool = False) -> Mark:
+        mark = Mark(self.id, "", syntax=syntax)
         try:
+            if not (text := _typed(answer)):
+                return mark if syntax else replace(mark, reason="no answer was given")
+            mark = replace(mark, answer=text[:ANSWER_LENGTH])
             with timed("marking the answer"):
-                return self._judged(mark, parsed)
+                parsed, read_as = self._understood(text)
+                mark = replace(mark, read_as=read_as)
+                return mark if syntax else self._judged(mark, parsed)
         except InputError as error:
-            return replace(mark, reason=str(error), understood=False, read_as="")
+            return replace(mark, reason=self._with_form(str(error)), understood=False, read_as="")
+        except LimitError as error:
+            reason = str(error)
         # One student's answer must not cost a whole class its marks, even through a fault of ours.
         except Exception as error:
-            return replace(mark, right=None, reason=_explained(error))
+            reason = f"hypspace failed on this answer ({type(error).__name__}), so a person has to mark it"
+        return replace(mark, right=None, reason=reason, understood=bool(mark.read_as))
 
-    def _read(self, answer: object) -> tuple[Mark, Any]:
-        """A mark of no points for an answer, with what it says or else the error that stopped the reading."""
-        text = ""
-        try:
-            text = _typed(answer)
-            if len(text) > ANSWER_LENGTH:
-                raise InputError(f"it has {len(text):,} characters, and the limit is {ANSWER_LENGTH:,}")
-            with timed("reading the answer"):
-                parsed, read_as = self._understood(text) if text else (None, "")
-            return Mark(self.id, text, False, "", 0, read_as=read_as), parsed
-        except Exception as error:
-            # The lines after the first point at a place in the answer, so the advice goes before them.
-            cause, *pointer = _explained(error).split("\n")
-            advice = self.form.partition(". ")[0].removesuffix(".")
-            reason = "\n".join([f"{cause}. {advice}{'.' if pointer else ''}", *pointer])
-            return Mark(self.id, text[:ANSWER_LENGTH], False, reason, 0, understood=False), error
+    def _with_form(self, reason: str) -> str:
+        """Why an answer is not understood, and how to write one. That goes before any lines with a `^`."""
+        cause, *pointer = reason.split("\n")
+        advice = self.form.partition(". ")[0].removesuffix(".")
+        return "\n".join([f"{cause}. {advice}{'.' if pointer else ''}", *pointer])
 
     def _understood(self, text: str) -> tuple[Any, str]:
         """The parsed answer, and how it is read back."""
+        if len(text) > ANSWER_LENGTH:
+            raise InputError(f"it has {len(text):,} characters, and the limit is {ANSWER_LENGTH:,}")
         text = without_markdown(text.rstrip(".,; \n") or text)
         if (rest := without_lead_in(text)) != text:
             with suppress(InputError):
@@ -354,12 +355,6 @@ def _typed(answer: object) -> str:
     if isinstance(answer, list | set | frozenset) and any(isinstance(item, Expression) for item in answer):
         return "; ".join(map(str, answer))
     return "" if answer is None else dedent(str(answer).replace("\r\n", "\n")).strip()
-
-
-def _explained(error: Exception) -> str:
-    if isinstance(error, HypspaceError):
-        return str(error)
-    return f"hypspace failed on this answer ({type(error).__name__}), so a person has to mark it"
 
 
 def _with_mistakes(mark: Mark, found: Iterable[KnownMistake]) -> Mark:

@@ -2,18 +2,16 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import Any, TypeAlias
 
 from hypspace.errors import InputError, unknown
 from hypspace.limits import Incomplete
-from hypspace.report import Block, Heading, Report, Result, Text
-from hypspace.report.numbers import plural
-from hypspace.report.slides import Deck
+from hypspace.report import Block, Report, Result, Text
+from hypspace.report.result import facts_of
 from hypspace.teaching.making import check_class_size, different_variants
-from hypspace.teaching.playing import Play
-from hypspace.teaching.puzzle import AnswerKey, Puzzle, load_puzzle, question_named
+from hypspace.teaching.puzzle import Exercise, Keys, Puzzle, load_puzzle
 from hypspace.teaching.question import Question
 
 PuzzleSource: TypeAlias = str | os.PathLike[str] | Puzzle
@@ -23,8 +21,8 @@ _BLANK = "_" * 48
 
 
 @dataclass(frozen=True, repr=False)
-class Sheet(Result):
-    """Puzzles under one title. It poses their questions, or with `keys` gives their answers.
+class Sheet(Exercise):
+    """Several puzzles under one title.
 
     >>> sheet = Sheet.of(["four-features", "xor"], title="Week 1", question=["1.1", "1.6", "2.1"])
     >>> sheet.solve().answers
@@ -33,22 +31,21 @@ class Sheet(Result):
 
     title: str  # type: ignore[misc]
     puzzles: tuple[Puzzle, ...]
-    keys: tuple[AnswerKey, ...] = ()
+    keys: Keys | None = field(default=None, compare=False)
 
-    @classmethod
+    @staticmethod
     def of(
-        cls,
         puzzles: "PuzzleSource | Iterable[PuzzleSource] | Sheet",
         title: str | None = None,
         question: Picks = None,
-    ) -> Self:
+    ) -> "Puzzle | Sheet":
         """The questions of several puzzles are 1.1, 1.2, 2.1 and so on, and `question` picks some of them.
 
         It takes ids, also between commas, and the number of a puzzle stands for all its questions.
+        If only one puzzle is left, that is the result.
         """
         if isinstance(puzzles, Sheet):
-            loaded = list(puzzles.puzzles)
-            title = title or (puzzles.title if len(loaded) > 1 else None)
+            loaded, title = list(puzzles.puzzles), title or puzzles.title
         elif len(loaded := _loaded(puzzles)) > 1:
             for n, puzzle in enumerate(loaded, 1):
                 numbered = (each.model_copy(update={"id": f"{n}.{each.id}"}) for each in puzzle.questions)
@@ -56,73 +53,20 @@ class Sheet(Result):
         if picks := _picks(question):
             loaded = list(_picked(loaded, picks))
         if len(loaded) > 1:
-            return cls(title or "Puzzles", tuple(loaded))
+            return Sheet(title or "Puzzles", tuple(loaded))
         [only] = loaded
-        if title:
-            only = replace(only, front=only.front.model_copy(update={"title": title}))
-        return cls(only.title, (only,))
+        return replace(only, front=only.front.model_copy(update={"title": title})) if title else only
 
     @property
-    def questions(self) -> tuple[Question, ...]:
+    def questions(self) -> tuple[Question, ...]:  # type: ignore[override]
         """The questions of all the puzzles."""
         return tuple(question for puzzle in self.puzzles for question in puzzle.questions)
-
-    @property
-    def answers(self) -> dict[str, str | None]:
-        """Each question's id with its answer, once the sheet is solved."""
-        return {name: answer for key in self.keys for name, answer in key.answers.items()}
-
-    def question(self, name: str | int) -> Question:
-        """The question with an id."""
-        return question_named(self.questions, name)
-
-    def play(self) -> Play:
-        """Start to play the puzzles, one after another."""
-        return Play(self.title, [stage for puzzle in self.puzzles for stage in puzzle.stages()])
-
-    def solve(self) -> Self:
-        """This sheet with one right answer to each question, and the working."""
-        return replace(self, keys=tuple(puzzle.solve() for puzzle in self.puzzles))
-
-    def heading(self) -> Heading:
-        """The title, which says if this is the key."""
-        return Heading(f"Key: {self.title}" if self.keys else self.title)
-
-    def body(self) -> Iterator[Block]:
-        """What stands under the title on paper."""
-        for index, puzzle in enumerate(self.puzzles):
-            if len(self.puzzles) > 1:
-                yield Heading(puzzle.title)
-            yield from (self.keys[index] if self.keys else puzzle).body()
 
     def report(self) -> Report:
         return replace(super().report(), title="")
 
-    def blocks(self) -> Iterator[Block]:
-        yield self.heading()
-        yield from self.body()
-
     def facts(self) -> dict[str, Any]:
-        parts = [each.facts() for each in self.keys or self.puzzles]
-        if len(parts) == 1:
-            return parts[0]
-        questions = [question for part in parts for question in part["questions"]]
-        facts = {"title": self.title, "puzzles": parts, "questions": questions}
-        return {**facts, "answers": self.answers} if self.keys else facts
-
-    @property
-    def incomplete(self) -> Sequence[Incomplete]:
-        return [part for key in self.keys for part in key.incomplete]
-
-    def _slides(self) -> Deck:
-        slides = [slide for key in self.keys or self.solve().keys for slide in key.slides()]
-        return Deck(self.title, plural(len(self.questions), "question"), slides)
-
-    def _sources(self) -> list[Path]:
-        return [path for puzzle in self.puzzles for path in puzzle._sources()]
-
-    def __repr__(self) -> str:
-        return f"<{'key of' if self.keys else 'sheet'} {self.title!r}>"
+        return {**facts_of(self, "title", "puzzles"), **super().facts()}
 
 
 def _loaded(puzzles: PuzzleSource | Iterable[PuzzleSource]) -> list[Puzzle]:
@@ -157,7 +101,7 @@ class Worksheets(Result):
 
     title = "Worksheets"
 
-    sheets: tuple[Sheet, ...]
+    sheets: tuple[Puzzle | Sheet, ...]
     names: tuple[str, ...] = ()
 
     @property
@@ -177,7 +121,7 @@ class Worksheets(Result):
     def blocks(self) -> Iterator[Block]:
         for number, sheet in enumerate(self.sheets):
             yield replace(sheet.heading(), new_page=number > 0)
-            if self.names or not sheet.keys:
+            if self.names or sheet.keys is None:
                 yield Text(f"Name: {self.names[number] if self.names else _BLANK}")
             yield from sheet.body()
 
@@ -195,7 +139,7 @@ class Worksheets(Result):
 
     def __repr__(self) -> str:
         first = self.sheets[0]
-        title = first.title if len(first.puzzles) > 1 else first.puzzles[0].front.title
+        title = first.front.title if isinstance(first, Puzzle) else first.title
         return f"<{len(self.sheets)} {'keys' if first.keys else 'worksheets'} of {title!r}>"
 
 

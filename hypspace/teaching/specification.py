@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import Annotated, Any, Literal, NamedTuple, Self, TypeAlias
 
-from pydantic import Field, PlainValidator, model_validator
+from pydantic import Field, PlainValidator
 
 from hypspace import spaces
 from hypspace.data import Dataset, Power, Target
@@ -115,12 +115,10 @@ class Conditions(Section):
     depth: Numbers | None = None
     separable: bool | None = None
 
-    @model_validator(mode="after")
-    def _has_its_space(self) -> Self:
+    def check_keys(self) -> None:
         for key in IN_A_SPACE:
             if self.space is None and getattr(self, key):
                 raise InputError(f"{key} needs a space; name one")
-        return self
 
     @property
     def must_fit(self) -> bool:
@@ -235,7 +233,8 @@ def _greedy_is_smallest(data: Dataset) -> bool:
     if best.greedy.leaves == best.leaves:
         return True
     ties = _ties(data)
-    return any(len(ties.tree(number).leaves) == best.leaves for number in range(ties.count))
+    sizes = (sum(not node.split for node in ties.tree(number).nodes) for number in range(ties.count))
+    return best.leaves in sizes
 
 
 def smallest_tree(data: Dataset) -> BestTree:

@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import combinations
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
-from pydantic import model_validator
 
 from hypspace.data import Dataset, Instance
 from hypspace.errors import InputError, LimitError
@@ -43,14 +42,12 @@ class Edit(CitingRows, ExistenceQuestion, name="edit"):
     fewest: bool = False
     space: SpaceKey | None = None
 
-    @model_validator(mode="after")
-    def _has_a_goal(self) -> Self:
+    def check_keys(self) -> None:
         if len(self.data.target.classes) > 2:
             raise InputError("the table has more than two classes; name one with the key positive")
         with naming("goal"):
             if len(self.aim.conditions) < 2:
                 raise InputError("it asks for nothing; give a key of [variants], as in {separable = false}")
-        return self
 
     @cached_property
     def aim(self) -> Goal:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 from string import ascii_uppercase
-from typing import Annotated, Self
+from typing import Annotated
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field
 
 from hypspace.data import parse_number
 from hypspace.errors import InputError, LimitError
@@ -23,13 +23,11 @@ class Worded(Question):
 
     rubric: str = ""
 
-    @model_validator(mode="after")
-    def _has_a_prompt(self) -> Self:
+    def check_keys(self) -> None:
         if not self.prompt.strip():
             raise InputError(f"prompt is missing; a question of kind {self.kind} needs its own wording")
         with naming("rubric"):
             marked_up(self.rubric, self.markdown)
-        return self
 
     def ask(self) -> Inline:
         return self.prompt
@@ -41,15 +39,14 @@ class Poll(Worded, name="choice"):
     options: Annotated[tuple[IdKey, ...], Field(min_length=2, max_length=len(ascii_uppercase))]
     right: Annotated[tuple[IdKey, ...], BeforeValidator(lambda it: it if type(it) is tuple else (it,))] = ()
 
-    @model_validator(mode="after")
-    def _has_sound_options(self) -> Self:
+    def check_keys(self) -> None:
+        super().check_keys()
         if len(set(map(_plain, self.options)) - {""}) < len(self.options):
             raise InputError("options: one is empty or stands twice; give each once")
         with naming("options"):
             self.option_lines()
         with naming("right"):
             _ = self.accepted
-        return self
 
     @property
     def choices(self) -> tuple[str, ...]:
@@ -104,14 +101,12 @@ class Poll(Worded, name="choice"):
 
     def judge(self, answer: str) -> str:
         if answer not in self.accepted:
-            raise Wrong(
-                f"it is {' or '.join(self.accepted)}" if not self.points else "another option is right"
-            )
+            raise Wrong("another option is right" if self.points else f"it is {' or '.join(self.accepted)}")
         return "" if self.right else _NONE_WRONG
 
     def worked(self, *, brief: bool = False) -> list[Block]:
         lines = dict(zip(self.options, self.option_lines() or map(Text, self.options), strict=True))
-        right = Text(*[part for each in self.accepted for part in (Text(" or "), lines[each])][1:])
+        right = Text.joined(" or ", (lines[each] for each in self.accepted))
         rubric = [marked_up(self.rubric, self.markdown)] if self.rubric else []
         return [Key(right if self.right else _NONE_WRONG).line(), *rubric]
 

@@ -177,9 +177,9 @@ class InSpace(Question):
         """The hypotheses that fit some rows, if they are few, and what is true of each."""
         left = self.space.fit(self.data.rows(rows))
         if rows and left.count <= _SAID:
-            names = [part for rule in left for part in ("; ", self.named(rule))][1:]
+            names = Text.joined("; ", map(self.named, left))
             only, each = ("this fits", "It") if left.count == 1 else ("these fit", "Each")
-            yield Text(f"Only {only} {rows_named(rows)}: ", *names, f". {each} {fate}.")
+            yield Text(f"Only {only} {rows_named(rows)}: ", names, f". {each} {fate}.")
 
 
 class FittingRules(InSpace, ExistenceQuestion):
@@ -376,7 +376,7 @@ def picture(tree: GrownTree) -> Graph:
 
 def joined(rules: Iterable[Rule | Definition], between: str = "; ") -> Text:
     """Rules in a line, by default as a student can type them."""
-    return Text(*[part for rule in rules for part in (between, rule.formula())][1:])
+    return Text.joined(between, (rule.formula() for rule in rules))
 
 
 def row_named(data: Dataset, number: int) -> str:
