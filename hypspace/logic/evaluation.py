@@ -1,6 +1,5 @@
 """A rule on a domain: tying its names and values to the features, and trying it on many instances at once."""
 
-import math
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
@@ -19,6 +18,7 @@ from hypspace.logic.arithmetic import Column, Definition, Indicator, Quotient, R
 from hypspace.logic.meaning import COMPARISONS, Arrays, Weighted, quick_number
 from hypspace.logic.printing import quoted, value_text
 from hypspace.logic.rules import Expression, Quantity, Rule
+from hypspace.solvers.integers import scale_to_integers
 
 E = TypeVar("E", bound=Expression)
 
@@ -183,6 +183,11 @@ def measure(quantity: Quantity | Definition, domain: Domain, codes: Codes) -> ND
     return _Rows(domain, codes).meaning(quantity)
 
 
+def scaled_scores(terms: Weighted, bound: Fraction, domain: Domain, codes: Codes) -> tuple[NDArray[Any], int]:
+    """For each row, a weighted sum less a bound, times a scale that makes it whole; and that scale."""
+    return _Rows(domain, codes).scaled_scores(terms, bound)
+
+
 def accepts(rule: Rule, domain: Domain, instance: Instance) -> bool:
     """Whether a bound rule accepts one instance, whose numbers need not be among the domain's."""
     wider = domain.including([instance])
@@ -208,20 +213,33 @@ class _Rows(Arrays):
                 find = bisect_right if comparison in ("<=", ">") else bisect_left
                 values: Any = self.domain[name].values
                 return (self._column(name) < find(values, bound)) == ("<" in comparison)
-        # Whole numbers add up far quicker than fractions do.
+        totals, _ = self.scaled_scores(terms, bound)
+        return COMPARISONS[comparison](totals, 0).astype(bool)
+
+    def scaled_scores(self, terms: Weighted, bound: Fraction) -> tuple[NDArray[Any], int]:
+        """Whole numbers add up far quicker than fractions do."""
         columns = [self._scaled(term) for _, term in terms]
         weights = [Fraction(weight, scale) for (weight, _), (_, scale) in zip(terms, columns, strict=True)]
-        common = math.lcm(bound.denominator, *(weight.denominator for weight in weights))
-        parts = (values * int(weight * common) for weight, (values, _) in zip(weights, columns, strict=True))
-        total = sum(parts, np.zeros(self.size, object))
-        return COMPARISONS[comparison](total, int(bound * common)).astype(bool)
+        (*factors, whole_bound), scale = scale_to_integers([*weights, bound])
+        totals = np.full(self.size, -whole_bound, object)
+        for factor, (values, _) in zip(factors, columns, strict=True):
+            check_time(work=0)
+            totals += factor * values
+        return totals, scale
 
     def _scaled(self, term: Quantity) -> tuple[NDArray[Any], int]:
-        """A quantity's values times a scale, and that scale. It makes a numeric feature's values whole."""
-        if isinstance(term, Column) and isinstance(feature := self.domain[term.feature], NumericFeature):
-            values, scale = feature.scaled
-            return values[self._column(feature.name)].astype(object), scale
-        return self.meaning(term).astype(object), 1
+        """A quantity's values times a scale that makes them whole, and that scale."""
+        match term:
+            case Column(name) if isinstance(feature := self.domain[name], NumericFeature):
+                values, scale = feature.scaled
+                return values[self._column(name)].astype(object), scale
+            case Raised(base, exponent):
+                values, scale = self._scaled(base)
+                return values**exponent, scale**exponent
+            case Indicator():
+                return self.meaning(term), 1
+        whole, scale = scale_to_integers(self.meaning(term))
+        return np.array(whole, object), scale
 
     def column(self, feature: str) -> NDArray[Any]:
         values: Any = self.domain[feature].values
