@@ -6,10 +6,16 @@ from typing import Any
 
 from hypspace.data import Dataset, DatasetResult, require_dataset
 from hypspace.errors import Advice, advised, listing, whole_number
-from hypspace.exploration.classes import ClassSummary, class_blocks, summarise_classes
 from hypspace.exploration.disagreement import COMPARING, Disagreement, disagreement_blocks, find_disagreement
-from hypspace.exploration.space_summary import CUT, SpaceSummary, by_size, plainly_has, summarise
-from hypspace.limits import DISPUTES_SHOWN, REPORTED_COUNT_WORK, Incomplete, Part, incomplete, timed
+from hypspace.exploration.space_summary import (
+    CUT,
+    ClassSummary,
+    SpaceSummary,
+    by_size,
+    summarise,
+    summarise_class,
+)
+from hypspace.limits import DISPUTES_SHOWN, Incomplete, Part, timed
 from hypspace.linear import Separation, separate
 from hypspace.logic.rules import Rule
 from hypspace.report import Block, Report, Table, Text, Tone
@@ -17,7 +23,9 @@ from hypspace.report.numbers import plural
 from hypspace.report.result import facts_of
 from hypspace.spaces import explored, mostly_measurements, space
 from hypspace.trees import DecisionTree, grow_tree
-from hypspace.versions import Space
+from hypspace.versions import Space, VersionSpace
+
+_FULL_TABLE = Advice("To see every space for one class, read the table with {}.", positive=...)
 
 
 @timed("exploring")
@@ -35,79 +43,60 @@ def explore(
     [0, 0, 1]
     """
     require_dataset(data)
-    limit = whole_number("the limit", limit)
+    limit, is_usual = whole_number("the limit", limit), spaces is None
     if isinstance(spaces, str | Space):
         spaces = [spaces]
-    chosen = [space(name) for name in (explored(data.domain) if spaces is None else spaces)]
-    version_spaces = [each.fit(data) for each in chosen]
+    chosen = [space(name).fit(data) for name in (explored(data.domain) if spaces is None else spaces)]
 
     # The tree and the separator are quick, so they go first, before a hard space can use up the time.
     tree = Part[DecisionTree]("growing the tree", lambda: grow_tree(data), share=0.3).compute()
     has_two_sides = data.target.positive is not None or len(data.target.classes) == 2
     separation = Part("deciding separability", lambda: separate(data) if has_two_sides else None, share=0.3)
+    parts: dict[str, Part[Any]] = {"tree": tree, "separable": separation}
     if data.target.positive is None:
-        classes = summarise_classes(data, chosen, tree.value, briefly=spaces is None)
-        return Exploration(data, ExplorationParts(tree, separation), classes=classes)
+        ordered = [versions.space for versions in sorted(chosen, key=_size_order)]
+        concepts = map(data.with_positive, data.target.classes)
+        classes = tuple(summarise_class(each, ordered, tree.value, briefly=is_usual) for each in concepts)
+        return Exploration(data, parts, classes=classes)
     separation.compute()
 
-    summaries: list[SpaceSummary] = []
-    for versions in version_spaces:
-        # A space gets half of what is left, since most need next to none of it.
-        share = 0.9 if versions is version_spaces[-1] else 0.5
-        summaries.append(summarise(versions, tuple(summaries), share=share, briefly=spaces is None))
+    # A space gets half of what is left, since most need next to none of it.
+    summaries = tuple(
+        summarise(each, share=0.9 if each is chosen[-1] else 0.5, briefly=is_usual) for each in chosen
+    )
 
-    # The report compares the rules that are known by now. JSON waits for the simplest of every space.
-    known = {each.name: each.parts.simplest.known for each in summaries}
-    rules = _consistent_rules(known, separation.value, tree.value)
-    shown = Part(COMPARING, lambda: find_disagreement(rules, data, limit), share=0.5).compute()
+    def consistent_rules() -> dict[str, Rule]:
+        """The simple rules that are known to fit by now, by where they come from."""
+        rules = {each.name: each.parts.simplest.known for each in summaries}
+        if separation.value is not None and separation.value.rule:
+            rules["threshold"] = separation.value.rule
+        if tree.value is not None and not tree.value.errors:
+            rules["the tree"] = tree.value.to_dnf()
+        return {name: rule for name, rule in rules.items() if rule}
 
     def compare_all() -> Disagreement | None:
-        simplest = {each.name: each.simplest for each in summaries}
-        more = _consistent_rules(simplest, separation.value, tree.value)
-        return shown.value if more == rules else find_disagreement(more, data, limit)
+        """Unlike the report, JSON waits for the simplest rule of every space."""
+        for each in summaries:
+            each.parts.simplest.compute()
+        return find_disagreement(consistent_rules(), data, limit)
 
-    every = Part(COMPARING, compare_all)
+    rules = consistent_rules()
+    parts["disagreement"] = Part(
+        COMPARING, lambda: find_disagreement(rules, data, limit), share=0.5
+    ).compute()
     return Exploration(
         data,
-        ExplorationParts(tree, separation, shown_disagreement=shown, disagreement=every),
-        spaces=tuple(summaries),
-        short_rules=tuple(_short_rule(each, rules) for each in summaries),
-        has_usual_spaces=spaces is None,
+        parts,
+        spaces=summaries,
+        short_rules=tuple(each.short_rule(rules) for each in summaries),
+        full_disagreement=Part(COMPARING, compare_all),
+        has_usual_spaces=is_usual,
     )
 
 
-def _consistent_rules(
-    simplest: Mapping[str, Rule | None], separation: Separation | None, tree: DecisionTree | None
-) -> dict[str, Rule]:
-    """The simple rules that fit, by where they come from."""
-    rules = {name: rule for name, rule in simplest.items() if rule is not None}
-    if separation is not None and separation.rule is not None:
-        rules["threshold"] = separation.rule
-    if tree is not None and not tree.errors:
-        rules["the tree"] = tree.to_dnf()
-    return rules
-
-
-def _short_rule(summary: SpaceSummary, rules: Mapping[str, Rule]) -> Rule | None:
-    """A consistent rule to show: the space's simplest, or else the shortest known that is in the space."""
-    if not summary.parts.fits.known:
-        return None
-    if summary.name in rules:
-        return rules[summary.name]
-    for rule in sorted(rules.values(), key=lambda rule: len(str(rule))):
-        if summary.name == "all" or plainly_has(summary.versions, rule):
-            return rule
-    return Part(summary.name, lambda: summary.versions.witness, share=0.6).within(REPORTED_COUNT_WORK)
-
-
-@dataclass(frozen=True)
-class ExplorationParts:
-    """What an exploration holds beside its spaces."""
-
-    tree: Part[DecisionTree]
-    separation: Part[Separation | None]
-    shown_disagreement: Part[Disagreement | None] = field(default=Part.of(None))
-    disagreement: Part[Disagreement | None] = field(default=Part.of(None))
+def _size_order(versions: VersionSpace) -> tuple[Any, ...]:
+    name = versions.space.name
+    return by_size(name, Part(name, lambda: versions.size, share=0.3).value)
 
 
 @dataclass(frozen=True, repr=False)
@@ -121,24 +110,22 @@ class Exploration(DatasetResult):
     title = "Which rules fit?"
 
     data: Dataset
-    parts: ExplorationParts
+    parts: Mapping[str, Part[Any]] = field(hash=False)
     classes: tuple[ClassSummary, ...] | None = None
     spaces: tuple[SpaceSummary, ...] | None = None
     short_rules: tuple[Rule | None, ...] = ()
+    full_disagreement: Part[Disagreement | None] = field(default=Part.of(None))
     has_usual_spaces: bool = False
-
-    def __repr__(self) -> str:
-        return str(self)
 
     @property
     def tree(self) -> DecisionTree | None:
         """The ID3 tree."""
-        return self.parts.tree.value
+        return self.parts["tree"].value
 
     @property
     def separation(self) -> Separation | None:
         """A linear separator, or the proof that there is none."""
-        return self.parts.separation.value
+        return self.parts["separable"].value
 
     @property
     def separable(self) -> bool | None:
@@ -148,7 +135,7 @@ class Exploration(DatasetResult):
     @property
     def disagreement(self) -> Disagreement | None:
         """Where the simplest rules disagree, with those that took too much work for the report."""
-        return self.parts.disagreement.value or self.parts.shown_disagreement.value
+        return self.full_disagreement.value or self._shown_disagreement
 
     @property
     def contradictions(self) -> list[tuple[int, int]]:
@@ -156,18 +143,14 @@ class Exploration(DatasetResult):
         return self.data.contradictions()
 
     @property
-    def _own_incomplete(self) -> tuple[Incomplete, ...]:
-        """The separation, the tree or the disagreement, if one of them went past a limit."""
-        parts = self.parts
-        return incomplete(
-            {"tree": parts.tree, "separable": parts.separation, "disagreement": parts.shown_disagreement}
-        )
+    def _shown_disagreement(self) -> Disagreement | None:
+        return self.parts["disagreement"].value if "disagreement" in self.parts else None
 
     @property
     def incomplete(self) -> Sequence[Incomplete]:
         in_spaces = (part for summary in self.spaces or self.classes or () for part in summary.incomplete)
         in_tree = self.tree.incomplete if self.tree else ()
-        return *in_spaces, *self._own_incomplete, *(replace(part, key=f"tree.{part.key}") for part in in_tree)
+        return *in_spaces, *super().incomplete, *(replace(part, key=f"tree.{part.key}") for part in in_tree)
 
     def facts(self) -> dict[str, Any]:
         facts = facts_of(self, "spaces", "classes", "contradictions", "separable", "separation", "tree")
@@ -192,7 +175,9 @@ class Exploration(DatasetResult):
             reason = f"{verdict}: rows {first} have equal features and different labels."
             yield Text(Text(reason, tone=Tone.NEGATIVE), also)
         if self.classes:
-            yield from class_blocks(self.classes)
+            yield Table(["class", "smallest space that fits", "rule"], [each.row() for each in self.classes])
+            if advice := str(_FULL_TABLE):
+                yield Text(advice, tone=Tone.QUIET)
         else:
             yield (table := self.table())
             yield from (Text(note, tone=Tone.QUIET) for note in self._notes_on(table))
@@ -201,7 +186,7 @@ class Exploration(DatasetResult):
         if self.tree is not None:
             yield Text("The ID3 tree, and its DNF:", tone=Tone.STRONG)
             yield self.tree.beside_dnf()
-        if found := self.parts.shown_disagreement.value:
+        if found := self._shown_disagreement:
             yield from disagreement_blocks(found, self.data)
 
     def table(self, *, alone: bool = False) -> Table:
@@ -233,13 +218,13 @@ class Exploration(DatasetResult):
 
     def not_computed_notes(self) -> Iterator[Block]:
         """Why a part is missing. For a count or a rule, the table's mark is enough unless there is advice."""
-        errors = [
-            part.error
+        parts = [
+            part
             for summary in self.spaces or ()
             for part in vars(summary.parts).values()
-            if part.error and (part is summary.parts.fits or part.error.advice)
+            if part is summary.parts.fits or (part.error and part.error.advice)
         ]
-        for reason in dict.fromkeys([*map(str, errors), *(part.reason for part in self._own_incomplete)]):
+        for reason in dict.fromkeys(str(part.error) for part in (*parts, *self.parts.values()) if part.error):
             yield Text(f"Not computed: {reason}.", tone=Tone.QUIET)
 
     def conclusion(self) -> Text:
@@ -253,11 +238,9 @@ class Exploration(DatasetResult):
             best = "" if fewest is None else f" The closest rule found makes {plural(fewest, 'error')}."
             return Text(f"None of these spaces {'is known to fit' if undecided else 'fits'}.{best}{caveat}")
         smallest = min(fitting, key=lambda each: by_size(each.name, each.size))
+        if smallest.name == "all":
+            fits = "is known to fit" if undecided else "fits, as it does any table that has no contradiction"
+            return Text(f"Only the space of all functions {fits}.{caveat}")
         size = "" if smallest.size is None else f", with {plural(smallest.size, 'hypothesis')}"
-        if smallest.name == "all" and not undecided:
-            return Text(
-                "Only the space of all functions fits, as it does any table that has no contradiction."
-            )
-        return Text(
-            "The smallest space that fits is ", Text(smallest.name, tone=Tone.STRONG), f"{size}.{caveat}"
-        )
+        name = Text(smallest.name, tone=Tone.STRONG)
+        return Text("The smallest space that fits is ", name, f"{size}.{caveat}")

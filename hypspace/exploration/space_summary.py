@@ -1,21 +1,23 @@
-"""One space's size, consistent hypotheses and closest rule on some examples, and its row in the report.
+"""The rows of an exploration: one for each space, or with no positive class one for each class.
 
 The report waits only for the answers that take little work. The others are computed when an attribute or the
 JSON asks for them.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from hypspace.data import Count, Power
-from hypspace.errors import listing
+from hypspace.data import Count, Dataset, Power
+from hypspace.errors import Advice, advised, listing
 from hypspace.limits import REPORTED_COUNT_WORK, Incomplete, Part, incomplete, timed
 from hypspace.logic.rules import AtLeast, Rule, Vector, all_of, any_of
 from hypspace.report import Inline, Text, Tone
-from hypspace.report.numbers import exact, plural, readable
-from hypspace.versions import VersionSpace
+from hypspace.report.numbers import plural, readable
+from hypspace.report.result import counts_of, facts_of
+from hypspace.trees import DecisionTree
+from hypspace.versions import Space, VersionSpace
 from hypspace.versions.closest import ClosestRule
 
 # The work that the report gives to deciding a space that nobody named, and to each conflict.
@@ -28,6 +30,7 @@ _LINE, _START, _ROWS = 100, 45, 8
 CUT = " …"
 # Past so many features, <?, ?, f, ?, …> is harder to read than the literals that it stands for.
 _VECTOR_FEATURES = 8
+_SEARCH_LONGER = Advice("name it with {} for a full one", spaces=...)
 
 
 @dataclass(frozen=True)
@@ -105,16 +108,20 @@ class SpaceSummary:
 
     def facts(self) -> dict[str, Any]:
         """The summary for JSON."""
-        counts = {"size": self.size, "count": self.count}
-        rules = {"simplest": self.simplest, "witness": self.witness}
-        return {
-            "name": self.name,
-            **{key: None if count is None else exact(count) for key, count in counts.items()},
-            "fits": self.fits,
-            **{key: None if rule is None else str(rule) for key, rule in rules.items()},
-            "conflict": None if self.conflict is None else list(self.conflict),
-            "closest": self.closest and self.closest.facts(),
-        }
+        rest = facts_of(self, "fits", "simplest", "witness", "conflict", "closest")
+        return {"name": self.name, **counts_of(self, "size", "count"), **rest}
+
+    def short_rule(self, rules: Mapping[str, Rule]) -> Rule | None:
+        """A rule to show: its own among some `rules` that fit, or else the shortest that it has."""
+        if not self.parts.fits.known:
+            return None
+        if self.name in rules:
+            return rules[self.name]
+        for rule in sorted(rules.values(), key=lambda rule: len(str(rule))):
+            is_member = Part("looking for a rule", partial(self.versions.__contains__, rule), share=0.6)
+            if self.name == "all" or is_member.within(MEMBERSHIP_WORK):
+                return rule
+        return Part(self.name, lambda: self.versions.witness, share=0.6).within(REPORTED_COUNT_WORK)
 
     def row(self, rule: Rule | None, below: Mapping[str, object]) -> list[Inline]:
         """Its row in the report, with a consistent `rule`. A long one that stands `below` is only named."""
@@ -128,29 +135,26 @@ class SpaceSummary:
         ]
 
 
-def summarise(
-    versions: VersionSpace, earlier: Sequence[SpaceSummary], *, share: float, briefly: bool
-) -> SpaceSummary:
+def summarise(versions: VersionSpace, *, share: float, briefly: bool) -> SpaceSummary:
     """Decide whether any hypothesis fits, and add the cheap extras, within a share of the time left.
 
     `briefly`, it leaves the decision for later if that takes more than a little work.
     """
-    summary = SpaceSummary(versions, parts := _parts(versions, earlier))
-    with timed(summary.name, share):
+    parts = _parts(versions)
+    with timed(versions.space.name, share):
         parts.size.compute()
-        if briefly and parts.fits.within(REPORTED_FIT_WORK) is None:
-            return summary
-        parts.closest.compute()
-        parts.conflict.within(REPORTED_CONFLICT_WORK)
-        parts.count.within(REPORTED_COUNT_WORK)
-        # Where counting is too much work, only a space that has a short cut can name its simplest rule.
-        parts.simplest.within(REPORTED_COUNT_WORK if parts.count.is_known else MEMBERSHIP_WORK)
-    return summary
+        if not briefly or parts.fits.within(REPORTED_FIT_WORK) is not None:
+            parts.closest.compute()
+            parts.conflict.within(REPORTED_CONFLICT_WORK)
+            parts.count.within(REPORTED_COUNT_WORK)
+            # Where counting is too much work, only a space that has a short cut can name its simplest rule.
+            parts.simplest.within(REPORTED_COUNT_WORK if parts.count.is_known else MEMBERSHIP_WORK)
+    return SpaceSummary(versions, parts)
 
 
-def _parts(versions: VersionSpace, earlier: Sequence[SpaceSummary]) -> SpaceParts:
+def _parts(versions: VersionSpace) -> SpaceParts:
     name = versions.space.name
-    fits = Part(name, partial(_fits, versions, earlier))
+    fits = Part(name, lambda: versions.fits)
     count = Part(name, lambda: versions.count if fits.required() else 0, share=0.5)
 
     def find_simplest() -> Rule | None:
@@ -159,7 +163,7 @@ def _parts(versions: VersionSpace, earlier: Sequence[SpaceSummary]) -> SpacePart
             return versions.simplest if fits.required() else None
 
     def find_witness() -> Rule | None:
-        return versions.witness if fits.required() and simplest.value is None else simplest.value
+        return (simplest.value or versions.witness) if fits.required() else None
 
     def find_conflict() -> tuple[int, ...] | None:
         return versions.conflict.rows if fits.value is False and versions.conflict else None
@@ -172,37 +176,66 @@ def _parts(versions: VersionSpace, earlier: Sequence[SpaceSummary]) -> SpacePart
         simplest=simplest,
         witness=Part(name, find_witness, share=0.5),
         conflict=Part(name, find_conflict, share=0.5),
-        closest=Part(name, lambda: _closest(versions, earlier) if fits.value is False else None),
+        closest=Part(name, lambda: versions.closest_rule if fits.value is False else None),
     )
+
+
+@dataclass(frozen=True)
+class ClassSummary:
+    """With one class as the `positive` one, the `smallest` space that fits, and a `rule` of it that does.
+
+    Both are None if no space fits. `incomplete` has the smaller spaces that could not be decided.
+    """
+
+    positive: str
+    smallest: str | None
+    rule: Rule | None
+    incomplete: tuple[Incomplete, ...]
+
+    def facts(self) -> dict[str, Any]:
+        """The summary for JSON."""
+        return facts_of(self, "positive", "smallest", "rule")
+
+    def row(self) -> list[Inline]:
+        """Its row in the report."""
+        space = self.smallest or "none of those tried"
+        if self.incomplete:
+            space += f" (not decided: {listing(part.key.rpartition('.')[2] for part in self.incomplete)})"
+        rule = "" if self.rule is None else one_line(self.rule)
+        if self.smallest == "all" and CUT in str(rule):
+            rule = Text("the tree's DNF, below", tone=Tone.QUIET)
+        return [self.positive, Text(space, tone=Tone.of(self.smallest is not None)), rule]
+
+
+def summarise_class(
+    data: Dataset, spaces: Sequence[Space], tree: DecisionTree | None, *, briefly: bool
+) -> ClassSummary:
+    """The first of some spaces that fits the positive class. `briefly`, a hard space is left undecided."""
+    positive = data.target.require_positive()
+    undecided: list[Incomplete] = []
+    for space in spaces:
+        versions = space.fit(data)
+        fits = Part(space.name, versions.__bool__, share=0.3)
+        if fits.within(REPORTED_FIT_WORK) if briefly else fits.value:
+            return ClassSummary(positive, space.name, _short_rule(versions, tree), tuple(undecided))
+        if not fits.is_known:
+            reason = fits.error or advised(f"a brief search did not decide {space.name}", _SEARCH_LONGER)
+            undecided.append(Incomplete(f"classes.{positive}.{space.name}", str(reason)))
+    return ClassSummary(positive, None, None, tuple(undecided))
+
+
+def _short_rule(versions: VersionSpace, tree: DecisionTree | None) -> Rule | None:
+    """The simplest consistent rule if that takes little work, and otherwise any."""
+    name = versions.space.name
+    if name == "all" and tree is not None:
+        return tree.to_dnf(versions.data.target.positive)
+    simplest = Part(name, lambda: versions.simplest, share=0.3).within(REPORTED_COUNT_WORK)
+    return simplest or Part(name, lambda: versions.witness, share=0.3).value
 
 
 def by_size(name: str, size: Count | None) -> tuple[Any, ...]:
     """Orders spaces. An uncounted one is taken to be larger than a counted one, but smaller than `all`."""
     return name == "all", size is None, size or 0
-
-
-def plainly_has(versions: VersionSpace, rule: Rule) -> bool:
-    """Whether a little work shows that a rule is in a version space."""
-    return bool(Part("looking for a rule", lambda: rule in versions, share=0.6).within(MEMBERSHIP_WORK))
-
-
-def _fits(versions: VersionSpace, earlier: Sequence[SpaceSummary]) -> bool:
-    """Whether any hypothesis fits. There is no search if this space has an earlier one's simplest rule."""
-    rules = dict.fromkeys(rule for each in earlier if (rule := each.parts.simplest.known) is not None)
-    return any(plainly_has(versions, rule) for rule in rules) or versions.fits
-
-
-def _closest(versions: VersionSpace, earlier: Sequence[SpaceSummary]) -> ClosestRule:
-    """The space's closest rule, unless an earlier space has found a better one that is also in this."""
-    own, whole = versions.closest_rule, versions.space.over(versions.domain)
-    others = sorted(
-        filter(None, (each.parts.closest.known for each in earlier)), key=lambda other: other.errors
-    )
-    for other in () if own.proven else others:
-        is_better = (other.errors, len(str(other.rule))) < (own.errors, len(str(own.rule)))
-        if is_better and plainly_has(whole, other.rule):
-            return replace(other, proven=other.errors == 1)
-    return own
 
 
 def _count(count: Count) -> str:
@@ -222,10 +255,9 @@ def _consistent(summary: SpaceSummary, rule: Rule | None, below: Mapping[str, ob
 
 
 def _inconsistent(summary: SpaceSummary) -> Inline:
-    if not summary.parts.fits.is_known and not summary.parts.fits.error:
-        return Text("not decided by a brief search", tone=Tone.QUIET)
-    if summary.fits is None:
-        return Text("too large to decide within the limits", tone=Tone.QUIET)
+    if not summary.parts.fits.is_known:
+        is_hard = summary.parts.fits.error
+        return Text("too large to decide" if is_hard else "not decided by a brief search", tone=Tone.QUIET)
     closest, conflict = summary.closest, _conflict(summary.parts.conflict.known or ())
     if closest is None:
         return Text(f"none fits{conflict}", tone=Tone.QUIET)

@@ -212,17 +212,10 @@ def test_on_the_votes_the_fourth_vote_comes_closest(data_dir):
 def test_json_is_given_even_when_no_time_is_left_for_the_parts_on_demand(monkeypatch):
     monkeypatch.setattr(space_summary, "REPORTED_CONFLICT_WORK", -1)
     result = hs.explore(hs.load("playtennis"))
-    result.parts.tree._asked.unused.left = -60
+    result.parts["tree"]._asked.unused.left = -60
     answer = result.to_dict()
     assert (answer["tree"]["root"], answer["spaces"][0]["conflict"]) == ("Outlook", None)
     assert "spaces.conjunctions.conflict" in [part["key"] for part in answer["incomplete"]]
-
-
-def test_a_space_that_has_an_earlier_rule_fits_without_a_search():
-    versions = type(hs.space("m-of-n").fit(data := hs.load("enjoysport")))
-    earlier = hs.explore(data, "conjunctions").spaces
-    with patch.object(versions, "fits", property(lambda _: pytest.fail("searched"))):
-        assert space_summary._fits(hs.space("m-of-n").fit(data), list(earlier))
 
 
 def test_rules_may_still_disagree_between_the_numbers_of_a_table():
