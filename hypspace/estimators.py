@@ -119,20 +119,20 @@ class TreeClassifier(_Classifier):
     def predict(self, X: Any) -> NDArray[Any]:
         """The class of each row. A value that a node has no branch for gets that node's majority."""
         domain, codes = self._instances(X)
-        return self._labels(self.result_.router.predicted(domain, codes))
+        return self._labels(self.result_.router.ends(domain, codes).classes())
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """For each row, the share of each class among the training rows at the node where it ends."""
         domain, codes = self._instances(X)
-        tree = self.result_.structure
+        tree = self.result_
         order = [tree.target.classes.index(str(label)) for label in self.classes_]
         # No training row reaches an empty branch, so it is sure of its parent's majority.
         sure = np.eye(len(order))
         counts = np.array([node.counts if node.rows else sure[node.label] for node in tree.nodes], float)
         counts /= counts.sum(axis=1, keepdims=True)
-        rows, nodes, weights = self.result_.router.ends(domain, codes)
+        ends = tree.router.ends(domain, codes)
         shares = np.zeros((len(codes), len(order)))
-        np.add.at(shares, rows, counts[nodes] * weights.astype(float)[:, None])
+        np.add.at(shares, ends.rows, counts[ends.nodes] * ends.shares.astype(float)[:, None])
         return shares[:, order]
 
 

@@ -109,11 +109,8 @@ class Learned(DatasetResult):
                 raise InputError(
                     f"{feature.name} was read otherwise in these rows; load them with like=training_data"
                 )
-        if len(lost := np.flatnonzero(self.cannot_classify(rows))):
-            numbers = rows.numbers
-            if rows is not instance:
-                numbers = np.array(instance.reading.unlabelled or numbers + 1)
-            raise InputError(f"row {listing(numbers[lost])} cannot be classified: a value is missing or new")
+        if len(lost := rows.numbers[self.cannot_classify(rows)]):
+            raise InputError(f"row {listing(lost)} cannot be classified: a value is missing or new")
         return list(map(self.data.target.spell, self.accepts(rows).tolist())) if len(rows) else []
 
     def answer(self, instance: Any) -> AskedPrediction:

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from hypspace.data import CategoricalFeature, Dataset, NumericFeature, Target, require_dataset
+from hypspace.data import CategoricalFeature, Dataset, NumericFeature, require_dataset
 from hypspace.errors import Advice, InputError, LimitError, listing, option, unknown, whole_number
 from hypspace.learning import sklearn_models
 from hypspace.learning.decision_list import run_decision_list
@@ -24,8 +24,7 @@ from hypspace.limits import SHOWN, timed
 from hypspace.logic.evaluation import Truths
 from hypspace.logic.rules import Rule
 from hypspace.spaces import LINE_NAMES, NAMES, space
-from hypspace.trees import grow_tree
-from hypspace.trees.decision_tree import DecisionTree
+from hypspace.trees import DecisionTree, grow_tree
 from hypspace.versions import Space
 from hypspace.versions.closest import fewest_errors_by_conflicts, no_hypotheses
 
@@ -41,25 +40,18 @@ class LearnedTree(Learned):
         return None if self.data.target.positive is None else self.tree.to_rule()
 
     def accepts(self, data: Dataset) -> Truths:
-        return self.tree.router.predicted(data.domain, data.codes) == self.data.target.require_positive()
+        return self.tree.router.ends(data.domain, data.codes).classes() == self.data.target.require_positive()
 
     def is_wrong(self, data: Dataset) -> Truths:
-        router = self.tree.router
-        return router.wrong(data, router.ends(data.domain, data.codes), router.is_leaf)
+        return self.tree.router.ends(data.domain, data.codes).wrong(data)
 
     def cannot_classify(self, data: Dataset) -> Truths:
-        """A row stops at a test that has no branch for its value."""
-        _, nodes, _ = self.tree.router.ends(data.domain, data.codes)
-        return ~self.tree.router.is_leaf[nodes]
+        return self.tree.router.ends(data.domain, data.codes).unclassified()
 
 
 def tree(data: Dataset, settings: Settings, depth: int | None = None) -> LearnedTree:
     """ID3."""
-    grown_on, target = data, data.target
-    if target.positive is not None:
-        first = bool(data.positive[0])
-        classes = Target(target.name, (target.spell(first), target.spell(not first)), target.positive)
-        grown_on = replace(data, target=classes, labels=(data.positive != first).astype(np.int32))
+    grown_on = data if data.target.positive is None else data.with_positive(data.target.positive)
     method = f"A decision tree, grown by information gain{'' if depth is None else f' to depth {depth}'}."
     return LearnedTree(data, method, grow_tree(grown_on, max_depth=depth))
 

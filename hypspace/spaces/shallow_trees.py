@@ -1,20 +1,20 @@
 """Decision trees of limited depth. A tree of depth d is a test with a tree of depth d - 1 on each branch."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from itertools import product
-from typing import Any, ClassVar, NamedTuple, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 
-from hypspace.data import BooleanFeature, Dataset, Domain, Feature, NumericFeature, Target
+from hypspace.data import Dataset, Domain, NumericFeature, Target
 from hypspace.errors import LimitError
 from hypspace.limits import Part, check_time
-from hypspace.logic.arithmetic import compare
-from hypspace.logic.rules import Case, Constant, If, Rule, Var
+from hypspace.logic.rules import Constant, Rule
 from hypspace.solvers.integers import as_mask
 from hypspace.trees import grow_tree
+from hypspace.trees.rows import Split
 from hypspace.versions import ClosedForm, KSpace, TruthTables
 from hypspace.versions.closest import CLOSEST_WORK, ClosestRule, closest_of_all
 from hypspace.versions.engines.bitset import check_buildable
@@ -31,19 +31,6 @@ _DEPTH_2_SIZE = ClosedForm(
     "2 + 2*n + 5*n*(n - 1) + 4*n*(n - 1)*(n - 2)",
     "Count the functions that depend on 0, 1, 2 and 3 features.",
 )
-
-
-class _RootSplit(NamedTuple):
-    """A feature, the test on it unless it has a branch for each value, and each branch's instances."""
-
-    feature: Feature
-    test: Rule | None
-    branches: Sequence[int]
-
-    def over(self, subtrees: Sequence[Rule]) -> Rule:
-        if self.test is not None:
-            return If(self.test, *subtrees)
-        return Case(self.feature.name, tuple(zip(self.feature.values, subtrees, strict=True)))
 
 
 class ShallowTrees(KSpace):
@@ -79,7 +66,7 @@ class ShallowTrees(KSpace):
         if tree.errors:
             tree = grow_tree(two_classes(data), optimal=True, max_depth=self.k)
         if tree.errors and not tree.bound:
-            raise LimitError(tree.best.stopped)
+            raise LimitError(tree.stopped)
         return None if tree.errors else tree.to_rule()
 
     def search_closest(self, data: Dataset) -> ClosestRule:
@@ -93,10 +80,10 @@ class ShallowTrees(KSpace):
 
     def listing(self, domain: Domain) -> TruthTables:
         check_buildable(self.name, sum(len(feature.values) for feature in domain), domain)
-        splits = list(_splits(domain))
+        splits, branches = _splits(domain)
         trees: dict[int, Derivation] = {(1 << domain.size) - 1: _TRUE, 0: _FALSE}
         for _ in range(self.k):
-            trees, shallower = self._deeper(trees, splits, domain), trees
+            trees, shallower = self._deeper(trees, branches, domain), trees
             if trees == shallower:
                 break
 
@@ -107,12 +94,12 @@ class ShallowTrees(KSpace):
         return TruthTables.of_masks(domain, trees, to_rule)
 
     def _deeper(
-        self, trees: dict[int, Derivation], splits: Sequence[_RootSplit], domain: Domain
+        self, trees: dict[int, Derivation], splits: Sequence[list[int]], domain: Domain
     ) -> dict[int, Derivation]:
         """The simplest tree for each function, in order, with one more level allowed."""
         deeper, trials = dict(trees), 0
-        for root, split in enumerate(splits):
-            choices = [_distinct_on(branch, trees) for branch in split.branches]
+        for root, branches in enumerate(splits):
+            choices = [_distinct_on(branch, trees) for branch in branches]
             functions = math.prod(map(len, choices))
             trials += functions + len(trees) * len(choices)
             check_buildable(self.name, max(functions, len(deeper)), domain, trials)
@@ -137,13 +124,12 @@ def _distinct_on(branch: int, trees: dict[int, Derivation]) -> dict[int, Derivat
     return first
 
 
-def _splits(domain: Domain) -> Iterator[_RootSplit]:
-    for feature, column in zip(domain, domain.all_codes().T, strict=True):
-        if isinstance(feature, BooleanFeature):
-            yield _RootSplit(feature, Var(feature.name), [as_mask(column == 1), as_mask(column == 0)])
-        elif isinstance(feature, NumericFeature):
-            for code, value in enumerate(feature.values[:-1]):
-                test = compare(feature.name, "<=", value)
-                yield _RootSplit(feature, test, [as_mask(column <= code), as_mask(column > code)])
-        else:
-            yield _RootSplit(feature, None, [as_mask(column == code) for code in range(len(feature.values))])
+def _splits(domain: Domain) -> tuple[list[Split], list[list[int]]]:
+    """Every split, and for each the instances on its branches, in the order in which they are written."""
+    splits, branches, codes = [], [], domain.all_codes()
+    for column, feature in enumerate(domain):
+        for threshold in feature.values[:-1] if isinstance(feature, NumericFeature) else [None]:
+            splits.append(split := Split(feature, column, threshold))
+            taken = split.branches(codes[:, column])
+            branches.append([as_mask(taken == branch) for branch in split.written_order])
+    return splits, branches

@@ -18,8 +18,7 @@ from hypspace.errors import Advice, LimitError
 from hypspace.limits import REMEMBERED_BYTES, check_time
 from hypspace.solvers.integers import as_mask
 from hypspace.trees import shallow
-from hypspace.trees.nodes import Split
-from hypspace.trees.rows import Rows, TrainingSet
+from hypspace.trees.rows import Rows, Split, TrainingSet
 from hypspace.trees.shallow import Sets, UnitCosts
 from hypspace.trees.splits import candidates
 

@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 from hypspace.errors import unknown
 from hypspace.limits import check_time
 from hypspace.solvers.integers import scale_to_integers
-from hypspace.trees.nodes import Rational
+from hypspace.trees.rows import Rational
 from hypspace.trees.splits import Branches, Candidates, Indices
 
 # Pairs (c, x), which stand for the sum of c·ln x.

@@ -1,12 +1,13 @@
-"""A decision tree on a table: what can be asked of it, whoever made it, and its picture beside its DNF."""
+"""A decision tree on a table, whoever made it: its predictions, and its picture beside its DNF."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from hypspace.data import Dataset, DatasetResult, require_dataset
-from hypspace.errors import Advice, InputError, LimitError
+from hypspace.data import Dataset, DatasetResult, Domain, Target, require_dataset
+from hypspace.data.features import BooleanFeature, CategoricalFeature, Feature, NumericFeature
+from hypspace.errors import Advice, InputError, LimitError, listing
 from hypspace.limits import SHOWN, Incomplete, Part, check_time, incomplete, timed
 from hypspace.logic.minimise.normal_forms import NormalForm
 from hypspace.logic.rules import FALSE, Rule, all_of, any_of
@@ -14,9 +15,9 @@ from hypspace.report import Block, Columns, Edge, Formula, Graph, Heading, Node,
 from hypspace.report.numbers import plural
 from hypspace.report.result import facts_of
 from hypspace.report.text import and_more
-from hypspace.trees import forms
-from hypspace.trees.nodes import Tree, amount, leaves_phrase
-from hypspace.trees.predict import Prediction, Router, encoded, is_table, read_instance, rows_to_predict
+from hypspace.trees.predict import Prediction, Router, is_table, read_instance, rows_to_predict
+from hypspace.trees.rows import Decision, Split, amount, training_for
+from hypspace.trees.tree import Tree, build, leaves_phrase
 
 if TYPE_CHECKING:
     import networkx
@@ -30,11 +31,11 @@ _SEARCH_LONGER = Advice("That was a brief search. It grows with {}.", time_limit
 
 def _drawn(tree: Tree, tips: int) -> set[int]:
     """All nodes if there is room. Otherwise the top of the tree, and then its smallest subtrees in full."""
-    if len(tree.leaves) <= tips and tree.depth <= 2 * DRAWN_LEVELS:
+    if tree.leaves <= tips and tree.depth <= 2 * DRAWN_LEVELS:
         return set(range(len(tree.nodes)))
     drawn, closed, room = {0}, [0], tips - 1
     while closed and room:
-        number = (max if room > tips // 2 else min)(closed, key=tree.sizes.__getitem__)
+        number = (max if room > tips // 2 else min)(closed, key=tree.leaves_under)
         closed.remove(number)
         children = tree.children[number]
         if tree.nodes[number].depth >= DRAWN_LEVELS or room < len(children) - 1 < tips:
@@ -55,7 +56,7 @@ def outline(tree: Tree, boxes: Mapping[int, Node], name: str, alt: str) -> Graph
     nodes, edges = [boxes[number] for number in indices], []
     for number, index in indices.items():
         split, children = tree.nodes[number].split, tree.children[number]
-        hidden = [tree.sizes[child] for child in children if child not in boxes]
+        hidden = [tree.leaves_under(child) for child in children if child not in boxes]
         if split and len(hidden) < len(children):
             shown = [(branch, child) for branch, child in enumerate(children) if child in boxes]
             edges += [Edge(index, indices[child], split.outcome(branch)) for branch, child in shown]
@@ -73,7 +74,7 @@ def _box(tree: Tree, number: int, drawn: set[int]) -> Node:
         return Node(tree.says(number), note if tree.nodes[0].rows else "", tone, tree.marks.get(number))
     if drawn.intersection(tree.children[number]):
         return Node(node.split.feature.name)
-    return Node(f"… {leaves_phrase(tree.sizes[number])}", node.rows_phrase(), Tone.QUIET)
+    return Node(f"… {leaves_phrase(tree.leaves_under(number))}", node.rows_phrase(), Tone.QUIET)
 
 
 def _terms(tree: Tree, label: str, drawn: set[int]) -> Iterator[Block]:
@@ -89,49 +90,30 @@ def _terms(tree: Tree, label: str, drawn: set[int]) -> Iterator[Block]:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class DecisionTree(DatasetResult):
-    """A tree, with the examples that its counts come from. Equality goes by nodes and examples."""
+class DecisionTree(Tree, DatasetResult):
+    """A tree as a result, with the examples as the user gave them. Equality goes by nodes and examples."""
 
     title = "Decision tree"
 
     data: Dataset
-    structure: Tree
     limit: int = field(default=SHOWN, kw_only=True)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, DecisionTree) and (self.data, self.structure) == (
-            other.data,
-            other.structure,
-        )
+        return isinstance(other, DecisionTree) and (self.data, self.nodes) == (other.data, other.nodes)
 
     def __hash__(self) -> int:
-        return hash((self.data, self.structure))
+        return hash((self.data, self.nodes))
 
     def __repr__(self) -> str:
         return f"<decision tree: {self.size_phrase()}>"
 
-    @property
-    def root(self) -> str | None:
-        """The feature that is tested first, unless the tree is one leaf."""
-        split = self.structure.nodes[0].split
-        return split.feature.name if split else None
-
-    @property
-    def leaves(self) -> int:
-        """The number of leaves, empty branches included."""
-        return len(self.structure.leaves)
-
-    @property
-    def depth(self) -> int:
-        """The most tests on one path."""
-        return self.structure.depth
-
     @cached_property
     def errors(self) -> int:
         """The number of training rows that the tree gets wrong."""
-        tree = self.structure
         # A row with a missing value is not predicted as it was counted.
-        return self.errors_on(self.data) if tree.fill else int(sum(tree.nodes[n].errors for n in tree.leaves))
+        if self.training.fill and (self.training.data.codes < 0).any():
+            return self.errors_on(self.data)
+        return int(sum(self.nodes[leaf].errors for leaf in self.leaf_numbers))
 
     @property
     def rule(self) -> Rule | None:
@@ -141,17 +123,16 @@ class DecisionTree(DatasetResult):
     @property
     def dnf(self) -> dict[str, Rule]:
         """The DNF of the positive class, or of each class."""
-        return {label: self.to_dnf(label) for label in self.structure.described}
+        return {label: self.to_dnf(label) for label in self.described}
 
     @cached_property
     def router(self) -> Router:
         """What sends instances down the tree."""
-        return Router(self.structure)
+        return Router(self)
 
     def errors_on(self, data: Dataset) -> int:
         """The number of examples that the tree gets wrong, or has no branch for."""
-        ends = self.router.ends(require_dataset(data).domain, data.codes)
-        return int(self.router.wrong(data, ends, self.router.is_leaf).sum())
+        return int(self.router.ends(require_dataset(data).domain, data.codes).wrong(data).sum())
 
     def predict(self, data: Any, *, unlabelled: bool = False) -> Any:
         """The class of one instance, or a list of them for a `Dataset`.
@@ -161,44 +142,21 @@ class DecisionTree(DatasetResult):
         if not is_table(data):
             return self.path(data).says
         rows = rows_to_predict(data, unlabelled)
-        return self.router.predicted(rows.domain, rows.codes).tolist()
+        return self.router.ends(rows.domain, rows.codes).classes().tolist()
 
     def path(self, instance: Any) -> Prediction:
         """The tests that an instance passes, and the class that it gets. `?` stands for a missing value."""
         domain = self.data.domain
-        return self.router.predictions(*encoded(domain, [read_instance(domain, instance)]))[0]
-
-    def to_rule(self) -> Rule:
-        """The tree as one nested rule."""
-        return forms.nested_rule(self.structure)
-
-    def to_dnf(self, label: object = True) -> Rule:
-        """A term for each leaf of a class, which is the positive one unless it is named."""
-        name = self.structure.target.read(label)
-        if name not in self.structure.terms:
-            raise InputError(f"{name!r} is not one class; name one, and negate its DNF")
-        return any_of(map(all_of, self.structure.terms[name].values()))
-
-    def minimal_dnf(self, label: object = True) -> NormalForm:
-        """The same function with the fewest terms, and then the fewest literals."""
-        return forms.minimised(self.structure, self.to_dnf(label))
-
-    def to_networkx(self) -> "networkx.DiGraph":
-        """The tree as a graph whose nodes are numbered as in the outline, from 0 at the root."""
-        import networkx
-
-        return networkx.node_link_graph(forms.node_link(self.structure), edges="edges")
-
-    graph = property(to_networkx)
+        return self.router.predictions(domain, [read_instance(domain, instance)])[0]
 
     def beside_dnf(self, *, leaves: int = 16, name: str = "tree") -> Columns:
         """The figure of the tree beside its DNF, cut to about so many leaves."""
-        tree, drawn = self.structure, _drawn(self.structure, max(leaves, 2))
-        root = f", whose root tests {tree.nodes[0].split}" if tree.depth else ""
+        drawn = _drawn(self, max(leaves, 2))
+        root = f", whose root tests {self.splits[0]}" if self.depth else ""
         alt = f"A decision tree with {leaves_phrase(self.leaves)}{root}."
-        graph = outline(tree, {number: _box(tree, number, drawn) for number in drawn}, f"{name}-alone", alt)
-        formulas = [block for label in tree.described for block in _terms(tree, label, drawn)]
-        if len(tree.described) > leaves:
+        graph = outline(self, {number: _box(self, number, drawn) for number in drawn}, f"{name}-alone", alt)
+        formulas = [block for label in self.described for block in _terms(self, label, drawn)]
+        if len(self.described) > leaves:
             formulas = [block for block in formulas if isinstance(block, Formula)]
         alt += " Beside it stands its DNF, each term numbered like its leaf."
         return Columns([[graph], formulas], name, alt)
@@ -237,14 +195,16 @@ class DecisionTree(DatasetResult):
             yield Text(advice, tone=Tone.QUIET)
 
     def facts(self) -> dict[str, Any]:
-        dnf, minimal = {}, {label: form.facts() for label, form in self._minimal.items()}
+        dnf, minimal = {}, {}
         for label, form in self._minimal.items():
-            terms = self.structure.terms[label].values()
+            terms = self.terms[label].values()
             size = {"terms": len(terms), "literals": sum(map(len, terms))}
             proven = form.proven and size == {"terms": form.terms, "literals": form.literals}
-            dnf[label] = {"rule": str(self.to_dnf(label)), **size, "proven": proven}
-        graph = forms.node_link(self.structure)
-        return {**self.summary_facts(), "graph": graph, "dnf": dnf, "minimal_dnf": minimal}
+            dnf[label], minimal[label] = (
+                {"rule": str(self.to_dnf(label)), **size, "proven": proven},
+                form.facts(),
+            )
+        return {**self.summary_facts(), "graph": self.node_link(), "dnf": dnf, "minimal_dnf": minimal}
 
     @property
     def incomplete(self) -> Sequence[Incomplete]:
@@ -257,9 +217,9 @@ class DecisionTree(DatasetResult):
     @cached_property
     def _minimal(self) -> dict[str, NormalForm]:
         """The shortest DNFs that a little work finds. At worst they are those of the leaves."""
-        found, labels = {}, self.structure.described
+        found, labels = {}, self.described
         for label in labels:
-            terms = sorted(self.structure.terms[label].values(), key=len)
+            terms = sorted(self.terms[label].values(), key=len)
             literals, bound = sum(map(len, terms)), min(len(terms), 1)
             try:
                 with timed("minimising the DNF", work=MINIMISING_WORK // len(labels)):
@@ -270,6 +230,7 @@ class DecisionTree(DatasetResult):
         return found
 
 
+@timed("reading the graph")
 def tree_from_networkx(graph: "networkx.DiGraph", data: Dataset | None = None) -> DecisionTree:
     """The tree that a graph with the attributes of `to_networkx` describes, with the counts of some examples.
 
@@ -277,5 +238,62 @@ def tree_from_networkx(graph: "networkx.DiGraph", data: Dataset | None = None) -
     >>> tree_from_networkx(grow_tree(load("four-features")).to_networkx()).to_dnf()
     ¬x2 ∧ x4
     """
-    with timed("reading the graph"):
-        return DecisionTree(*forms.from_graph(graph, data))
+    import networkx
+
+    if not isinstance(graph, networkx.DiGraph) or not graph or not networkx.is_arborescence(graph):
+        raise InputError("a tree is a networkx.DiGraph with one root, and one path from it to each node")
+    needs = [(f"the edge from {a!r} to {b!r}", facts, "value") for a, b, facts in graph.edges(data=True)]
+    for node, facts in graph.nodes.items():
+        kind, name = ("node", "feature") if graph[node] else ("leaf", "prediction")
+        needs.append((f"the {kind} {node!r}", facts, name))
+    for owner, facts, name in needs:
+        if name not in facts:
+            raise InputError(f"{owner} has no attribute {name!r}; set it as to_networkx() does")
+    data = _bare_table(graph) if data is None else data
+    training = training_for(data, graph.graph.get("fill"))
+    decisions = _decisions(graph, training.data)
+    return DecisionTree(training, build(training, lambda _: next(decisions)), data)
+
+
+def _bare_table(graph: "networkx.DiGraph") -> Dataset:
+    """A table without rows, whose features and classes are those that a graph mentions."""
+    features: dict[str, Feature] = {}
+    for node, facts in graph.nodes.items():
+        name, words = str(facts.get("feature")), {e["value"]: e.get("label") for e in graph[node].values()}
+        if not words or name in features:
+            continue
+        if "threshold" in facts:
+            features[name] = NumericFeature(name, [facts["threshold"]])
+        elif all(isinstance(value, bool) for value in words):
+            features[name] = BooleanFeature(name, (str(words.get(False) or 0), str(words.get(True) or 1)))
+        else:
+            features[name] = CategoricalFeature(name, list(words))
+    classes = [str(name) for _, name in graph.nodes("prediction") if name is not None]
+    positive = str(graph.graph.get("positive", max(classes)))
+    target = Target(graph.graph.get("target", "y"), tuple(dict.fromkeys([*classes, positive])), positive)
+    return Dataset.from_rows(Domain(features.values()), [], [], target)
+
+
+def _decisions(graph: "networkx.DiGraph", data: Dataset) -> Iterator[Decision]:
+    """What each node of a graph does, in the order of an outline."""
+    domain, target = data.domain, data.target
+    waiting = [node for node, parents in graph.in_degree if not parents]
+    while waiting:
+        facts = graph.nodes[node := waiting.pop()]
+        if not graph[node]:
+            if (name := target.read(facts["prediction"])) not in target.classes:
+                raise InputError(f"the leaf {node!r} names no one class; use {listing(target.classes)}")
+            yield target.classes.index(name)
+            continue
+        feature, cut = domain[str(facts["feature"])], None
+        children = {edge["value"]: child for child, edge in graph[node].items()}
+        if not isinstance(feature, NumericFeature):
+            wanted, children = feature.values, {feature.read(value): to for value, to in children.items()}
+        elif "threshold" in facts:
+            wanted, cut = ("<=", ">"), feature.read(facts["threshold"])
+        else:
+            raise InputError(f"the node {node!r} has no attribute 'threshold'; set it as to_networkx() does")
+        if set(children) != set(wanted) or len(graph[node]) != len(wanted):
+            raise InputError(f"the node {node!r} needs exactly one edge for each value of: {listing(wanted)}")
+        yield Split(feature, domain.index(feature.name), cut)
+        waiting += [children[value] for value in reversed(wanted)]

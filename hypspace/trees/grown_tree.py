@@ -2,41 +2,32 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from hypspace.data import Dataset, NumericFeature, parse_number
+from hypspace.data import Dataset, NumericFeature
 from hypspace.data.slides import deck, examples_in_view
-from hypspace.errors import Advice, InputError, listing, option, whole_number
+from hypspace.errors import Advice, InputError, option, whole_number
 from hypspace.limits import SHOWN, Incomplete, Part, incomplete, timed
 from hypspace.report import Block, Graph, Heading, Inline, Node, Table, Text, Tone
 from hypspace.report.numbers import decimal, exact, plural
+from hypspace.report.result import facts_of
 from hypspace.report.slides import Deck, Slide, slides_of
 from hypspace.report.text import SHOW_MORE, and_more
-from hypspace.trees.criteria import criterion_named
 from hypspace.trees.decision_tree import DecisionTree, outline
-from hypspace.trees.id3 import Id3, Ties
-from hypspace.trees.nodes import Rational, Split, Tree, leaves_phrase, plain
-from hypspace.trees.optimal import BestFound, Goal, best_tree
-from hypspace.trees.predict import HeldOut, Prediction, Pruning, PruningStep, reduced_error_pruning, trial
-from hypspace.trees.rows import PHRASES, TrainingSet, filled_once, training_for
+from hypspace.trees.id3 import Id3, Ties, greedy_rule
+from hypspace.trees.optimal import Goal, best_tree, goal_of
+from hypspace.trees.predict import HeldOut, Prediction, Pruning, PruningStep
+from hypspace.trees.rows import PHRASES, Rational, Split, TrainingSet, filled_once, training_for
 from hypspace.trees.splits import candidates
-from hypspace.trees.working import (
-    LeafWorking,
-    NodeWorking,
-    filling_blocks,
-    fillings,
-    leaves,
-    options,
-    steps,
-    visits,
-)
+from hypspace.trees.tree import Tree, leaves_phrase, plain
+from hypspace.trees.working import LeafWorking, NodeWorking, filling_blocks, leaf_workings
 
 # Leaves of a tree that is still built up split by split.
 SLIDE_LEAVES = 16
@@ -51,8 +42,8 @@ _NOT_ASKED: Part[Any] = Part.of(None)
 class GrownTree(DecisionTree):
     """ID3's tree, tried on any `test` rows and `asked` instances."""
 
-    training: TrainingSet
     method: Id3
+    _: KW_ONLY
     pruning: Pruning | None = None
     test: HeldOut | None = None
     asked: tuple[Prediction, ...] = ()
@@ -75,16 +66,16 @@ class GrownTree(DecisionTree):
 
     @cached_property
     def _tied_trees(self) -> Part[tuple[DecisionTree, ...]]:
-        if not (ties := self.ties.value):
-            return Part.of(())
-        trees = (DecisionTree(self.data, ties.tree(number)) for number in range(min(ties.count, self.limit)))
+        ties: Any = self.ties.value
+        numbers = range(min(self.valid_trees or 0, self.limit))
+        trees = (DecisionTree(self.training, ties.tree(number).nodes, self.data) for number in numbers)
         return Part("listing the tied trees", lambda: tuple(trees), share=_WORKING)
 
     @cached_property
     def gains(self) -> dict[str, float]:
         """Each feature's score at the root. One that parts no rows gains nothing."""
-        found = options(self.training.root(), self.method.criterion)
-        scores = {option.split.feature.name: float(option.score) for option in found}
+        options = NodeWorking(self.training.root(), self.method.criterion).options
+        scores = {option.split.feature.name: float(option.score) for option in options}
         return dict.fromkeys(self.data.domain.names, 0.0) | scores
 
     @property
@@ -105,21 +96,21 @@ class GrownTree(DecisionTree):
     @property
     def test_rows(self) -> tuple[tuple[int, str | None, Prediction], ...]:
         """The number, label and prediction of up to `limit` test rows."""
-        return self.test.shown if self.test else ()
+        return tuple(self.test.shown) if self.test else ()
 
     def _sources(self) -> list[Path]:
         paths = (each.data.reading.path for each in (self.test, self.pruning) if each)
         return [*super()._sources(), *filter(None, paths)]
 
     def _slides(self) -> Deck:
-        return deck(self._greedy_name(), self.data, tree_slides(self, greedy=True))
+        return deck(self._greedy_name(), self.data, tree_slides(self))
 
     def blocks(self) -> Iterator[Block]:
         yield from self._extras()
         pruned = ", pruned" if self.pruned else ""
         yield Heading(f"{self._greedy_name()}{pruned}: {self.size_phrase()}")
-        if self.structure.fill:
-            yield Text(f"At each node, missing values {PHRASES[self.structure.fill]}.")
+        if fill := self.training.fill_name:
+            yield Text(f"At each node, missing values {PHRASES[fill]}.")
         yield from self._notes()
         yield from self._figure_and_formulas()
         yield from self._working()
@@ -131,12 +122,11 @@ class GrownTree(DecisionTree):
 
     def _notes(self) -> Iterator[Block]:
         """Say where a convention, and not the data, decided."""
-        tree = self.structure
-        empty = {leaf for leaf in tree.leaves if leaf and not tree.nodes[leaf].rows}
+        empty = {leaf for leaf in self.leaf_numbers if leaf and not self.nodes[leaf].rows}
         if empty:
             yield Text(f"Empty branches ({len(empty):,}) take their parent's majority.", tone=Tone.QUIET)
-        voters = {tree.parents[leaf][0] if leaf in empty else leaf for leaf in tree.leaves}
-        counts = [tree.nodes[number].counts for number in voters]
+        voters = {self.parents[leaf][0] if leaf in empty else leaf for leaf in self.leaf_numbers}
+        counts = [self.nodes[number].counts for number in voters]
         if tied := sum(any(each) and each.count(max(each)) > 1 for each in counts):
             yield Text(
                 f"Tied majorities ({tied:,}) go to the class seen first in the table.", tone=Tone.QUIET
@@ -161,7 +151,7 @@ class GrownTree(DecisionTree):
             yield Table(["instance", "path", "the tree says"], rows)
 
     def _working(self) -> Iterator[Block]:
-        if shown := self._reported_steps.value:
+        if steps := self._page.value:
             measure = self.method.criterion.measure
             yield Heading("Working")
             yield Text(
@@ -169,115 +159,110 @@ class GrownTree(DecisionTree):
                 f"their rows. The gain is the node's {measure} less that.",
                 tone=Tone.QUIET,
             )
-            for step in shown:
-                yield from step.blocks(self.method.criterion, self.structure.target, self.limit)
-            yield from and_more(self._tests - len(shown), "node")
+            yield from chain(*steps)
+            yield from and_more(len(self.splits) - len(steps), "node")
         yield from self._leaf_table()
 
     def _leaf_table(self) -> Iterator[Block]:
         if 1 < self.leaves <= self.limit:
             yield Heading("The rows at each leaf")
             rows = [leaf.line(self.limit) for leaf in self.leaf_rows]
-            yield Table(["path", self.structure.target.name, "rows"], rows)
+            yield Table(["path", self.target.name, "rows"], rows)
 
     @cached_property
     def leaf_rows(self) -> list[LeafWorking]:
         """The row numbers at the first `limit` leaves."""
-        return list(islice(leaves(self.structure, self.training), self.limit))
+        return list(islice(leaf_workings(self), self.limit))
 
-    @property
-    def _tests(self) -> int:
-        return len(self.structure.nodes) - self.leaves
+    def _each_step(self, cuts: int) -> Iterator[NodeWorking]:
+        """The working at the first `limit` tests, with so many of the cuts that score best."""
+        visits = (visit for visit in self.visits() if visit[0] in self.splits)
+        for number, path, rows in islice(visits, self.limit):
+            yield NodeWorking(rows, self.method.criterion, self.splits[number], path, cuts)
 
     @cached_property
     def _steps(self) -> Part[list[NodeWorking]]:
-        every = steps(self.structure, self.training, self.method.criterion, 10 * self.limit)
-        return Part("writing out the working", lambda: [*islice(every, self.limit)], share=_WORKING)
+        return Part("writing out the working", lambda: [*self._each_step(10 * self.limit)], share=_WORKING)
 
     @cached_property
-    def _reported_steps(self) -> Part[list[NodeWorking]]:
+    def _page(self) -> Part[list[list[Block]]]:
         """The report asks for less: a page of steps, and no more cuts than it would show."""
 
-        def page() -> Iterator[NodeWorking]:
-            every = steps(self.structure, self.training, self.method.criterion, 2 * self.limit)
+        def page() -> Iterator[list[Block]]:
             room = 3 * self.limit
-            for step in islice(every, self.limit):
-                yield step
-                if (room := room - len(step.shown(self.limit)) - 4) <= 0:
+            for step in self._each_step(2 * self.limit):
+                yield (blocks := list(step.blocks(self.limit)))
+                room -= sum(len(block.rows) + 4 for block in blocks if isinstance(block, Table))
+                if room <= 0:
                     return
 
         return Part("writing out the working", lambda: list(page()), share=_WORKING)
 
     def facts(self) -> dict[str, Any]:
-        facts = {"criterion": self.criterion, "gains": self.gains, **super().facts()}
-        steps = self.working
-        facts["working"] = steps and [step.facts(self.method.criterion) for step in steps]
-        omitted = {"working": self._tests - len(steps) if steps is not None else 0}
-        omitted["cuts"] = sum(step.omitted_cuts for step in steps or ())
-        facts["leaf_rows"] = [leaf.facts() for leaf in self.leaf_rows]
-        omitted["leaf_rows"] = self.leaves - len(self.leaf_rows)
+        facts = (
+            facts_of(self, "criterion", "gains") | super().facts() | facts_of(self, "working", "leaf_rows")
+        )
+        omitted = {"leaf_rows": self.leaves - len(self.leaf_rows)}
+        if self.working is not None:
+            omitted["working"] = len(self.splits) - len(self.working)
+            omitted["cuts"] = sum(step.omitted_cuts for step in self.working)
         if self.ties.value or self.ties.error:
             facts["valid_trees"] = self.valid_trees and exact(self.valid_trees)
             facts["tied_trees"] = [tree.summary_facts() for tree in self.tied_trees]
             omitted["tied_trees"] = (self.valid_trees or 0) - len(self.tied_trees)
         if self.pruning:
-            facts["pruned"] = [step.facts() for step in self.pruned]
+            facts["pruned"] = [facts_of(step, "path", "before", "after") for step in self.pruned]
         if self.test:
             facts |= self.test.facts()
             omitted["test_rows"] = self.test.omitted
         if self.asked:
-            facts["asked"] = [prediction.facts() for prediction in self.asked]
+            facts |= facts_of(self, "asked")
         # A count too large for a double is a string, as elsewhere.
         return facts | {"omitted": {key: n if n < 2**53 else exact(n) for key, n in omitted.items() if n}}
 
     @property
     def incomplete(self) -> Sequence[Incomplete]:
-        working = self._steps if self._steps.error else self._reported_steps
+        working = self._steps if self._steps.error else self._page
         parts: dict[str, Part[Any]] = {"working": working, "valid_trees": self.ties}
         return [*super().incomplete, *incomplete(parts | {"tied_trees": self._tied_trees})]
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@dataclass(frozen=True, repr=False, eq=False)
 class BestTree(GrownTree):
-    """The best tree for a goal, beside the `greedy` one. No tree does better than `bound`."""
+    """The best tree for a goal, beside the `greedy` one, and why the search `stopped`, if it had to.
+
+    No tree has a cost below `least_cost`, and none that reaches it has under `least_leaves`.
+    """
 
     goal: Goal
-    best: BestFound
     greedy: DecisionTree
-
-    @property
-    def errors(self) -> int:
-        """The number of training rows that the tree gets wrong, once missing values are filled."""
-        return int(self.cost - self.goal.alpha * self.leaves)
-
-    @property
-    def proven(self) -> bool:
-        """Whether no tree is better."""
-        is_least = self.goal.measure != "leaves" or self.leaves == self.best.least_leaves
-        return self.cost == self.best.least_cost and is_least
-
-    @property
-    def bound(self) -> Rational:
-        """The fewest leaves, the fewest errors or the least cost that a tree might have."""
-        bound = self.best.least_leaves if self.goal.measure == "leaves" else self.best.least_cost
-        return int(bound) if bound.denominator == 1 else bound
+    least_cost: Fraction
+    least_leaves: int
+    stopped: str
 
     @property
     def cost(self) -> Rational:
         """Errors + α × leaves."""
-        return self.goal.cost(self.structure)
+        return self.errors + self.goal.alpha * self.leaves
 
     @property
-    def stopped(self) -> str:
-        """Why the search ended before its proof, if it did."""
-        return "" if self.proven else str(self.best.stopped)
+    def proven(self) -> bool:
+        """Whether no tree is better."""
+        is_least = self.goal.measure != "leaves" or self.leaves == self.least_leaves
+        return self.cost == self.least_cost and is_least
+
+    @property
+    def bound(self) -> Rational:
+        """The fewest leaves, the fewest errors or the least cost that a tree might have."""
+        bound = self.least_leaves if self.goal.measure == "leaves" else self.least_cost
+        return int(bound) if bound.denominator == 1 else bound
 
     def _title_and_claim(self) -> tuple[str, str]:
         """What the tree is, and what was proved about all trees."""
-        goal, least, found = self.goal, self.best.least_cost, "" if self.proven else " found"
+        goal, least, found = self.goal, self.least_cost, "" if self.proven else " found"
         start = f" that starts with {goal.root}" if goal.root else ""
         trees = f"tree{start}" if goal.max_depth is None else f"tree of depth {goal.max_depth} or less{start}"
-        errors, leaves = plural(int(least), "error"), leaves_phrase(self.best.least_leaves)
+        errors, leaves = plural(int(least), "error"), leaves_phrase(self.least_leaves)
         if goal.measure == "errors":
             return f"The best{found} {trees}", f"no {trees} has fewer than {errors}"
         if goal.measure == "cost":
@@ -289,7 +274,7 @@ class BestTree(GrownTree):
         return f"The smallest tree{found}{start}", claim
 
     def _slides(self) -> Deck:
-        return deck(self._title_and_claim()[0], self.data, tree_slides(self, greedy=False))
+        return deck(self._title_and_claim()[0], self.data, tree_slides(self))
 
     def blocks(self) -> Iterator[Block]:
         title, claim = self._title_and_claim()
@@ -300,10 +285,9 @@ class BestTree(GrownTree):
         else:
             yield Text(Text("Not proven", tone=Tone.NEGATIVE), f": {self.stopped}.")
             yield Text(f"What is known: {claim}.")
-        if self.structure.fill:
-            yield Text(f"Missing values {PHRASES[self.structure.fill]}, once, before the search.")
-            unfilled = training_for(self.data, self.structure.fill).root()
-            yield from filling_blocks(list(fillings(unfilled)), self.limit)
+        if fill := self.training.fill_name:
+            yield Text(f"Missing values {PHRASES[fill]}, once, before the search.")
+            yield from filling_blocks(training_for(self.data, fill).root(), self.limit)
         yield from self._notes()
         yield from self._figure_and_formulas()
         yield from self._leaf_table()
@@ -323,28 +307,25 @@ class BestTree(GrownTree):
         return facts if self.proven else facts | {"stopped": self.stopped}
 
 
-def tree_slides(result: GrownTree, greedy: bool) -> Iterator[Slide]:
-    """The splits in the order of the outline, then the whole tree. Only `greedy` splits come from gains."""
-    tree, criterion = result.structure, result.method.criterion
-    splits = {number: node.split for number, node in enumerate(tree.nodes) if node.split}
-    used, leaves = [split.feature.name for split in splits.values()], 1
-    working = steps(tree, result.training, criterion, 10 * SHOWN)
-    tests = ((number, rows) for number, _, rows in visits(tree, result.training) if number in splits)
-    yield Slide("The examples", [], examples_in_view(result.data))
-    for done, (number, rows) in enumerate(tests):
-        leaves += splits[number].arity - 1
-        if done == result.limit or leaves > SLIDE_LEAVES:
-            advice = SHOW_MORE if done == result.limit else "the tree outgrows a slide"
-            yield Slide("The other splits", list(and_more(len(splits) - done, "split", advice=advice)))
+def tree_slides(tree: GrownTree) -> Iterator[Slide]:
+    """The splits in the order of the outline, then the whole tree. Only greedy splits come from gains."""
+    used, leaves = [split.feature.name for split in tree.splits.values()], 1
+    yield Slide("The examples", [], examples_in_view(tree.data))
+    for done, (number, path, rows) in enumerate(each for each in tree.visits() if each[0] in tree.splits):
+        split = tree.splits[number]
+        leaves += split.arity - 1
+        if done == tree.limit or leaves > SLIDE_LEAVES:
+            advice = SHOW_MORE if done == tree.limit else "the tree outgrows a slide"
+            yield Slide("The other splits", list(and_more(len(used) - done, "split", advice=advice)))
             break
-        active = result.training.data.numbers[rows.indices].tolist()
-        examples = examples_in_view(result.data, active=active, used=[used[done], *used])
-        if greedy:
-            gains = next(working).blocks(criterion, tree.target, _GAINS_SHOWN)
+        active = tree.data.numbers[rows.indices].tolist()
+        examples = examples_in_view(tree.data, active=active, used=[used[done], *used])
+        if not isinstance(tree, BestTree):
+            gains = NodeWorking(rows, tree.method.criterion, split, path, 10 * SHOWN).blocks(_GAINS_SHOWN)
             yield Slide(f"Split {done + 1}: which test is best?", list(map(_narrowed, gains)), examples)
-        yield Slide(f"Split {done + 1}: test {splits[number]}", [_tree_so_far(tree, number)], examples)
-    answer = takewhile(lambda block: block != Heading("Working"), result.blocks())
-    yield from slides_of("The tree", answer, examples_in_view(result.data, used=used))
+        yield Slide(f"Split {done + 1}: test {split}", [_tree_so_far(tree, number)], examples)
+    answer = takewhile(lambda block: block != Heading("Working"), tree.blocks())
+    yield from slides_of("The tree", answer, examples_in_view(tree.data, used=used))
 
 
 def _narrowed(block: Block) -> Block:
@@ -404,7 +385,7 @@ def grow_tree(
     """
     method = greedy_rule(criterion, max_depth)
     limit = whole_number("the limit", limit)
-    goal = _goal(smallest, optimal, alpha, max_depth)
+    goal = goal_of(smallest, optimal, alpha, max_depth)
     training = training_for(data, fill)
     if not all(rows is None or isinstance(rows, Dataset) for rows in (test, prune)):
         raise InputError("test and validation rows must be a Dataset; use hypspace.load(file, like=data)")
@@ -418,7 +399,7 @@ def grow_tree(
     if root is not None:
         method = replace(method, forced=_forced(root, training, method))
         goal = goal and replace(goal, root=method.forced[0])
-    tree = GrownTree(data, method.grow(training), training, method, limit=limit)
+    tree = GrownTree(training, method.grow(training), data, method, limit=limit)
     asked = [ask] if isinstance(ask, str | Mapping) else list(ask)
     # Before any search, so that a mistyped instance is reported at once.
     for instance in asked:
@@ -427,21 +408,14 @@ def grow_tree(
         counted = Part("counting the tied trees", lambda: Ties(training, method), share=0.4 if goal else 0.8)
         tree = replace(tree, ties=counted.compute())
     if prune is not None:
-        structure, pruning = reduced_error_pruning(tree.router, prune)
-        tree = replace(tree, structure=structure, pruning=pruning)
+        pruning = Pruning(tree.router, prune)
+        tree = replace(tree, nodes=pruning.nodes, pruning=pruning)
     if goal:
-        best, greedy = best_tree(training, tree.structure, goal), DecisionTree(training.data, tree.structure)
-        found: dict[str, Any] = {"goal": goal, "best": best, "greedy": greedy}
-        tree = BestTree(data, best.tree, training, method, ties=tree.ties, limit=limit, **found)
-    tried = None if test is None else trial(tree.router, test, limit)
+        nodes, proved = best_tree(tree, goal)
+        greedy = DecisionTree(training, tree.nodes, data)
+        tree = BestTree(training, nodes, data, method, goal, greedy, *proved, ties=tree.ties, limit=limit)
+    tried = None if test is None else HeldOut(tree.router, test, limit)
     return replace(tree, test=tried, asked=tuple(map(tree.path, asked))) if tried or asked else tree
-
-
-def greedy_rule(criterion: str, max_depth: int | None) -> Id3:
-    """ID3 with a user's options."""
-    if max_depth is not None:
-        whole_number("the depth limit", max_depth)
-    return Id3(criterion_named(criterion), max_depth)
 
 
 def _forced(root: str, training: TrainingSet, method: Id3) -> tuple[Split, ...]:
@@ -463,18 +437,3 @@ def _forced(root: str, training: TrainingSet, method: Id3) -> tuple[Split, ...]:
     if len(rows.branch_counts(split)) < 2:
         raise InputError(f"all rows are on one side of {split}; give a threshold between two of their values")
     return (split,)
-
-
-def _goal(smallest: bool, optimal: bool, alpha: object, max_depth: int | None) -> Goal | None:
-    if [bool(smallest), bool(optimal), alpha is not None].count(True) > 1:
-        flags = listing(map(option, ("smallest", "optimal", "alpha")))
-        raise InputError(f"{flags} ask for different trees; choose one")
-    if alpha is not None:
-        leaf_cost = parse_number(str(alpha))
-        if leaf_cost is None or leaf_cost < 0:
-            raise InputError(f"alpha is {alpha!r}; give the cost of a leaf in errors, such as 0.5 or 1/3")
-        return Goal("cost", max_depth, leaf_cost)
-    if optimal and max_depth is None:
-        advice = Advice("for the fewest leaves at any depth, use {}", smallest=True)
-        raise InputError(f"{option('optimal', True)} needs {option('max_depth')}", advice)
-    return Goal("errors" if optimal else "leaves", max_depth) if optimal or smallest else None

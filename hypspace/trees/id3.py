@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hypspace.errors import Advice, LimitError
+from hypspace.errors import Advice, LimitError, whole_number
 from hypspace.limits import REMEMBERED_BYTES, check_time
-from hypspace.trees.criteria import Criterion
-from hypspace.trees.nodes import Split, Tree, TreeNode, taken_branches
-from hypspace.trees.rows import Rows, TrainingSet, build, check_nodes
+from hypspace.trees.criteria import Criterion, criterion_named
+from hypspace.trees.rows import Rows, Split, TrainingSet, TreeNode, taken_branches
 from hypspace.trees.splits import TALLY_CELLS, Indices, candidates
+from hypspace.trees.tree import Outline, Tree, build, check_nodes
 
 # What remembering one set of rows takes, besides the rows.
 _ENTRY_BYTES = 400
@@ -35,12 +35,12 @@ class Id3:
         found = candidates(rows)
         return found.splits(self.criterion.best(found))
 
-    def grow(self, training: TrainingSet) -> Tree:
+    def grow(self, training: TrainingSet) -> Outline:
         """The tree in which every tie goes to the earlier column, and then to the lower threshold."""
         # Missing values are filled node by node, and a level of a huge table would not fit in memory.
         if self.forced or training.fill or training.keys.size * training.classes > TALLY_CELLS:
             return build(training, lambda rows: next(iter(self.best_splits(rows)), None))
-        return training.tree(_outline(list(self._levels(training))))
+        return tuple(_outline(list(self._levels(training))))
 
     def _levels(self, training: TrainingSet) -> Iterator[list[TreeNode]]:
         """The same tree, a whole level in each step, since numpy is slow on many small nodes."""
@@ -78,6 +78,13 @@ class Id3:
         lows = np.where(rows.training.numeric[columns], found.codes[found.starts[chosen]], 0)
         tests[:, inner] = columns, lows, [split.arity for split in splits]
         return dict(zip(inner.tolist(), splits, strict=True)), tests
+
+
+def greedy_rule(criterion: str = "entropy", max_depth: int | None = None) -> Id3:
+    """ID3 with a user's options."""
+    if max_depth is not None:
+        whole_number("the depth limit", max_depth)
+    return Id3(criterion_named(criterion), max_depth)
 
 
 def _outline(levels: list[list[TreeNode]]) -> Iterator[TreeNode]:
@@ -135,7 +142,7 @@ class Ties:
     def tree(self, number: int) -> Tree:
         """The tree with a number, from 0. Ties further down the outline change faster."""
         splits = self._splits(number)
-        return build(self._training, lambda _: next(splits))
+        return Tree(self._training, build(self._training, lambda _: next(splits)))
 
     def _splits(self, number: int) -> Iterator[Split | None]:
         waiting = [(self._root, number)]

@@ -9,14 +9,14 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Literal
 
-from hypspace.data import NumericFeature
-from hypspace.errors import LimitError
+from hypspace.data import NumericFeature, parse_number
+from hypspace.errors import Advice, InputError, LimitError, listing, option
 from hypspace.limits import check_time, timed
 from hypspace.trees.branch_and_bound import BranchAndBound, Cut, Problem, RowSets
-from hypspace.trees.nodes import Split, Tree
-from hypspace.trees.rows import Decision, Rows, TrainingSet, build
+from hypspace.trees.rows import Decision, Rows, Split
 from hypspace.trees.shallow import UnitCosts
 from hypspace.trees.thresholds import ThresholdSearch
+from hypspace.trees.tree import Outline, Tree, build
 
 # Up to so many thresholds, trying each like a Boolean feature is quicker than bisecting.
 LISTED_THRESHOLDS = 150
@@ -36,27 +36,27 @@ class Goal:
     alpha: Fraction = Fraction(0)
     root: Split | None = None
 
-    def cost(self, tree: Tree) -> Fraction:
-        """Errors + α × leaves."""
-        return sum(tree.nodes[leaf].errors + self.alpha for leaf in tree.leaves) + Fraction(0)
+
+def goal_of(smallest: bool, optimal: bool, alpha: object, max_depth: int | None) -> Goal | None:
+    """The goal that a user's options name, if any."""
+    if [bool(smallest), bool(optimal), alpha is not None].count(True) > 1:
+        flags = listing(map(option, ("smallest", "optimal", "alpha")))
+        raise InputError(f"{flags} ask for different trees; choose one")
+    if alpha is not None:
+        leaf_cost = parse_number(str(alpha))
+        if leaf_cost is None or leaf_cost < 0:
+            raise InputError(f"alpha is {alpha!r}; give the cost of a leaf in errors, such as 0.5 or 1/3")
+        return Goal("cost", max_depth, leaf_cost)
+    if optimal and max_depth is None:
+        advice = Advice("for the fewest leaves at any depth, use {}", smallest=True)
+        raise InputError(f"{option('optimal', True)} needs {option('max_depth')}", advice)
+    return Goal("errors" if optimal else "leaves", max_depth) if optimal or smallest else None
 
 
-@dataclass(frozen=True)
-class BestFound:
-    """The best tree found, and what was proved before the search `stopped`, if it had to.
-
-    No tree has errors + α × leaves below `least_cost`, and none that reaches it has under `least_leaves`.
-    """
-
-    tree: Tree
-    least_cost: Fraction
-    least_leaves: int
-    stopped: LimitError | None
-
-
-def best_tree(training: TrainingSet, greedy: Tree, goal: Goal) -> BestFound:
-    """Search for the tree that reaches a goal."""
-    data, alpha, forced = training.data, goal.alpha, goal.root
+def best_tree(greedy: Tree, goal: Goal) -> tuple[Outline, tuple[Fraction, int, str]]:
+    """The best tree found; and the least cost and leaves of any tree, and why the search stopped, if so."""
+    training, alpha, forced = greedy.training, goal.alpha, goal.root
+    data = training.data
     # A unit of cost is worth more than all the leaves that a tree can have, so leaves only break ties.
     unit = (len(data) + 1) * training.stride + 1
     error, leaf = alpha.denominator * unit, alpha.numerator * unit + 1
@@ -71,28 +71,27 @@ def best_tree(training: TrainingSet, greedy: Tree, goal: Goal) -> BestFound:
     with suppress(LimitError), timed("improving the greedy tree", _IMPROVING):
         _improve(search, tests)
     _adopt(search, tests)
-    stopped = None
+    stopped = ""
     try:
         with timed("the search for the best tree", _PROVING):
             for problem in problems:
                 _prove(search, problem)
     except LimitError as limit:
-        stopped = limit.with_traceback(None)
+        stopped = str(limit)
     with timed("building the best tree", 1):
-        tree = build(
+        nodes = build(
             training, lambda rows: forced if forced and not rows.depth else _decision(search, root, rows)
         )
     cost, leaves = divmod(sum(problem.low for problem in problems), unit)
-    return BestFound(tree, Fraction(cost, alpha.denominator), leaves, stopped)
+    return nodes, (Fraction(cost, alpha.denominator), leaves, stopped)
 
 
 def _tests(search: BranchAndBound, root: Problem, tree: Tree) -> list[tuple[Problem, Cut]]:
     """The problem and the split at each test of a tree, those with the fewest rows first."""
     problems, tests = {0: root}, []
-    for number, node in enumerate(tree.nodes):
-        if node.split:
-            tests.append((problems[number], search.sets.cut(node.split)))
-            problems.update(zip(tree.children[number], search.below(*tests[-1]), strict=True))
+    for number, split in tree.splits.items():
+        tests.append((problems[number], search.sets.cut(split)))
+        problems.update(zip(tree.children[number], search.below(*tests[-1]), strict=True))
     return sorted(tests, key=lambda test: test[0].rows.bit_count())
 
 

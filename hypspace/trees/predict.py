@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
-from typing import Any, TypeAlias
+from fractions import Fraction
+from itertools import repeat
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,38 +14,39 @@ from hypspace.data import MISSING, Codes, Dataset, Domain, Feature, Instance, Nu
 from hypspace.data.dataset import opening_blocks, reading_facts
 from hypspace.errors import InputError, listing
 from hypspace.limits import check_time
-from hypspace.logic.rules import Rule, all_of
+from hypspace.logic.evaluation import Truths
+from hypspace.logic.rules import all_of
 from hypspace.report import Block, Heading, Inline, Table, Text, Tone
-from hypspace.report.numbers import exact, plural
-from hypspace.report.result import facts_of
+from hypspace.report.numbers import plural
+from hypspace.report.result import Record, facts_of
 from hypspace.report.text import SHOW_MORE, and_more
-from hypspace.trees.nodes import Rational, Tree, amount, leaves_phrase, taken_branches
+from hypspace.trees.rows import amount, taken_branches
 from hypspace.trees.splits import Indices
+from hypspace.trees.tree import Tests, Tree, leaves_phrase
 
+# The codes of a value that is missing, and of one that the tree's feature lacks.
 _MISSING, _FOREIGN = -1, -2
-# The end of each path: the index of its instance, its node, and the share of the instance that takes it.
-Ends: TypeAlias = tuple[Indices, Indices, NDArray[Any]]
 
 
 @dataclass(frozen=True)
-class TreePath:
-    """The tests that an instance, or a `share` of it, passes on its path to the class that it `says`.
+class TreePath(Record):
+    """The tests that an instance, or a `share` of it, passes on its way to a `prediction`.
 
-    It ends early, with that node's majority, if it is `stopped` by a value that has no branch.
+    It ends early, with that node's majority, at a value that the node has no branch for.
     """
 
-    tests: tuple[Rule, ...]
-    says: str
-    share: Rational = 1
-    stopped: str = ""
+    tests: Tests
+    prediction: str
+    share: Fraction
+    no_branch_for: str | None
 
     def text(self) -> Text:
         """The path in a report."""
         steps: list[Inline] = [test.formula() for test in self.tests]
-        if self.stopped:
-            steps.append(Text(f"no branch for {self.stopped}", tone=Tone.STRONG))
-        parts = [part for step in steps for part in (", ", step)][1:] or ["the root"]
-        return Text(*parts, "" if self.share == 1 else f" ({amount(self.share)} for {self.says})")
+        if self.no_branch_for:
+            steps.append(Text(f"no branch for {self.no_branch_for}", tone=Tone.STRONG))
+        share = "" if self.share == 1 else f" ({amount(self.share)} for {self.prediction})"
+        return Text(Text.joined(", ", steps or ["the root"]), share)
 
 
 @dataclass(frozen=True, repr=False)
@@ -56,19 +59,58 @@ class Prediction:
 
     def text(self) -> Text:
         """The paths in a report."""
-        return Text(*[part for way in self.paths for part in ("; ", way.text())][1:])
+        return Text.joined("; ", (path.text() for path in self.paths))
 
     def facts(self) -> dict[str, Any]:
         """The prediction for JSON."""
-        ways = [
-            {"tests": list(map(str, way.tests)), "prediction": way.says, "share": exact(way.share)}
-            | ({"no_branch_for": way.stopped} if way.stopped else {})
-            for way in self.paths
-        ]
-        return {"instance": list(self.instance), "prediction": self.says, "paths": ways}
+        return facts_of(self, "instance") | {"prediction": self.says} | facts_of(self, "paths")
 
     def __repr__(self) -> str:
         return f"{self.text()}: {self.says}"
+
+
+@dataclass(frozen=True)
+class Ends:
+    """Where the paths of `count` instances end. The i-th takes `shares[i]` of `rows[i]` to `nodes[i]`."""
+
+    router: "Router"
+    count: int
+    rows: Indices
+    nodes: Indices
+    shares: NDArray[Any]
+    is_leaf: Truths
+
+    def labels(self) -> Indices:
+        """For each instance, the index of the class that most of it ends in."""
+        training, labels = self.router.tree.training, self.router.labels[self.nodes]
+        if not training.fill:
+            return labels
+        preference = np.array(training.preference)
+        votes = np.zeros((self.count, len(preference)), self.shares.dtype)
+        np.add.at(votes, (self.rows, labels), self.shares)
+        return preference[votes[:, preference].argmax(axis=1)]
+
+    def classes(self) -> NDArray[Any]:
+        """The names of those classes."""
+        return np.array(self.router.tree.target.classes, object)[self.labels()]
+
+    def unclassified(self) -> Truths:
+        """For each instance, whether it ends at a test that has no branch for it."""
+        return np.bincount(self.rows[~self.is_leaf[self.nodes]], minlength=self.count) > 0
+
+    def wrong(self, data: Dataset) -> Truths:
+        """For each of the examples that the instances are, whether it is unclassified or in another class."""
+        tree = self.router.tree
+        indices = {name: index for index, name in enumerate(tree.target.classes)}
+        labels = np.array([indices.get(_as_class(tree, name), -1) for name in data.target.classes])
+        return (self.labels() != labels[data.labels]) | self.unclassified()
+
+    def cut_at(self, node: int) -> "Ends":
+        """Where the paths would end if a node were a leaf."""
+        below = (node < self.nodes) & (self.nodes <= self.router.tree.last_under(node))
+        is_leaf = self.is_leaf.copy()
+        is_leaf[node] = True
+        return replace(self, nodes=np.where(below, node, self.nodes), is_leaf=is_leaf)
 
 
 class Router:
@@ -76,14 +118,12 @@ class Router:
 
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
-        self.tested = sorted({node.split.column for node in tree.nodes if node.split})
         self.labels = np.array([node.label for node in tree.nodes])
         self.columns = np.array([node.split.column if node.split else 0 for node in tree.nodes])
         # A leaf has one branch, which leads to itself.
         children = [own or [number] for number, own in enumerate(tree.children)]
         arities = np.array(list(map(len, children)))
         self.firsts, self.lasts = arities.cumsum() - arities, arities - 1
-        self.is_leaf = arities == 1
         self.children = np.array([child for own in children for child in own])
         self._latest: tuple[Domain | None, NDArray[Any]] = None, arities
 
@@ -93,10 +133,10 @@ class Router:
         rows, nodes, shares = np.arange(len(codes)), np.zeros(len(codes), np.intp), np.ones(len(codes), int)
         while True:
             nodes = self._descended(cells, lows, rows, nodes)
-            inner = self.lasts[nodes].nonzero()[0] if self.tree.fill else rows[:0]
+            inner = self.lasts[nodes].nonzero()[0] if self.tree.training.fill else rows[:0]
             missing = inner[cells[rows[inner], self.columns[nodes[inner]]] == _MISSING]
             if not len(missing):
-                return rows, nodes, shares
+                return Ends(self, len(codes), rows, nodes, shares, self.lasts == 0)
             filled = [
                 (rows[index], child, shares.item(index) * share)
                 for index, node in zip(missing, nodes[missing], strict=True)
@@ -128,53 +168,35 @@ class Router:
         known, lows = self._latest
         if known is not domain:
             lows = np.zeros(len(self.tree.nodes), np.intp)
-            for number, node in enumerate(self.tree.nodes):
-                if node.split and node.split.threshold is not None:
-                    feature: Any = domain[node.split.feature.name]
-                    lows[number] = feature.rank(node.split.threshold) - 1
+            for number, split in self.tree.splits.items():
+                if split.threshold is not None:
+                    feature: Any = domain[split.feature.name]
+                    lows[number] = feature.rank(split.threshold) - 1
             self._latest = domain, lows
         return lows
 
     def _cells(self, domain: Domain, codes: Codes) -> Codes:
         """Another table in the columns and codes of the tree's own. Numbers keep their codes."""
-        own = self.tree.domain
+        own = self.tree.training.data.domain
         if domain is own or (domain.names == own.names and all(map(_codes_agree, own, domain))):
             return np.ascontiguousarray(codes)
         cells = np.zeros((len(codes), len(own)), np.int32)
-        for index in self.tested:
+        for index in {split.column for split in self.tree.splits.values()}:
             cells[:, index] = _column(own.features[index], domain, codes)
         return cells
 
-    def predicted(self, domain: Domain, codes: Codes) -> NDArray[Any]:
-        """The class of each instance: the one that most of it ends in."""
-        return np.array(self.tree.target.classes, object)[self._voted(len(codes), *self.ends(domain, codes))]
-
-    def _voted(self, count: int, rows: Indices, nodes: Indices, shares: NDArray[Any]) -> Indices:
-        if not self.tree.fill:
-            return self.labels[nodes]
-        preference = np.array(self.tree.preference)
-        votes = np.zeros((count, len(preference)), shares.dtype)
-        np.add.at(votes, (rows, self.labels[nodes]), shares)
-        return preference[votes[:, preference].argmax(axis=1)]
-
-    def predictions(self, domain: Domain, codes: Codes) -> list[Prediction]:
+    def predictions(self, domain: Domain, instances: Sequence[Instance]) -> list[Prediction]:
         """The prediction for each instance, with its paths."""
-        tree, written = self.tree, [tuple(map(_spelled, domain, row)) for row in codes.tolist()]
-        paths: list[list[TreePath]] = [[] for _ in written]
-        ends = [each.tolist() for each in self.ends(domain, codes)]
-        for row, node, share in sorted(zip(*ends, strict=True)):
-            name = split.feature.name if (split := tree.nodes[node].split) else ""
-            stopped = f"{name}={written[row][domain.index(name)]}" if name else ""
-            paths[row].append(TreePath(tuple(tree.path(node)), tree.says(node), share, stopped))
-        return list(map(Prediction, written, self.predicted(domain, codes), map(tuple, paths)))
-
-    def wrong(self, data: Dataset, ends: Ends, is_leaf: NDArray[np.bool_]) -> NDArray[np.bool_]:
-        """For each example, whether it ends in another class, or at a test that has no branch for it."""
-        (rows, nodes, _), indices = ends, {name: index for index, name in enumerate(self.tree.target.classes)}
-        labels = np.array([indices.get(as_class(self.tree, name), -1) for name in data.target.classes])
-        wrong = self._voted(len(data), *ends) != labels[data.labels]
-        wrong[rows[~is_leaf[nodes]]] = True
-        return wrong
+        tree, ends = self.tree, self.ends(*_encoded(domain, instances))
+        written = [tuple(map(_spelled, domain, instance)) for instance in instances]
+        paths: list[list[TreePath]] = [[] for _ in instances]
+        for row, node, share in sorted(zip(ends.rows, ends.nodes, ends.shares.tolist(), strict=True)):
+            split = tree.nodes[node].split
+            value = (
+                f"{split.feature.name}={written[row][domain.index(split.feature.name)]}" if split else None
+            )
+            paths[row].append(TreePath(tree.tests_to(node), tree.says(node), Fraction(share), value))
+        return list(map(Prediction, written, ends.classes(), map(tuple, paths)))
 
 
 def _codes_agree(ours: Feature, theirs: Feature) -> bool:
@@ -197,11 +219,11 @@ def _code(feature: Feature, word: str) -> int:
     return _MISSING if word == MISSING else _FOREIGN
 
 
-def _spelled(feature: Feature, code: int) -> str:
-    return MISSING if code < 0 else feature.spell(feature.values[code])
+def _spelled(feature: Feature, value: Value) -> str:
+    return MISSING if value is None else feature.spell(value)
 
 
-def encoded(domain: Domain, instances: Sequence[Instance]) -> tuple[Domain, Codes]:
+def _encoded(domain: Domain, instances: Sequence[Instance]) -> tuple[Domain, Codes]:
     """Instances as a table of their own, whose numbers need not be among the domain's."""
     features = list(domain)
     for index, feature in enumerate(features):
@@ -225,9 +247,14 @@ def rows_to_predict(data: object, unlabelled: bool) -> Dataset:
         )
     if len(data) and not unlabelled:
         return data
-    domain, codes = encoded(data.domain, data.unlabelled)
-    numbers = np.arange(len(codes), dtype=np.int32)
-    return Dataset(domain, data.target, codes, np.zeros_like(numbers), numbers)
+    domain, codes = _encoded(data.domain, data.unlabelled)
+    return Dataset(domain, data.target, codes, np.zeros(len(codes), np.int32), _unlabelled_numbers(data))
+
+
+def _unlabelled_numbers(data: Dataset) -> NDArray[np.int32]:
+    """Unless a file gave them their numbers, the unlabelled rows follow the examples."""
+    count = len(data.unlabelled)
+    return np.array(data.reading.unlabelled[:count] or np.arange(count) + len(data) + 1, np.int32)
 
 
 @dataclass(frozen=True)
@@ -250,29 +277,43 @@ def read_instance(domain: Domain, given: Any) -> Instance:
     return Domain(_Optional(feature.name, feature.values, feature) for feature in domain).instance(given)
 
 
-def as_class(tree: Tree, label: str) -> str:
+def _as_class(tree: Tree, label: str) -> str:
     """A tree for one class against the rest has one name for all of the rest."""
     target = tree.target
     is_rest = target.positive not in (None, label) and f"not {target.positive}" in target.classes
     return target.negative if is_rest else label
 
 
-@dataclass(frozen=True)
 class HeldOut:
-    """The numbers of the test rows that a tree gets `wrong`, and some rows' number, label and prediction.
+    """A tree tried on test rows: the numbers of those that it gets `wrong`, the `unclassified` among them.
 
-    A row is `unclassified`, and so wrong, if it comes to a test that has no branch for its value.
+    `shown` has the number, label and prediction of up to `limit` rows: the errors, the unlabelled, the rest.
     """
 
-    data: Dataset
-    wrong: tuple[int, ...]
-    unclassified: tuple[int, ...]
-    shown: tuple[tuple[int, str | None, Prediction], ...]
-
-    @property
-    def omitted(self) -> int:
-        """How many rows are not shown."""
-        return len(self.data) + len(self.data.unlabelled) - len(self.shown)
+    def __init__(self, router: Router, data: Dataset, limit: int) -> None:
+        ends = router.ends(data.domain, data.codes)
+        is_wrong = ends.wrong(data)
+        self.data, self.wrong = data, data.numbers[is_wrong].tolist()
+        self.unclassified = np.unique(data.numbers[ends.unclassified()]).tolist()
+        wrong, right = (
+            [
+                (each.number, _as_class(router.tree, each.label), each.instance)
+                for each in data.take(mask)[:limit]
+            ]
+            for mask in (is_wrong, ~is_wrong)
+        )
+        unlabelled = zip(_unlabelled_numbers(data).tolist(), repeat(None), data.unlabelled)
+        rows: list[Any] = sorted([*wrong, *unlabelled, *right][:limit], key=lambda row: row[0])
+        predictions = router.predictions(data.domain, [instance for _, _, instance in rows])
+        self.shown = [
+            (
+                number,
+                label,
+                replace(each, says=None) if any(way.no_branch_for for way in each.paths) else each,
+            )
+            for (number, label, _), each in zip(rows, predictions, strict=True)
+        ]
+        self.omitted = len(data) + len(data.unlabelled) - len(rows)
 
     def blocks(self) -> Iterator[Block]:
         """The errors, and the path of each row that is shown."""
@@ -303,30 +344,11 @@ class HeldOut:
         }
 
 
-def trial(router: Router, data: Dataset, limit: int) -> HeldOut:
-    """Try a tree. Of more than `limit` rows, the errors are shown first, and then the unlabelled rows."""
-    rows, nodes, _ = ends = router.ends(data.domain, data.codes)
-    wrong = np.flatnonzero(router.wrong(data, ends, router.is_leaf)).tolist()
-    unclassified = np.unique(data.numbers[rows[~router.is_leaf[nodes]]]).tolist()
-    unlabelled = data.unlabelled[: max(limit - len(wrong), 0)]
-    some = data.take(list(dict.fromkeys([*wrong, *range(len(data))]))[: limit - len(unlabelled)])
-    named: list[tuple[int, str | None]] = [(each.number, as_class(router.tree, each.label)) for each in some]
-    numbers = data.reading.unlabelled or range(len(data) + 1, len(data) + len(unlabelled) + 1)
-    named += [(number, None) for number in numbers[: len(unlabelled)]]
-    predictions = router.predictions(*encoded(data.domain, [*(each.instance for each in some), *unlabelled]))
-    shown = [
-        (number, label, replace(each, says=None) if any(path.stopped for path in each.paths) else each)
-        for (number, label), each in zip(named, predictions, strict=True)
-    ]
-    shown.sort(key=lambda row: row[0])
-    return HeldOut(data, tuple(data.numbers[wrong].tolist()), tuple(unclassified), tuple(shown))
-
-
 @dataclass(frozen=True)
 class PruningStep:
     """The tree's validation errors before and after the test at the end of a `path` is tried as a leaf."""
 
-    path: tuple[Rule, ...]
+    path: Tests
     feature: str
     says: str
     before: int
@@ -337,28 +359,42 @@ class PruningStep:
         """Whether the leaf stays, as it adds no errors."""
         return self.after <= self.before
 
-    def facts(self) -> dict[str, Any]:
-        """The step for JSON."""
-        return facts_of(self, "path", "before", "after")
 
-
-@dataclass(frozen=True)
 class Pruning:
-    """How a tree of so many `leaves` was pruned on validation rows, and the `errors` left on them."""
+    """Reduced-error pruning (Quinlan, 1987), with its `steps`.
 
-    data: Dataset
-    leaves: int
-    steps: tuple[PruningStep, ...]
-    errors: int
+    The `nodes` that are left are the smallest of a tree's prunings with the fewest `errors` on some rows.
+    """
+
+    def __init__(self, router: Router, data: Dataset) -> None:
+        if not len(data):
+            raise InputError(
+                "pruning counts errors, but the validation rows have no labels; add their labels"
+            )
+        tree, ends = router.tree, router.ends(data.domain, data.codes)
+        self.data, self.errors = data, int(ends.wrong(data).sum())
+        self._before = f"{leaves_phrase(tree.leaves)}, and {plural(self.errors, 'error')}"
+        self.steps: list[PruningStep] = []
+        kept = dict(enumerate(tree.nodes))
+        # Each test comes after those below it.
+        for number in sorted(tree.splits, key=lambda number: (tree.last_under(number), -number)):
+            check_time()
+            shorter, name = ends.cut_at(number), tree.splits[number].feature.name
+            after = int(shorter.wrong(data).sum())
+            self.steps.append(PruningStep(tree.tests_to(number), name, tree.says(number), self.errors, after))
+            if self.steps[-1].is_taken:
+                ends, self.errors, kept[number] = shorter, after, kept[number]._replace(split=None, shares=())
+                for below in range(number + 1, tree.last_under(number) + 1):
+                    kept.pop(below, None)
+        self.nodes = tuple(kept.values())
 
     def blocks(self, limit: int) -> Iterator[Block]:
         """The steps in a table."""
         yield Heading("Pruning")
         yield from opening_blocks(self.data)
-        before = plural(self.steps[0].before if self.steps else self.errors, "error")
         yield Text(
-            f"ID3's tree has {leaves_phrase(self.leaves)}, and {before} on these rows. From the "
-            "leaves up, a test becomes a leaf with its training majority, unless that adds errors on them."
+            f"ID3's tree has {self._before} on these rows. From the leaves up, a test becomes a leaf with "
+            "its training majority, unless that adds errors on them."
         )
         rows: list[list[Inline]] = []
         for step in self.steps[:limit]:
@@ -369,32 +405,3 @@ class Pruning:
             yield Table(["where", "the test", "as a leaf", "errors before", "after", ""], rows, align="lllrr")
         yield from and_more(len(self.steps) - limit, "step")
         yield Text(f"That leaves {plural(self.errors, 'error')} on these rows.")
-
-
-def reduced_error_pruning(router: Router, data: Dataset) -> tuple[Tree, Pruning]:
-    """The smallest of a tree's prunings with the fewest errors on some rows (Quinlan, 1987)."""
-    if not len(data):
-        raise InputError("pruning counts errors, but the validation rows have no labels; add their labels")
-    tree, is_leaf, steps = router.tree, router.is_leaf.copy(), []
-    rows, nodes, shares = ends = router.ends(data.domain, data.codes)
-    errors = int(router.wrong(data, ends, is_leaf).sum())
-    # In the outline, a subtree runs from its root to its last leaf.
-    lasts = list(range(len(tree.nodes)))
-    for number in reversed(lasts):
-        lasts[number] = max((lasts[child] for child in tree.children[number]), default=number)
-    kept = dict(enumerate(tree.nodes))
-    for number in sorted(kept, key=lambda number: (lasts[number], -number)):
-        if not (split := tree.nodes[number].split):
-            continue
-        check_time()
-        shorter = np.where((number < nodes) & (nodes <= lasts[number]), number, nodes)
-        is_leaf[number] = True
-        after = int(router.wrong(data, (rows, shorter, shares), is_leaf).sum())
-        step = PruningStep(tuple(tree.path(number)), split.feature.name, tree.says(number), errors, after)
-        steps.append(step)
-        is_leaf[number] = step.is_taken
-        if step.is_taken:
-            nodes, errors, kept[number] = shorter, after, kept[number]._replace(split=None, shares=())
-            for below in range(number + 1, lasts[number] + 1):
-                kept.pop(below, None)
-    return replace(tree, nodes=tuple(kept.values())), Pruning(data, len(tree.leaves), tuple(steps), errors)

@@ -1,30 +1,124 @@
-"""The training rows that reach a node, how a split parts them, and how missing values are filled."""
+"""A node and its split, the training rows that reach it, and how missing values are filled."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hypspace.data import MISSING, CategoricalFeature, Dataset, Domain, NumericFeature, require_dataset
+from hypspace.data import MISSING, Dataset, Domain, Feature, Target, require_dataset
+from hypspace.data.features import BooleanFeature, CategoricalFeature, NumericFeature
 from hypspace.errors import Advice, InputError, LimitError, unknown
 from hypspace.limits import check_time
+from hypspace.logic.arithmetic import compare
+from hypspace.logic.rules import Case, If, Rule, literal
+from hypspace.report.numbers import decimal
 from hypspace.solvers.integers import scale_to_integers
-from hypspace.trees.nodes import Rational, Split, Tree, TreeNode
 
-# Nodes of one tree, empty branches included.
-TREE_NODES = 500_000
 # Digits in the weight of a row that is split by fractions. They can double at each level.
 WEIGHT_DIGITS = 20_000
 
+# An amount of rows, which is a fraction once rows with missing values are split.
+Rational: TypeAlias = int | Fraction
 # Integers, or Python's own fractions once rows have been split.
 Counts: TypeAlias = NDArray[Any]
 # A way to treat a missing value as a known one (Quinlan, 1986; Mitchell, 1997). It takes the counts of the
 # known values at a node, by value and class, and gives how much of a row of each class goes to each value.
 Fill: TypeAlias = Callable[[Counts], Counts]
+
+
+def amount(rows: Rational) -> str:
+    """An amount of rows: exact if that is short, and else to four decimals."""
+    if rows.denominator == 1:
+        return f"{int(rows):,}"
+    return str(rows) if rows.denominator < 100 else f"{float(rows):.4f}"
+
+
+@dataclass(frozen=True)
+class Split:
+    """A test with a branch for each value of a feature, or for each side of a threshold."""
+
+    feature: Feature = field(hash=False)
+    column: int
+    threshold: Fraction | None = None
+
+    @property
+    def arity(self) -> int:
+        """The number of branches."""
+        return len(self.feature.values) if self.threshold is None else 2
+
+    def test(self, branch: int) -> Rule:
+        """What holds on a branch."""
+        if self.threshold is None:
+            return literal(self.feature.name, self.feature.values[branch])
+        return compare(self.feature.name, ">" if branch else "<=", self.threshold)
+
+    def outcome(self, branch: int) -> str:
+        """What is written on a branch."""
+        if self.threshold is None:
+            return self.feature.spell(self.feature.values[branch])
+        return f"{'>' if branch else '<='} {decimal(self.threshold)}"
+
+    def branches(self, codes: NDArray[Any]) -> NDArray[Any]:
+        """The branch for each of the feature's codes. A missing value stays -1."""
+        if self.threshold is None or not isinstance(self.feature, NumericFeature):
+            return codes
+        return np.where(codes < 0, -1, codes >= self.feature.rank(self.threshold))
+
+    @property
+    def written_order(self) -> Sequence[int]:
+        """The branches as a rule has them: `if x` starts with true."""
+        return (1, 0) if isinstance(self.feature, BooleanFeature) else range(self.arity)
+
+    def over(self, subtrees: Sequence[Rule]) -> Rule:
+        """The rule with this test at its root, above some subtrees in the `written_order`."""
+        if isinstance(self.feature, CategoricalFeature):
+            return Case(self.feature.name, tuple(zip(self.feature.values, subtrees, strict=True)))
+        return If(self.test(self.written_order[0]), *subtrees)
+
+    def __str__(self) -> str:
+        return self.feature.name if self.threshold is None else f"{self.feature.name} {self.outcome(0)}"
+
+
+def taken_branches(codes: NDArray[Any], low: NDArray[Any], last: NDArray[Any]) -> NDArray[Any]:
+    """The branches that codes take at many splits: the first up to `low`, then the next, up to the `last`."""
+    return np.minimum(np.maximum(codes - low, 0), last)
+
+
+class TreeNode(NamedTuple):
+    """A node, with the training rows of each class that reach it. A leaf has no `split`.
+
+    `label` is an index among the classes. `shares` says how a missing value is sent down the branches.
+    """
+
+    depth: int
+    counts: tuple[Rational, ...]
+    label: int
+    split: Split | None = None
+    shares: tuple[Rational, ...] = ()
+
+    @property
+    def rows(self) -> Rational:
+        """How many rows reach the node."""
+        return sum(self.counts)
+
+    @property
+    def errors(self) -> Rational:
+        """How many of them are not of its class."""
+        return self.rows - self.counts[self.label]
+
+    def rows_phrase(self) -> str:
+        """`no rows`, `1 row` or `5/2 rows`."""
+        return "1 row" if self.rows == 1 else f"{amount(self.rows) if self.rows else 'no'} rows"
+
+    def class_counts(self, target: Target) -> list[str]:
+        """`Yes: 9`, for each class that has rows here."""
+        return [
+            f"{name}: {amount(rows)}" for name, rows in zip(target.classes, self.counts, strict=True) if rows
+        ]
 
 
 def commonest(known: Counts) -> Counts:
@@ -98,10 +192,6 @@ class TrainingSet:
     def root(self) -> "Rows":
         """All the rows."""
         return Rows(self, np.arange(len(self.data)), None, 0, self.preference[0])
-
-    def tree(self, nodes: Iterable[TreeNode]) -> Tree:
-        """The tree with some nodes, in the order of an outline."""
-        return Tree(self.data.domain, self.data.target, tuple(nodes), self.preference, self.fill_name)
 
 
 def training_for(data: Dataset, fill: str | None) -> TrainingSet:
@@ -206,33 +296,10 @@ class Rows:
         """The node that decides so about these rows."""
         if not isinstance(decision, Split):
             return TreeNode(self.depth, self.counts, self.majority if decision is None else decision)
-        node = TreeNode(self.depth, self.counts, self.majority, decision)
-        if fill := self.training.fill:
-            # A new instance has no class to go by.
-            shares = self.shares(decision, commonest if fill is commonest_in_class else fill)
-            return node._replace(shares=tuple(shares[:, 0].tolist()))
-        return node
-
-
-def build(training: TrainingSet, decide: Callable[[Rows], Decision]) -> Tree:
-    """The tree that asks `decide` at each node, from the root down. With no recursion, any depth is safe."""
-    nodes: list[TreeNode] = []
-    waiting = [training.root()]
-    while waiting:
-        rows = waiting.pop()
-        nodes.append(rows.node(decide(rows)))
-        if split := nodes[-1].split:
-            waiting += reversed(rows.parts(split))
-        check_nodes(len(nodes))
-    return training.tree(nodes)
-
-
-def check_nodes(count: int) -> None:
-    """Read the clock, and stop a tree that has grown too large."""
-    check_time(f"{count:,} nodes")
-    if count > TREE_NODES:
-        advice = Advice("set {}, or leave a column out with {}", max_depth=..., ignore=...)
-        raise LimitError(f"the tree has more than {TREE_NODES:,} nodes", advice)
+        # A new instance has no class to go by.
+        fill = commonest if self.training.fill is commonest_in_class else self.training.fill
+        shares = self.shares(decision, fill)[:, 0].tolist() if fill else ()
+        return TreeNode(self.depth, self.counts, self.majority, decision, tuple(shares))
 
 
 def filled_once(training: TrainingSet) -> TrainingSet:

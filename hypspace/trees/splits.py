@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 from hypspace.data import NumericFeature
 from hypspace.errors import Advice, LimitError
 from hypspace.solvers.integers import floats
-from hypspace.trees.nodes import Rational, Split
-from hypspace.trees.rows import Counts, Fill, Rows, TrainingSet
+from hypspace.trees.rows import Counts, Fill, Rational, Rows, Split, TrainingSet
 
 # Values times classes in the counts of one pass.
 TALLY_CELLS = 20_000_000

@@ -17,8 +17,7 @@ import numpy as np
 from hypspace.limits import check_time
 from hypspace.solvers.integers import as_mask
 from hypspace.trees.branch_and_bound import BranchAndBound, Problem
-from hypspace.trees.nodes import Split
-from hypspace.trees.rows import Rows
+from hypspace.trees.rows import Rows, Split
 from hypspace.trees.shallow import Array, UnitCosts
 from hypspace.trees.splits import candidates
 

@@ -22,10 +22,8 @@ from hypspace.logic.rules import (
     Var,
     all_of,
 )
-from hypspace.trees.grown_tree import greedy_rule
-from hypspace.trees.id3 import Id3
-from hypspace.trees.nodes import Split
-from hypspace.trees.rows import Rows, training_for
+from hypspace.trees.id3 import Id3, greedy_rule
+from hypspace.trees.rows import Rows, Split, training_for
 from hypspace.trees.working import figure
 
 

@@ -15,8 +15,9 @@ from hypspace import strategies as hst
 from hypspace.sources import read_text
 from hypspace.trees.criteria import LogRatio, criterion_named
 from hypspace.trees.id3 import Id3
-from hypspace.trees.rows import build, training_for
-from hypspace.trees.working import options
+from hypspace.trees.rows import training_for
+from hypspace.trees.tree import build
+from hypspace.trees.working import NodeWorking
 from tests.trees import plain
 
 criteria = st.sampled_from(plain.CRITERIA)
@@ -107,7 +108,7 @@ def test_playtennis_under_the_other_criteria():
     data = hs.load("playtennis")
     assert rounded(hs.grow_tree(data, criterion="gini")) == [0.1163, 0.0187, 0.0918, 0.0306]
     assert rounded(hs.grow_tree(data, criterion="gain-ratio")) == [0.1564, 0.0188, 0.1518, 0.0488]
-    found = options(training_for(data, None).root(), criterion_named("majority-error"))
+    found = NodeWorking(training_for(data, None).root(), criterion_named("majority-error")).options
     assert [option.score for option in found] == [Fraction(1, 14), 0] * 2
     assert hs.grow_tree(data, criterion="majority-error", ties=True).valid_trees == 5
 

@@ -138,9 +138,9 @@ def test_a_search_cut_short_keeps_a_true_bound(data, steps, depth, listed):
         patch.setattr(branch_and_bound, "_SIMILARITY_SPLITS", 0)
         tree = hs.grow_tree(data, smallest=True, max_depth=depth)
     optimum = least(data, depth)
-    assert (tree.best.least_cost, tree.bound) <= optimum <= (tree.errors, tree.leaves)
+    assert (tree.least_cost, tree.bound) <= optimum <= (tree.errors, tree.leaves)
     assert (tree.errors, tree.leaves) <= (tree.greedy.errors, tree.greedy.leaves)
-    assert tree.proven == ((tree.best.least_cost, tree.bound) == (tree.errors, tree.leaves))
+    assert tree.proven == ((tree.least_cost, tree.bound) == (tree.errors, tree.leaves))
 
 
 def test_past_a_limit_the_best_tree_comes_with_its_bound_and_the_reason(monkeypatch):

@@ -6,7 +6,7 @@ import hypspace as hs
 from hypspace.trees.criteria import Entropy
 from hypspace.trees.rows import training_for
 from hypspace.trees.validity import is_greedy_tree
-from hypspace.trees.working import options
+from hypspace.trees.working import NodeWorking
 from tests.trees import plain
 
 TENNIS = "case Outlook {{Sunny: {}, Overcast: {}, Rain: Wind=Weak}}"
@@ -69,7 +69,7 @@ def test_a_formula_is_not_a_tree():
 
 
 def test_the_gains_at_the_root_compare_exactly():
-    found = options(training_for(hs.load("four-features"), None).root(), Entropy())
+    found = NodeWorking(training_for(hs.load("four-features"), None).root(), Entropy()).options
     gains = {option.split.feature.name: option.score for option in found}
     assert [name for name in gains if gains[name] == max(gains.values())] == ["x2", "x4"]
 

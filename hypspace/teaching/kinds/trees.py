@@ -12,7 +12,7 @@ from hypspace.errors import InputError, listing
 from hypspace.limits import SHOWN
 from hypspace.logic.comparing import predictions
 from hypspace.logic.printing import quoted
-from hypspace.logic.rules import ClassLeaf, Constant, Rule, all_of
+from hypspace.logic.rules import ClassLeaf, Constant, Rule
 from hypspace.report import Block, Graph, Inline, Table, Text
 from hypspace.report.numbers import plural, readable
 from hypspace.teaching.answers.trees import Choice, leaf_count, read_features, read_tree
@@ -32,7 +32,7 @@ from hypspace.trees import BestTree, GrownTree, grow_tree
 from hypspace.trees.criteria import Exact, criterion_named
 from hypspace.trees.rows import Rows, training_for
 from hypspace.trees.validity import Validity, first_test, is_greedy_tree
-from hypspace.trees.working import Option, figure, options
+from hypspace.trees.working import NodeWorking, Option, figure
 
 # Scores this close can swap places when a student rounds the entropies that they come from.
 _CLOSE = 0.005
@@ -52,18 +52,18 @@ class ByCriterion(Question):
         return training_for(self.data, None).root()
 
     @cached_property
-    def options(self) -> tuple[Option, ...]:
-        return options(self.root, self.criterion)
+    def at_root(self) -> NodeWorking:
+        return NodeWorking(self.root, self.criterion)
+
+    @cached_property
+    def options(self) -> dict[str, Option]:
+        """The best split on each feature that parts the rows."""
+        return {option.split.feature.name: option for option in self.at_root.options}
 
     @cached_property
     def best(self) -> dict[str, Option]:
         """The features that ID3 may test first, each with its split."""
-        ranked = () if self.root.is_pure else self.options
-        return {option.split.feature.name: option for option in ranked if option.is_best}
-
-    def option(self, name: str) -> Option | None:
-        """The best split on a feature at the root, if it parts the rows."""
-        return next((each for each in self.options if each.split.feature.name == name), None)
+        return {name: each for name, each in self.options.items() if each.is_best and not self.root.is_pure}
 
     @property
     def score_name(self) -> str:
@@ -91,7 +91,9 @@ class ByCriterion(Question):
 
     def is_lowest(self, name: str, rows: Rows) -> bool:
         """Whether a feature has the lowest score on some rows."""
-        scores = {option.split.feature.name: option.score for option in options(rows, self.criterion)}
+        scores = {
+            option.split.feature.name: option.score for option in NodeWorking(rows, self.criterion).options
+        }
         return name in scores and all(score >= scores[name] for score in scores.values())
 
 
@@ -134,10 +136,10 @@ class Gain(ByCriterion, Rounded, name="gain"):
 
     @cached_property
     def value(self) -> Exact:
-        return option.score if (option := self.option(self.feature)) else Fraction(0)
+        return option.score if (option := self.options.get(self.feature)) else Fraction(0)
 
     def mistaken_values(self) -> Iterator[tuple[float, KnownMistake]]:
-        if not (option := self.option(self.feature)):
+        if not (option := self.options.get(self.feature)):
             return
         measure, before = self.criterion.measure, float(self.criterion.impurity(self.root.counts))
         after = [float(self.criterion.impurity(counts)) for counts in option.branches]
@@ -157,11 +159,10 @@ class Gain(ByCriterion, Rounded, name="gain"):
             yield value, KnownMistake(name, text)
 
     def varied(self, rng: Rng) -> dict[str, Any]:
-        splitting = [option.split.feature.name for option in self.options]
-        return {"feature": rng.choice(sorted(splitting) or [self.feature])}
+        return {"feature": rng.choice(sorted(self.options) or [self.feature])}
 
     def argument(self) -> Iterator[Block]:
-        if not (option := self.option(self.feature)):
+        if not (option := self.options.get(self.feature)):
             yield Text(f"{self.feature} has one value in these rows, so it splits nothing and gains nothing.")
             return
         impurity, parts = self.criterion.impurity, {"all rows": self.root.counts}
@@ -179,7 +180,7 @@ class Gain(ByCriterion, Rounded, name="gain"):
             yield Text(f"Divide by the entropy of the branches' sizes, {sizes:.4f}: {figure(self.value)}.")
 
     def doubts(self) -> Iterator[Caveat]:
-        if not self.option(self.feature):
+        if not self.options.get(self.feature):
             yield Caveat("premise", f"{self.feature} has one value in these rows, so it splits nothing")
 
 
@@ -218,18 +219,16 @@ class Root(ByCriterion, ExistenceQuestion, name="root"):
 
     def _score(self, choice: Choice) -> Exact | None:
         if isinstance(choice, str):
-            return option.score if (option := self.option(choice)) else None
-        parts = self.root.parts(first_test(choice, self.data.domain)[0])
-        is_split = all(len(part.indices) for part in parts)
-        return self.criterion.score(tuple(part.counts for part in parts)) if is_split else None
+            return option.score if (option := self.options.get(choice)) else None
+        branches = self.root.branch_counts(first_test(choice, self.data.domain)[0])
+        return self.criterion.score(branches) if len(branches) > 1 else None
 
     def mistakes(self, answer: Sequence[Choice]) -> Iterator[KnownMistake]:
         if self.best and all(self.is_lowest(str(choice), self.root) for choice in answer):
             yield LOWEST_GAIN
 
     def argument(self) -> Iterator[Block]:
-        ranked = sorted(self.options, key=lambda option: (not option.is_best, -float(option.score)))
-        rows = [[str(each.split), figure(each.score)] for each in ranked[:10]]
+        rows = [[str(each.split), figure(each.score)] for each in self.at_root.ranked()[:10]]
         yield Table(["test", self.score_name], rows)
         tie = f" There is a tie, so each of {listing(self.best)} is right." if len(self.best) > 1 else ""
         yield Text(f"ID3 takes the highest.{tie}")
@@ -240,7 +239,7 @@ class Root(ByCriterion, ExistenceQuestion, name="root"):
             yield Caveat("tie", f"{listing(self.best)} tie; each passes")
         if top.score == 0:
             yield Caveat("convention", "no feature gains anything, and some books stop there with a leaf")
-        for each in self.options:
+        for each in self.options.values():
             if not each.is_best and float(top.score) - float(each.score) < _CLOSE:
                 yield Caveat("tie", f"{each.split} is within {_CLOSE} of {top.split}; rounding may swap them")
 
@@ -317,25 +316,23 @@ class GreedyTree(ByCriterion, TreeAnswer, name="tree"):
 
     def argument(self) -> Iterator[Block]:
         for step in (self.tree.working or [])[:_SAID_NODES]:
-            best = [str(option.split) for option in step.options if option.is_best]
-            place = Text("Where ", all_of(step.path).formula()) if step.path else "At the root"
-            score = figure(next(option.score for option in step.options if option.is_best))
-            others = [name for name in best if name != str(step.node.split)]
+            best = [option for option in step.options if option.is_best]
+            others = [option.split for option in best if option.split != step.split]
             tie = f", tied with {listing(others, 3)}" if others else ""
-            yield Text(place, f": {step.node.split} has the highest {self.score_name}, {score}{tie}.")
+            score = f"{self.score_name}, {figure(best[0].score)}"
+            yield Text(step.place(), f": {step.split} has the highest {score}{tie}.")
         yield picture(self.tree)
 
     def working(self) -> Iterator[Block]:
         for step in self.tree.working or ():
-            yield from step.blocks(self.criterion, self.data.target, SHOWN)
+            yield from step.blocks(SHOWN)
 
     def doubts(self) -> Iterator[Caveat]:
         tied = grow_tree(self.data, criterion=self.criterion.name, max_depth=self.max_depth, ties=True)
         require_proof(tied.valid_trees is not None, "the number of tied trees")
         if tied.valid_trees != 1:
             yield Caveat("tie", f"ties allow {readable(tied.valid_trees)} trees; each passes")
-        shapes = [tree.structure for tree in tied.tied_trees]
-        leaves = [shape.nodes[leaf] for shape in shapes for leaf in shape.leaves]
+        leaves = [node for tree in tied.tied_trees for node in tree.nodes if not node.split]
         if any(not leaf.rows for leaf in leaves):
             yield Caveat("convention", "a branch can have no rows, and must then take its parent's majority")
         if any(leaf.rows and leaf.counts.count(max(leaf.counts)) > 1 for leaf in leaves):
