@@ -214,7 +214,8 @@ class Parser(values.LiteralParser):
         """`not a + b >= 1` and `~x < 3` do. `~a + b >= 1` and `not a + not b >= 1` count a literal."""
         run = self.comparison_ahead(1)
         is_alone = self.context.is_number(self.peek(1)) or self.peek(2).sign in (*COMPARISONS, "^", "/")
-        return bool(run) and "¬" not in run[1:] and (self.peek().is_word or is_alone)
+        counts_literals = any(sign == "¬" != before for before, sign in pairwise(run))
+        return bool(run) and not counts_literals and (self.peek().is_word or is_alone)
 
     def equation(self, left: Piece, opening: int) -> Rule:
         """Two rules with `=` or `!=` between them. Each is one Boolean feature, or is in brackets."""

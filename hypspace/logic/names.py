@@ -133,9 +133,11 @@ def parse_label(word: str, target: Target | None) -> bool | None:
 
 def edited(text: str, edits: Iterable[Edit]) -> str:
     """A text with the text of some tokens replaced."""
-    for token, new in sorted(edits, key=lambda edit: -edit[0].start):
-        text = text[: token.start] + new + text[token.end :]
-    return text
+    pieces, done = [], 0
+    for token, new in sorted(edits, key=lambda edit: edit[0].start):
+        pieces += [text[done : token.start], new]
+        done = token.end
+    return "".join(pieces) + text[done:]
 
 
 @dataclass
@@ -225,7 +227,8 @@ class Context:
         ]
         words, is_compared = {token.text for token in names}, bool(set(shape) & set(COMPARISONS))
         in_algebra = is_algebra and not {"∧", "*"} & set(shape)
-        letters = {word: product_letters(word, words, in_algebra=in_algebra) for word in words}
+        others = {token.content for token in flat if token.is_name}
+        letters = {word: product_letters(word, others, in_algebra=in_algebra) for word in words}
         splits_all = is_algebra and not is_compared
         self.products = {word: letters[word] for word in words if splits_all or not word.isalpha()}
         self.unsplit = [] if is_algebra or is_compared else names

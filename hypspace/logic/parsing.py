@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import pairwise, takewhile
+from itertools import takewhile
 from numbers import Number
 from typing import Any, NamedTuple, TypeAlias
 
@@ -20,7 +20,6 @@ from hypspace.logic.evaluation import bind, guess_numbers, infer_domain
 from hypspace.logic.grammar import read_run
 from hypspace.logic.names import (
     Context,
-    edited,
     features_with_value,
     is_letter,
     named_features,
@@ -29,14 +28,12 @@ from hypspace.logic.names import (
 )
 from hypspace.logic.printing import value_text
 from hypspace.logic.rules import FALSE, Expression, Not, Rule
+from hypspace.logic.stored import as_stored  # noqa: F401
 from hypspace.logic.tokens import (
     COMPARISONS,
     CONNECTIVES,
-    INFIX_WORDS,
-    KEYWORDS,
     NAME,
     NUMBER,
-    SUBSCRIPTS,
     PositionedError,
     Token,
     check_depth,
@@ -44,8 +41,6 @@ from hypspace.logic.tokens import (
     signs,
     spelled,
     tokenise,
-    top_level,
-    with_plain_signs,
 )
 from hypspace.logic.values import minterms, read_box, row_numbers
 
@@ -58,8 +53,6 @@ RULE_LENGTH = 1_000_000
 _EXCERPT = 30
 # What people call the function itself.
 _FUNCTION_NAMES = ("f", "g", "h", "y", "z", "q", "out", "output")
-# The signs that a rule could have before there were other notations.
-_FIRST_SIGNS = frozenset("<-> ↔ -> → ∨ | ⊕ ∧ & ¬ ~ ! = != ≠ < <= > >= ≤ ≥ + - − * · / ^ ( { , : ? ∅".split())  # noqa: SIM905
 
 
 class ParsedRule(NamedTuple):
@@ -182,58 +175,6 @@ def read_together(
         numbers = [int(name[1:]) for each in parsed for part in each.parts for name in part.features]
         names = Domain.boolean(max(numbers, default=1)).names
     return [read(n, Domain.boolean(names)) if each.is_unnamed else each for n, each in enumerate(parsed)]
-
-
-def as_stored(text: str, domain: Domain | None = None) -> str:
-    """A stored puzzle's `formula` or `rule`, spelled so that it means what it meant in format 1.
-
-    >>> [as_stored(text) for text in ("AB | AC", "g = a or b", "~a + b >= 1")]
-    ['"AB" | "AC"', '"g" = "a" or b', ' not a + b >= 1']
-    """
-    # In a text with only the first signs and no juxtaposition, even `x²` and `AND` were names.
-    is_plain = domain is None and _has_first_signs(top_level(text))
-    if not is_plain:
-        text = with_plain_signs(text if domain else text.translate(SUBSCRIPTS), domain).text
-    tokens, edits = [token for token in top_level(text) if token.sign != "\n"], []
-    if domain is None and signs(tokens[1:3]) == ["(", "="]:
-        tokens = tokens[3:]
-    elif domain is None and signs(tokens[1:2]) == ["="] and tokens[0].is_word:
-        # `y =` named the function unless a lone value followed. A name in quotes never does.
-        is_value = re.match(r"(- )?[^\s(¬]+( [v∧∨⊕→↔]( |$)|$)", " ".join(signs(tokens[2:])))
-        is_head = tokens[0].sign in _FUNCTION_NAMES and not is_value
-        edits = [(tokens[0], ""), (tokens[1], "")] if is_head else [(tokens[0], f'"{tokens[0].text}"')]
-        tokens = tokens[2 if is_head else 1 :]
-    flat, edge = list(flattened(tokens)), Token("", "", 0, 0)
-    words = {token.text for token in flat}
-    for before, token, after in zip([edge, *flat], flat, [*flat[1:], edge], strict=False):
-        if token.is_word and domain is None and token.text not in KEYWORDS:
-            is_odd = is_plain and (not token.text.isascii() or not token.is_name)
-            is_word = token.is_name and token.sign not in INFIX_WORDS
-            is_whole = (is_plain or not words & {"'", "+"}) and product_letters(token.text, words)
-            if is_odd or before.sign in ("=", "!=") or (is_word and is_whole):
-                edits.append((token, f'"{token.text}"'))
-        elif token.sign == "¬" and not token.is_word:
-            edits.append((token, " not "))
-        elif token.sign == "<" and after.sign == "-":
-            edits.append((token, "< "))
-        elif token.text == "^" and before.sign == after.sign == NUMBER:
-            edits.append((token, "**"))
-        elif token.text == "=" and domain and after.content in domain.names:
-            edits.append((token, "=="))
-    return edited(text, edits)
-
-
-def _has_first_signs(tokens: Sequence[Token]) -> bool:
-    flat = list(flattened(tokens))
-    operands = [each for each in flat if each.text not in KEYWORDS and each.text not in _FIRST_SIGNS]
-    if not all(each.is_word or each.sign in (NUMBER, "\n") or each.text[0] == '"' for each in operands):
-        return False
-    if {"+", "*"} & set(signs(flat)) and not set(COMPARISONS) & set(signs(flat)):
-        return False
-    starts = {each.start for each in flat if each.sign == "("}
-    starts |= {each.start for each in operands if each.sign != "\n"}
-    runs = [tokens, *(each.items for each in flat)]
-    return not any(one.start in starts and two.start in starts for run in runs for one, two in pairwise(run))
 
 
 @contextmanager

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 import hypspace as hs
 from hypspace import BooleanFeature, CategoricalFeature, Domain, InputError, LimitError, NumericFeature
 from hypspace import strategies as hst
-from hypspace.logic.parsing import as_stored, parse_definition, read_rule
+from hypspace.logic.parsing import parse_definition, read_rule
+from hypspace.logic.stored import as_stored
 from tests.logic.plain import column, domains_with_rules
 
 FOUR = Domain.boolean(4)
@@ -289,10 +290,33 @@ def test_named_values_that_are_numbers_can_be_compared():
         ("y = (x)*y'", "x ∧ ¬y"),
         ("S = a' + b'", "S!=a ∨ ¬b"),
         ("w = 2*a + b > 0", "(w=2)*a + b > 0"),
+        ("g=z = true v w", 'z="true" ∨ w'),
+        ("out = a ^ (b == b) v d -> b", "(out=a ∧ b=b) ∨ d → b"),
+        ("T=not d", 'T="not" ∧ d'),
+        ("c size != big", "c ∧ size!=big"),
+        ("z = true && d", "true ∧ d"),
+        ("z = true & d", 'z="true" ∧ d'),
+        ("out = (x₁ | c)", "x1 ∨ c"),
+        ("x₁ | c", "x₁ ∨ c"),
+        ("c ? a : x₁", "if c then a else x1"),
+        ("g + x1x2 or x <= 2", "g ∨ (x1 ∧ x2) ∨ x <= 2"),
+        ("z = 1 or b*a + bz", "z=1 ∨ (b ∧ a) ∨ (b ∧ z)"),
+        ("Sky in {Sunny} v a", "Sky in {Sunny} ∧ v ∧ a"),
+        ("not not not 2a + b > 1", "¬¬¬(2*a + b > 1)"),
     ],
 )
 def test_a_stored_puzzles_text_keeps_its_reading(text, printed):
     assert str(read_rule(as_stored(text)).rule) == printed
+
+
+def test_a_stored_comparison_of_two_features_is_one_operand():
+    assert str(read_rule(as_stored("x1 = x2 + x3", FOUR), FOUR).rule) == "(x1 ↔ x2) ∨ x3"
+
+
+@pytest.mark.parametrize("text", ["a[1] | b", "-(0)", "~1*0", "not (a) = (b)", "if a then b else c ? d : e"])
+def test_a_stored_text_whose_first_reading_nobody_meant_is_refused(text):
+    with pytest.raises(InputError, match="two readings"):
+        as_stored(text)
 
 
 def test_stored_text_that_parsed_in_the_first_release_keeps_its_meaning(files):
