@@ -12,7 +12,7 @@ from hypspace.limits import check_time
 # int64 with entries under 2^31, so that any two can be multiplied, and else Python's integers.
 Integers: TypeAlias = NDArray[Any]
 # Small enough that a sum of many products of two residues fits in 64 bits.
-_PRIME = 1_048_573
+_PRIMES_BELOW = 2**20
 
 
 def largest(array: Integers) -> int:
@@ -62,51 +62,55 @@ def floats(array: Integers, divisor: Any) -> NDArray[np.float64]:
     return np.asarray(array / divisor, float)
 
 
-def null_vector(matrix: Integers) -> tuple[int, ...]:
-    """The solution of `matrix @ x = 0`, if it is unique up to scale and its last entry is not zero.
+def solve(matrix: Integers, right: Integers) -> tuple[int, ...]:
+    """Integers in proportion to a solution of `matrix @ x = right`, for a positive semidefinite matrix.
 
-    Otherwise, and for a rare unlucky matrix, this is some other vector. So check it.
+    There has to be one. Elimination in fractions slows down as its numbers grow. Dixon (1982) eliminates
+    once, modulo a prime, and then gains a digit of x in that base from each product with the inverse.
 
-    Elimination in fractions slows down as its numbers grow. Dixon (1982) eliminates once, modulo a prime, and
-    then gains one digit of the solution in that base from each product with the inverse.
-
-    >>> null_vector(np.array([[2, 0, -3], [0, 1, -5], [2, 1, -8]]))
-    (3, 10, 2)
+    >>> solve(np.array([[2, 1], [1, 3]]), np.array([1, 1]))
+    (2, 1)
     """
-    rows, inverse = _inverse(matrix[:, :-1])
-    square, residue = matrix[rows, :-1], -matrix[rows, -1].astype(object)
     # By Cramer's rule and Hadamard's inequality, no numerator or denominator is larger than this.
-    limit = math.prod(math.isqrt(length) + 1 for length in (matrix[rows].astype(object) ** 2).sum(axis=1))
-    solution, modulus = np.zeros(square.shape[1], object), 1
-    while modulus <= 2 * limit**2:
-        check_time()
-        digits = inverse @ (residue % _PRIME).astype(np.int64) % _PRIME
-        solution += digits.astype(object) * modulus
-        residue = (residue - dot(square, digits)) // _PRIME
-        modulus *= _PRIME
-    denominator = 1
-    for entry in solution:
-        denominator *= _denominator(entry * denominator % modulus, modulus, limit)
-        denominator = min(denominator, limit)
-    return lowest_terms([*((solution * denominator + limit) % modulus - limit), denominator])
+    limit = math.prod(int(entry) + 1 for entry in matrix.diagonal()) * len(right) * largest(right)
+    for prime in filter(_is_prime, range(_PRIMES_BELOW, 1, -1)):
+        inverse, residue = _inverse(matrix, prime), right.astype(object)
+        solution, modulus = np.zeros(len(right), object), 1
+        while modulus <= 2 * limit**2:
+            check_time()
+            digits = inverse @ (residue % prime).astype(np.int64) % prime
+            solution += digits.astype(object) * modulus
+            residue = (residue - dot(matrix, digits)) // prime
+            modulus *= prime
+        denominator = 1
+        for entry in solution:
+            denominator *= _denominator(entry * denominator % modulus, modulus, limit)
+            denominator = min(denominator, limit)
+        numerators = (solution * denominator + limit) % modulus - limit
+        # This fails only for the rare prime that divides a pivot.
+        if (dot(matrix, numerators) == right.astype(object) * denominator).all():
+            return lowest_terms(numerators)
+    raise ArithmeticError("the equations have no solution")
 
 
-def _inverse(matrix: Integers) -> tuple[list[int], NDArray[np.int64]]:
-    """As many independent rows as there are columns, and the inverse of that square modulo the prime."""
-    height, width = matrix.shape
-    work = np.hstack([(matrix % _PRIME).astype(np.int64), np.eye(height, dtype=np.int64)])
-    rows: list[int] = []
-    for column in range(width):
+def _is_prime(number: int) -> bool:
+    return all(number % factor for factor in range(2, math.isqrt(number) + 1))
+
+
+def _inverse(matrix: Integers, prime: int) -> NDArray[np.int64]:
+    """The inverse modulo a prime. It is zero in each row and column that depends on earlier ones."""
+    work = (matrix % prime).astype(np.int64)
+    is_pivot = np.zeros(len(work), bool)
+    for index in range(len(work)):
         check_time()
-        factors = work[:, column] % _PRIME
-        row = next((row for row in np.flatnonzero(factors).tolist() if row not in rows), None)
-        if row is None:
-            return [], np.zeros((width, 0), np.int64)
-        pivot = work[row] % _PRIME * pow(int(factors[row]), -1, _PRIME) % _PRIME
-        work -= np.outer(factors, pivot)
-        work[row] = pivot
-        rows.append(row)
-    return rows, work[rows, width:][:, rows] % _PRIME
+        factors = work[:, index] % prime
+        if factors[index]:
+            # Gauss-Jordan elimination in place: the cleared column takes that of the identity matrix.
+            work[:, index], work[index, index], is_pivot[index] = 0, 1, True
+            pivot = work[index] % prime * pow(int(factors[index]), -1, prime) % prime
+            work -= np.outer(factors, pivot)
+            work[index] = pivot
+    return work % prime * np.outer(is_pivot, is_pivot)
 
 
 def _denominator(residue: int, modulus: int, limit: int) -> int:

@@ -23,7 +23,7 @@ from numpy.typing import NDArray
 from hypspace.errors import LimitError
 from hypspace.limits import check_time
 from hypspace.solvers.highs import Floats, LinearProgram, SparseRows
-from hypspace.solvers.integers import Integers, dot, floats, integers, largest, lowest_terms, null_vector
+from hypspace.solvers.integers import Integers, dot, floats, integers, largest, lowest_terms
 from hypspace.solvers.min_norm_point import min_norm_point
 
 # Rows of each class among which a certificate of two rows against two is looked for.
@@ -154,18 +154,10 @@ def decide(sample: Sample) -> Direction | FarkasCertificate:
             return rounded(sample, weights)
     if sample.is_refuted_by(pairs := _two_against_two(sample)):
         return FarkasCertificate(pairs)
-    # The rows in HiGHS's dual ray should make a certificate, once their multiplicities are exact.
+    # Take the point nearest to the origin in the hull of the signed rows. If it is the origin, the rows that
+    # make it up are a certificate, and if not it separates. HiGHS's dual ray names those rows, or nearly.
     support = np.flatnonzero(proposal.duals > proposal.duals.max() * 1e-12).tolist()
-    counts = dict(zip(support, null_vector(sample.signed(support).T), strict=True)) if support else {}
-    return FarkasCertificate(counts) if sample.is_refuted_by(counts) else decide_exactly(sample, support)
-
-
-def decide_exactly(sample: Sample, start: Sequence[int] = ()) -> Direction | FarkasCertificate:
-    """Decide by the point nearest to the origin in the hull of the signed rows, starting from some of them.
-
-    If that point is the origin, the rows that make it up are a certificate. If not, it separates.
-    """
-    nearest = min_norm_point([sample.signed()], [(index,) for index in start])
+    nearest = min_norm_point([sample.signed()], [(index,) for index in support])
     if any(nearest.point):
         return rounded(sample, lowest_terms(nearest.point[:-1]))
     indices = [index for (index,) in nearest.weights]

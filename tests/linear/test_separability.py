@@ -138,6 +138,22 @@ def test_noise_on_many_features_gets_a_certificate():
     assert "more rows" in str(result)
 
 
+def test_a_certificate_is_completed_where_the_solvers_ray_lacks_a_row():
+    source = np.random.default_rng(5)
+    codes, labels = source.integers(0, 2, (120, 40)), source.integers(0, 2, 120)
+    data = hs.Dataset(hs.Domain.boolean(40), hs.Target(), codes, labels, np.arange(1, 121))
+    honest = SeparationLp.propose
+
+    def propose(self):
+        weights, duals = honest(self)
+        duals[duals.argmax()] = 0
+        return Proposal(weights, duals)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(SeparationLp, "propose", propose)
+        assert len(decided(data).certificate.both) <= 42
+
+
 def test_a_certificate_is_shortened_where_two_rows_against_two_do_not_exist():
     data = numeric([0, 1, 3, 11, 17], [1, 0, 1, 0, 1])
     assert sum(decided(data).certificate.positive.values()) == 3

@@ -1,9 +1,8 @@
 import numpy as np
-import sympy
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
-from hypspace.solvers.integers import dot, integers, null_vector
+from hypspace.solvers.integers import dot, integers, lowest_terms, solve
 from hypspace.solvers.min_norm_point import min_norm_point
 
 NUMBERS = (
@@ -24,13 +23,14 @@ def test_products_never_overflow(rows, vector):
     ]
 
 
-@given(st.lists(st.lists(NUMBERS, min_size=4, max_size=4), min_size=3, max_size=3))
-def test_the_null_vector_is_sympys(rows):
-    found, basis = null_vector(integers(rows)), sympy.Matrix(rows).nullspace()
-    assert len(found) == 4
-    if len(basis) == 1 and basis[0][-1]:
-        assert sympy.Matrix(found) == basis[0] * found[-1] / basis[0][-1]
-        assert found[-1] > 0
+@example([[1_048_573, 0, 0], [0, 1, 0]])
+@example([[1, 0, 0], [2, 0, 0], [3, 0, 0], [3, 1, 0]])
+@given(matrices(3, 6))
+def test_equations_are_solved_even_if_some_depend_on_others_or_a_prime_divides_them(rows):
+    rows = np.array(rows, object)
+    matrix, right = rows @ rows.T, rows.sum(axis=1)
+    found = np.array(solve(integers(matrix), integers(right)), object)
+    assert lowest_terms(matrix @ found) == lowest_terms(right)
 
 
 @given(matrices(4, 9), st.sets(st.integers(0, 8)))
