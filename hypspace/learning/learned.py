@@ -11,21 +11,19 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from hypspace.data import Dataset, DatasetResult, NumericFeature
+from hypspace.data import Dataset, DatasetResult
 from hypspace.data.slides import deck, examples_in_view
 from hypspace.errors import InputError, LimitError, listing
-from hypspace.limits import PLOTTED_STEPS, SHOWN, check_time, timed
+from hypspace.limits import PLOTTED_STEPS, SHOWN, timed
 from hypspace.linear.columns import Encoding
 from hypspace.linear.figures import of_boundary
-from hypspace.logic.arithmetic import Column, Raised
-from hypspace.logic.evaluation import Truths, evaluate, measure
+from hypspace.logic.evaluation import Truths, evaluate, scaled_scores
 from hypspace.logic.rules import Quantity, Rule, Threshold
 from hypspace.report import Block, Heading, Table, Text, Tone
 from hypspace.report.numbers import decimal, plural
-from hypspace.report.result import facts_of
+from hypspace.report.result import Record, facts_of
 from hypspace.report.slides import Deck, slides_of
 from hypspace.report.text import and_more
-from hypspace.solvers.integers import scale_to_integers
 from hypspace.trees.predict import is_table, rows_to_predict
 
 Floats = NDArray[np.float64]
@@ -47,16 +45,12 @@ _NOT_FOR_ALL = {
 
 
 @dataclass(frozen=True)
-class AskedPrediction:
+class AskedPrediction(Record):
     """An instance, the class that a hypothesis gives it, and its score under a threshold unit."""
 
     instance: tuple[str, ...]
     score: Fraction | float | None
     prediction: str
-
-    def facts(self) -> dict[str, Any]:
-        """The answer for JSON."""
-        return facts_of(self, "instance", "score", "prediction")
 
 
 @dataclass(frozen=True, repr=False)
@@ -299,7 +293,7 @@ class Unit:
         """The unit as a rule. Long numbers are rounded, as far as leaves every example's label as it is."""
         numbers = self.numbers
         if self.is_exact and all(number.denominator <= _READABLE for number in numbers):
-            return self._threshold(numbers, self.strict)
+            return self._threshold(numbers)
         said = self.accepts(data)
         for decimals in _DECIMALS:
             *weights, threshold = [round(number, decimals) for number in numbers]
@@ -311,36 +305,15 @@ class Unit:
             # The totals are whole numbers.
             bound = threshold * scale
             if ((totals > math.floor(bound) if self.strict else totals >= math.ceil(bound)) == said).all():
-                return self._threshold([*weights, threshold], self.strict)
-        return self._threshold(numbers, self.strict)
+                return self._threshold([*weights, threshold])
+        return self._threshold(numbers)
 
-    def _threshold(self, numbers: Sequence[Fraction], strict: bool) -> Threshold:
+    def _threshold(self, numbers: Sequence[Fraction]) -> Threshold:
         terms = tuple(term for term in zip(numbers[:-1], self.quantities, strict=True) if term[0])
-        return Threshold(terms, numbers[-1], ">" if strict else ">=")
+        return Threshold(terms, numbers[-1], ">" if self.strict else ">=")
 
     def _totals(self, numbers: Sequence[Fraction], data: Dataset) -> tuple[NDArray[Any], int]:
-        """Each w·x - θ times a scale that makes it whole, since integers add up faster than fractions."""
-        used = [term for term in zip(numbers, self.quantities, strict=False) if term[0]]
-        columns = [_whole_column(quantity, data) for _, quantity in used]
-        factors = [weight / scale for (weight, _), (_, scale) in zip(used, columns, strict=True)]
-        whole, scale = scale_to_integers([*factors, numbers[-1]])
-        totals = np.full(len(data), -whole[-1], object)
-        for factor, (column, _) in zip(whole, columns, strict=False):
-            check_time()
-            totals += factor * column
-        return totals, scale
-
-
-def _whole_column(quantity: Quantity, data: Dataset) -> tuple[NDArray[Any], int]:
-    """A quantity in each row, times a scale that makes it whole, and that scale."""
-    if isinstance(quantity, Column) and isinstance(feature := data.domain[quantity.feature], NumericFeature):
-        values, scale = feature.scaled
-        return values[data.codes[:, data.domain.index(feature.name)]].astype(object), scale
-    if isinstance(quantity, Raised):
-        base, scale = _whole_column(quantity.base, data)
-        return base**quantity.exponent, scale**quantity.exponent
-    whole, scale = scale_to_integers(measure(quantity, data.domain, data.codes))
-    return np.array(whole, object), scale
+        return scaled_scores(self._threshold(numbers).terms, numbers[-1], data.domain, data.codes)
 
 
 @dataclass(frozen=True, repr=False)
@@ -383,11 +356,8 @@ class LogOdds(LearnedUnit):
 
 def float_columns(quantities: Sequence[Quantity], data: Dataset) -> Floats:
     """A column for each quantity. The data may hold values that the quantities do not know."""
-    columns = []
-    for quantity in quantities:
-        check_time()
-        whole, scale = _whole_column(quantity, data)
-        columns.append(to_floats(whole, scale))
+    terms = (((Fraction(1), quantity),) for quantity in quantities)
+    columns = [to_floats(*scaled_scores(term, Fraction(0), data.domain, data.codes)) for term in terms]
     return np.array(columns).reshape(len(quantities), len(data)).T
 
 

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -35,9 +35,9 @@ class LearnedTree(Learned):
 
     tree: DecisionTree
 
-    @cached_property
+    @property
     def rule(self) -> Rule | None:
-        return None if self.data.target.positive is None else self.tree.to_rule()
+        return None if self.data.target.positive is None else self.tree.rule
 
     def accepts(self, data: Dataset) -> Truths:
         return self.tree.router.ends(data.domain, data.codes).classes() == self.data.target.require_positive()

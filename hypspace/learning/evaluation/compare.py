@@ -1,31 +1,45 @@
-"""The errors of some learners on rows that they did not see: `compare`, learning curves, and Badges."""
+"""The errors of some learners on rows that they did not see: `compare`, curves, selection and Badges."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from hypspace.data import CategoricalFeature, Dataset
-from hypspace.errors import InputError, listing, whole_number
+from hypspace.data import CategoricalFeature, Dataset, DatasetResult, Power
+from hypspace.errors import Advice, InputError, LimitError, listing, option, whole_number
 from hypspace.features import TextFeatures, make_features, original, refit
 from hypspace.learning import sklearn_models
 from hypspace.learning.evaluation.experiment import (
     ERROR_TITLES,
     CostedRows,
-    Evaluation,
+    Error,
     Experiment,
     Score,
-    show_error,
+    as_json,
 )
+from hypspace.learning.learned import Learned
 from hypspace.learning.learners import Learner, require_examples
-from hypspace.limits import timed
+from hypspace.learning.settings import exact_number
+from hypspace.limits import Part, timed
 from hypspace.logic.rules import Rule
-from hypspace.report import Block, Line, Plot, Points, Table, Text, Tone
-from hypspace.report.numbers import plural
+from hypspace.report import Block, Heading, Line, Plot, Points, Table, Text, Tone
+from hypspace.report.numbers import decimal, plural
 from hypspace.report.result import facts_of
+from hypspace.spaces import explored
+
+
+@dataclass(frozen=True, repr=False)
+class Evaluation(DatasetResult):
+    """A result about several learners, with one of its `parts` for each, and how they were tested."""
+
+    data: Dataset
+    parts: Mapping[str, Part[Any]] = field(compare=False)
+    scheme: str
+    loss: str
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,8 +48,6 @@ class Comparison(Evaluation):
 
     title = "Comparing learners"
 
-    scheme: str
-    loss: str
     results: tuple[Score, ...]
     bayes_error: Fraction
 
@@ -88,6 +100,11 @@ _MARKERS = (
 )
 
 
+def show_error(error: Error | None) -> str:
+    """An error in a table."""
+    return "not computed" if error is None else f"{float(error):.4f}"
+
+
 def _table(header: list[str], rows: list[list[str]], scores: Sequence[Score], keys: Iterable[str]) -> Table:
     """Rows with the errors of a score after each. A kind of error that no score has is left out."""
     for key in keys:
@@ -109,10 +126,10 @@ def compare(data: Dataset, learners: Any, **options: Any) -> Comparison:
     >>> compare(truth_table("a xor b"), ["majority"], cv="loo").results[0].test_error
     Fraction(1, 1)
     """
-    experiment = Experiment.of(data, learners, **options)
-    results, incomplete = experiment.for_each_learner(experiment.score, Score)
+    experiment = Experiment(data, learners, **options)
+    results, parts = experiment.for_each_learner(experiment.score, Score)
     bayes_error = experiment.rows.bayes_error()
-    return Comparison(data, incomplete, str(experiment), experiment.loss, results, bayes_error)
+    return Comparison(data, parts, experiment.scheme, experiment.loss, results, bayes_error)
 
 
 # The default sizes, as shares of the training rows.
@@ -125,8 +142,6 @@ class LearningCurve(Evaluation):
 
     title = "Learning curve"
 
-    scheme: str
-    loss: str
     sizes: tuple[int, ...]
     results: tuple[tuple[Score, ...], ...]
 
@@ -167,7 +182,7 @@ def learning_curve(
     >>> learning_curve(truth_table("a and b", "a,b,c,d,e"), "tree", cv=4).sizes
     (1, 2, 5, 10, 17, 24)
     """
-    experiment = Experiment.of(data, learners, **options)
+    experiment = Experiment(data, learners, **options)
     most = min(len(train) for train, _ in experiment.splits())
     wanted = [max(1, round(share * most)) for share in _SHARES] if sizes is None else sizes
     chosen = tuple(sorted({whole_number("a number of training rows", size, 1, most) for size in wanted}))
@@ -180,11 +195,128 @@ def learning_curve(
         splits = ((np.sort(random.permutation(train)[:size]), test) for train, test in experiment.splits())
         return experiment.score(learner, splits)
 
-    results, incomplete = experiment.for_each_learner(
+    results, parts = experiment.for_each_learner(
         lambda learner: tuple(score(learner, size) for size in chosen),
         lambda name: (Score(name),) * len(chosen),
     )
-    return LearningCurve(data, incomplete, str(experiment), experiment.loss, chosen, results)
+    return LearningCurve(data, parts, experiment.scheme, experiment.loss, chosen, results)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A learner's score, and its hypothesis from all rows. `complexity` is log2 |H|."""
+
+    learner: str
+    score: Error | None = None
+    hypothesis: Learned | None = None
+    complexity: float | None = None
+
+    def facts(self) -> dict[str, Any]:
+        """The candidate for programs."""
+        found = (
+            facts_of(self.hypothesis, "errors", "rule") if self.hypothesis else {"errors": None, "rule": None}
+        )
+        facts = {"learner": self.learner, **found, "score": as_json(self.score)}
+        return facts if self.complexity is None else facts | {"complexity": self.complexity}
+
+
+@dataclass(frozen=True, repr=False)
+class ModelSelection(Evaluation):
+    """Candidates with their scores. The one with the least is `chosen`; a tie goes to the earlier."""
+
+    title = "Model selection"
+
+    method: str
+    results: tuple[Candidate, ...]
+
+    @property
+    def tied(self) -> list[Candidate]:
+        """The candidates with the least score."""
+        least = min(each.score for each in self.results if each.score is not None)
+        return [each for each in self.results if each.score == least]
+
+    @property
+    def chosen(self) -> Candidate:
+        """The first candidate with the least score."""
+        return self.tied[0]
+
+    def __repr__(self) -> str:
+        return f"<{self.chosen.learner} is chosen>"
+
+    def blocks(self) -> Iterator[Block]:
+        penalised = self.chosen.complexity is not None
+        yield Text(self.method)
+        others = listing(each.learner for each in self.tied[1:])
+        ties = f", which ties with {others}" if others else ""
+        among = " among those computed" if self.incomplete else ""
+        yield Heading(f"Chosen{among}: {self.chosen.learner}{ties}")
+        if (found := self.chosen.hypothesis) and found.rule is not None:
+            yield Text(found.rule.formula(), f" has {plural(found.errors, 'error')} on all rows.")
+        rows = []
+        for each in self.results:
+            errors = f"{each.hypothesis.errors:,}" if each.hypothesis else ""
+            bits = "" if each.complexity is None else f"{each.complexity:.4f}"
+            rows.append([each.learner, errors, *([bits] if penalised else []), show_error(each.score)])
+        header = ["learner", "errors", *(["log2 |H|", "score"] if penalised else ["validation error"])]
+        yield Table(header, rows, align="lrrr")
+
+    def facts(self) -> dict[str, Any]:
+        names = {"chosen": self.chosen.learner, "tied": [each.learner for each in self.tied]}
+        return facts_of(self, "method", "results") | names
+
+
+def select(data: Dataset, learners: Any = None, *, alpha: object = None, **options: Any) -> ModelSelection:
+    """Choose among learners, by default the best hypothesis in each space that `explore` tries.
+
+    With `alpha` the score is errors + α × log2 |H|, where log2 |H| is the bits that name a hypothesis.
+    Without it the score is the test error of `compare`, whose options apply.
+
+    >>> from hypspace import load
+    >>> select(load("four-features"), alpha=0.1)
+    <monotone-m-of-n is chosen>
+    """
+    require_examples(data)
+    penalty = None if alpha is None else _alpha(alpha, options)
+    experiment = Experiment(data, learners or explored(data.domain), **options)
+    rows = experiment.rows.data
+
+    def candidate(learner: Learner) -> Candidate:
+        if penalty is None:
+            error = experiment.score(learner).test_error
+            return Candidate(learner.name, error, experiment.train(learner, rows))
+        if learner.space is None:
+            problem = f"{option('alpha')} penalises the size of a space, and {learner.name} has none"
+            raise InputError(f"{problem}; name only spaces")
+        bits, found = _log2(learner.space.fit(rows).size), experiment.train(learner, rows)
+        return Candidate(learner.name, len(found.wrong_rows) + penalty * Fraction(bits), found, bits)
+
+    candidates, parts = experiment.for_each_learner(candidate, Candidate)
+    if penalty is None:
+        method = f"Chosen by {experiment.scheme}. "
+        method += "The winner's validation error flatters it: test it on other rows."
+    else:
+        method = f"Chosen by errors + {decimal(penalty)} × log2 |H|, the bits that name a hypothesis."
+    if rows.target.positive != data.target.positive:
+        method += f" A rule says which rows are {rows.target.positive}."
+    return ModelSelection(data, parts, experiment.scheme, experiment.loss, method, candidates)
+
+
+def _alpha(given: object, options: dict[str, Any]) -> Fraction:
+    if unused := sorted(options.keys() - {"seed", "space"}):
+        raise InputError(
+            f"{option('alpha')} counts errors on all rows, and validates nothing",
+            Advice("leave out {}", **{unused[0]: ...}),
+        )
+    alpha = exact_number(option("alpha"), given)
+    if alpha < 0:
+        raise InputError(f"{option('alpha')} is {given}; give the cost of a bit in errors, 0 or more")
+    return alpha
+
+
+def _log2(size: int | Power) -> float:
+    if isinstance(size, Power) and size.exponent > 10**100:
+        raise LimitError("a space's size is past 2^(10^100), too large for a penalty")
+    return float(size.exponent) if isinstance(size, Power) else math.log2(size or 1)
 
 
 # The lecture's figures.
@@ -222,7 +354,7 @@ def badges(data: Dataset, *, positions: int = 5, seed: int = 0) -> Badges:
 
     def experiment(kinds: list[str], learner: str, **options: Any) -> Experiment:
         made = make_features(names, TextFeatures(names.domain.names[0], kinds, positions=positions))
-        return Experiment.of(made, learner, holdout=_TESTED, seed=seed, **options)
+        return Experiment(made, learner, holdout=_TESTED, seed=seed, **options)
 
     def network(name: str, kind: str) -> Score:
         trial = experiment([kind], "mlp", **_NETWORK)
@@ -238,4 +370,4 @@ def badges(data: Dataset, *, positions: int = 5, seed: int = 0) -> Badges:
     assert rule is not None
     results = (*networks, trial.score(stump))
     bayes_error = CostedRows.of(names).bayes_error()
-    return Badges(names, (), str(trial), trial.loss, results, bayes_error, rule)
+    return Badges(names, {}, trial.scheme, trial.loss, results, bayes_error, rule)

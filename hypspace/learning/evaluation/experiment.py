@@ -4,25 +4,24 @@ import operator
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, partial
-from itertools import count, islice
 from statistics import stdev
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from hypspace.data import MISSING, CategoricalFeature, Dataset, DatasetResult, Domain, NumericFeature
-from hypspace.errors import InputError, LimitError, option, unknown, whole_number
+from hypspace.data import MISSING, CategoricalFeature, Dataset, Domain, NumericFeature
+from hypspace.errors import InputError, LimitError, listing, option, unknown, whole_number
 from hypspace.features.making import make_features, original, refit, steps
 from hypspace.learning.learned import Learned
 from hypspace.learning.learners import Learner, majority, named, require_examples
 from hypspace.learning.settings import Settings, exact_number
 from hypspace.learning.sklearn_models import targets
-from hypspace.limits import Incomplete, Part, check_time, incomplete, timed
+from hypspace.limits import Part, check_time, timed
 from hypspace.logic.arithmetic import Column
 from hypspace.logic.evaluation import measure
 from hypspace.report.numbers import plural
@@ -30,59 +29,43 @@ from hypspace.report.result import facts_of
 
 # Train and test splits in one evaluation.
 SPLITS = 100_000
+# The options of `scheme`, with their defaults.
+_SPLITTING = {"cv": None, "holdout": None, "bootstrap": None, "repeats": 1}
 
 Indices = NDArray[np.intp]
 TrainTest = tuple[Indices, Indices]
 
 
-@dataclass(frozen=True)
-class Scheme:
+class Scheme(NamedTuple):
     """A way to split rows (Kohavi, 1995). `splits` yields the training and test indices, in order."""
 
     name: str
-    splits: Callable[[Generator], Iterator[TrainTest]]
+    splits: Callable[[Generator], Iterable[TrainTest]]
 
 
-def _testing(rows: int, test: Indices) -> TrainTest:
-    return np.setdiff1d(np.arange(rows), test), np.sort(test)
+def _holdouts(rows: int, tested: int, repeats: int, random: Generator) -> Iterator[TrainTest]:
+    """Test on some random rows. Done more than once, this is random subsampling."""
+    for _ in range(repeats):
+        order = random.permutation(rows)
+        yield np.sort(order[tested:]), np.sort(order[:tested])
 
 
-def _holdout(rows: int, share: Fraction, repeats: int) -> Scheme:
-    """Test on a random share of the rows. Done more than once, this is random subsampling."""
-    if not 0 < share < 1:
-        wanted = "give one between 0 and 1, such as 1/3"
-        raise InputError(f"{option('holdout')} is the share of rows to test on; {wanted}")
-    tested = min(max(round(rows * share), 1), rows - 1)
-
-    def splits(random: Generator) -> Iterator[TrainTest]:
-        return (_testing(rows, random.permutation(rows)[:tested]) for _ in range(repeats))
-
-    name = "holdout" if repeats == 1 else f"{repeats:,} random subsamples"
-    return Scheme(f"{name} ({plural(rows - tested, 'row')} to train, {tested:,} to test)", splits)
-
-
-def _folds(rows: int, folds: int, repeats: int) -> Scheme:
+def _folds(rows: int, folds: int, repeats: int, random: Generator) -> Iterator[TrainTest]:
     """Test on each of some disjoint parts in turn. With a part for each row, this is leave-one-out."""
-
-    def splits(random: Generator) -> Iterator[TrainTest]:
-        for _ in range(repeats):
-            order = np.arange(rows) if folds == rows else random.permutation(rows)
-            yield from (_testing(rows, part) for part in np.array_split(order, folds))
-
-    name = "leave-one-out" if folds == rows else f"{folds}-fold cross-validation"
-    return Scheme(name if repeats == 1 else f"{name}, {repeats:,} times", splits)
+    for _ in range(repeats):
+        order = np.arange(rows) if folds == rows else random.permutation(rows)
+        for test in np.array_split(order, folds):
+            yield np.setdiff1d(order, test), np.sort(test)
 
 
-def _bootstrap(rows: int, samples: int) -> Scheme:
+def _bootstraps(rows: int, samples: int, random: Generator) -> Iterator[TrainTest]:
     """Train on as many rows as there are, drawn with replacement, and test on those never drawn."""
-
-    def splits(random: Generator) -> Iterator[TrainTest]:
-        drawn = (np.sort(random.integers(rows, size=rows)) for _ in count())
-        made = ((train, np.setdiff1d(np.arange(rows), train)) for train in drawn)
+    while samples:
+        train = np.sort(random.integers(rows, size=rows))
         # A sample that holds every row leaves nothing to test on, and is drawn again.
-        return islice(((train, test) for train, test in made if len(test)), samples)
-
-    return Scheme(f"{plural(samples, 'bootstrap sample')}, tested on the rows not drawn", splits)
+        if len(test := np.setdiff1d(np.arange(rows), train)):
+            samples -= 1
+            yield train, test
 
 
 def scheme(
@@ -99,14 +82,25 @@ def scheme(
         raise InputError(f"with {plural(rows, 'example')} none can be set aside to test on; give two or more")
     whole_number(option("repeats"), repeats, 1, SPLITS)
     if holdout is not None:
-        return _holdout(rows, exact_number(option("holdout"), holdout), repeats)
+        if not 0 < (share := exact_number(option("holdout"), holdout)) < 1:
+            wanted = "give one between 0 and 1, such as 1/3"
+            raise InputError(f"{option('holdout')} is the share of rows to test on; {wanted}")
+        tested = min(max(round(rows * share), 1), rows - 1)
+        name = "holdout" if repeats == 1 else f"{repeats:,} random subsamples"
+        name += f" ({plural(rows - tested, 'row')} to train, {tested:,} to test)"
+        return Scheme(name, partial(_holdouts, rows, tested, repeats))
     if bootstrap is not None:
-        return _bootstrap(rows, whole_number(option("bootstrap"), bootstrap, 1, SPLITS) * repeats)
+        samples = whole_number(option("bootstrap"), bootstrap, 1, SPLITS) * repeats
+        name = f"{plural(samples, 'bootstrap sample')}, tested on the rows not drawn"
+        return Scheme(name, partial(_bootstraps, rows, samples))
     folds = {"None": min(10, rows), "loo": rows}.get(str(cv), int(str(cv)[:18]) if str(cv).isdecimal() else 0)
     if not 2 <= folds <= rows:
         wanted = f"give loo, or a number of folds from 2 to {rows:,}, one for each row"
         raise InputError(f"{option('cv')} is {cv!r}; {wanted}")
-    return _folds(rows, folds, repeats)
+    name = "leave-one-out" if folds == rows else f"{folds}-fold cross-validation"
+    return Scheme(
+        name if repeats == 1 else f"{name}, {repeats:,} times", partial(_folds, rows, folds, repeats)
+    )
 
 
 # Exact, unless it comes from graded outputs.
@@ -207,79 +201,53 @@ class Score:
         return facts_of(self, "learner", "unclassified") | errors
 
 
-@dataclass(frozen=True, repr=False)
-class Evaluation(DatasetResult):
-    """A result about several learners. Those that gave no answer are `incomplete`."""
-
-    data: Dataset
-    missing: tuple[Incomplete, ...] = field(compare=False)
-
-    @property
-    def incomplete(self) -> Sequence[Incomplete]:
-        return self.missing
-
-
-@dataclass(frozen=True)
 class Experiment:
-    """Examples, learners and a way to test them. With `test` rows of their own there is no `scheme`."""
+    """The examples, the learners and the way to test them that the arguments of `compare` describe."""
 
-    rows: CostedRows
-    learners: Sequence[Learner]
-    settings: Settings
-    scheme: Scheme | None
-    test: CostedRows | None
-    loss: str
-
-    @classmethod
-    def of(
-        cls,
+    def __init__(
+        self,
         data: Dataset,
         learners: Any,
         *,
-        cv: int | str | None = None,
-        holdout: float | Fraction | str | None = None,
-        bootstrap: int | None = None,
-        repeats: int = 1,
         test: Dataset | None = None,
         loss: str = "0-1",
         cost: str | Iterable[object] | None = None,
         seed: int = 0,
         **options: Any,
-    ) -> "Experiment":
-        """The experiment that the arguments of `compare` describe."""
+    ) -> None:
+        splitting = {name: options.pop(name) for name in _SPLITTING if name in options}
         require_examples(data)
-        settings = Settings.of(options, seed)
-        chosen = named(learners if isinstance(learners, list | tuple) else [learners], settings)
+        self.settings = settings = Settings.of(options, seed)
+        self.learners = named(learners if isinstance(learners, list | tuple) else [learners], settings)
         data.require_complete()
         if data.target.positive is None:
             classes = data.target.classes
             # First weights, and a meaning for zero, are about the positive class.
             is_one_sided = settings.start or settings.zero or (loss == "squared" and len(classes) > 2)
-            if is_one_sided or any(learner.classes < len(classes) for learner in chosen):
+            if is_one_sided or any(learner.classes < len(classes) for learner in self.learners):
                 data.target.require_positive()
             if len(classes) == 2:
                 data, test = data.with_positive(classes[0]), test and test.with_positive(classes[0])
-        rows = CostedRows.of(data, loss, cost)
-        name = f"the {loss} loss" if cost is None else "the cost of a mistake"
+        self.rows, self.test = CostedRows.of(data, loss, cost), None
+        self.loss = f"the {loss} loss" if cost is None else "the cost of a mistake"
         if test is None:
-            return cls(rows, chosen, settings, scheme(len(data), cv, holdout, bootstrap, repeats), None, name)
-        if (cv, holdout, bootstrap, repeats) != (None, None, None, 1):
-            splitting = f"{option('cv')}, {option('holdout')}, {option('bootstrap')} and {option('repeats')}"
-            raise InputError(f"{option('test')} takes the place of {splitting}; keep one")
+            name, self._splits = scheme(len(data), **splitting)
+            self.scheme = f"{name}, seed {seed}"
+            return
+        if any(value != _SPLITTING[name] for name, value in splitting.items()):
+            raise InputError(
+                f"{option('test')} takes the place of {listing(map(option, _SPLITTING))}; keep one"
+            )
         require_examples(test)
         if (test.domain.names, test.target.positive) != (data.domain.names, data.target.positive):
             raise InputError("the test rows were read otherwise than the others; use load(file, like=data)")
         if not isinstance(cost, str | None):
             raise InputError("test rows need costs of their own; name a column that both tables have")
-        return cls(rows, chosen, settings, None, CostedRows.of(test, loss, cost), name)
-
-    def __str__(self) -> str:
-        if self.test:
-            reading = self.test.data.reading
-            notes = [note for note in reading.notes if note not in self.rows.data.reading.notes]
-            rows = f"{plural(len(self.test.data), 'test row')} from {reading.source}"
-            return f"{rows} ({'; '.join(notes)})" if notes else rows
-        return f"{self.scheme and self.scheme.name}, seed {self.settings.seed}"
+        self.test = CostedRows.of(test, loss, cost)
+        self._splits = lambda _: [(np.arange(len(data)), np.arange(len(test)))]
+        self.scheme = f"{plural(len(test), 'test row')} from {test.reading.source}"
+        if notes := [note for note in test.reading.notes if note not in data.reading.notes]:
+            self.scheme += f" ({'; '.join(notes)})"
 
     @cached_property
     def knows_truth(self) -> bool:
@@ -292,11 +260,9 @@ class Experiment:
             return len(data) == data.domain.size == len(set(data.first_indices.tolist()))
         return False
 
-    def splits(self) -> Iterator[TrainTest]:
+    def splits(self) -> Iterable[TrainTest]:
         """The same splits each time, so that all learners meet the same rows."""
-        if self.scheme:
-            return self.scheme.splits(np.random.default_rng(self.settings.seed))
-        return iter([(np.arange(len(self.rows.data)), np.arange(len(self.test.data) if self.test else 0))])
+        return self._splits(np.random.default_rng(self.settings.seed))
 
     def train(self, learner: Learner, data: Dataset) -> Learned:
         """A learner's hypothesis. Ending with none is reported as running out of time is."""
@@ -321,7 +287,7 @@ class Experiment:
 
     def for_each_learner(
         self, work: Callable[[Learner], T], blank: Callable[[str], T]
-    ) -> tuple[tuple[T, ...], tuple[Incomplete, ...]]:
+    ) -> tuple[tuple[T, ...], dict[str, Part[T]]]:
         """Do some work with each learner. One that fails or runs out of time leaves a blank, and a reason."""
         parts, answers = {}, []
         with timed("comparing learners"):
@@ -330,10 +296,9 @@ class Experiment:
                 part = Part(f"testing {learner.name}", partial(work, learner), share=share)
                 parts[f"results[{index}]"] = part
                 answers.append(part.value or blank(learner.name))
-        missing = incomplete(parts)
-        if len(missing) == len(parts):
-            raise LimitError("; ".join(dict.fromkeys(part.reason for part in missing)))
-        return tuple(answers), missing
+        if all(part.error for part in parts.values()):
+            raise LimitError("; ".join(dict.fromkeys(str(part.error) for part in parts.values())))
+        return tuple(answers), parts
 
     def _trial(self, learner: Learner, train: Indices, test: Indices) -> tuple[Learned, list[CostedRows]]:
         """A hypothesis, with the rows to try it on: in training, in testing and, if known, in truth."""
@@ -360,11 +325,6 @@ class Experiment:
 def as_json(error: Error | None) -> float | None:
     """An error as a JSON number."""
     return None if error is None else float(error)
-
-
-def show_error(error: Error | None) -> str:
-    """An error in a table."""
-    return "not computed" if error is None else f"{float(error):.4f}"
 
 
 def _mean(totals: Sequence[tuple[Error, int]]) -> Error:
