@@ -8,9 +8,8 @@ from .exploration.describe import describe
 from .exploration.explore import explore
 from .features import Bins, Define, Merge, MostGain, OneHot, Rescale, TextFeatures, make_features
 from .homework import assign, load_assignment, mark_class
-from .learning.evaluation.compare import badges, compare, learning_curve
+from .learning.evaluation.compare import badges, compare, learning_curve, select
 from .learning.evaluation.overfitting import overfitting
-from .learning.evaluation.selection import select
 from .learning.learners import learn
 from .limits import limited
 from .linear import as_threshold, separate
