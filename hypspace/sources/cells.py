@@ -33,6 +33,7 @@ MANY_WORDS, _LONGEST = 5_000, 40
 HEADER_SAMPLE = 2_000
 SEPARATOR = "\0"
 BLANKS = ("", MISSING)
+_ALL_ONES = str.maketrans("23456789", "1" * 8)
 
 
 class PackedWords(Sequence[str]):
@@ -135,16 +136,24 @@ class TextColumn:
     @classmethod
     def of(cls, words: Sequence[str], codes: NDArray[Any]) -> "TextColumn":
         """The column with these codes, keeping only the words that occur, once each."""
+        keys = codes
         if isinstance(words, WordBuffer):
+            # There each cell has a word of its own.
             words, codes = pick(words, codes), np.arange(len(codes))
-        keys = sort_keys(words)[codes] if isinstance(words, PackedWords) else codes
+            keys = sort_keys(words) if isinstance(words, PackedWords) else codes
         _, first, indices = np.unique(keys, return_index=True, return_inverse=True)
         is_first = np.zeros(len(codes), bool)
         is_first[first] = True
         ranks = is_first.cumsum(dtype=np.int32)[first] - 1
         column = cls(pick(words, codes[is_first]), ranks[indices])
-        distinct = isinstance(column.words, PackedWords) or len(set(column.words)) == len(column.words)
-        return column if distinct else column.map(str)
+        return column if isinstance(column.words, PackedWords) else column.map(str)
+
+    @classmethod
+    def from_cells(cls, cells: Iterable[str]) -> "TextColumn":
+        """The column with a row for each of some cells."""
+        indices: dict[str, int] = defaultdict(count().__next__)
+        codes = np.fromiter(map(indices.__getitem__, cells), np.int32)
+        return cls(tuple(indices), codes)
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -158,9 +167,8 @@ class TextColumn:
 
     def map(self, change: Callable[[str], str]) -> "TextColumn":
         """The column with each word changed. Words that become equal are merged."""
-        indices: dict[str, int] = {}
-        new = [indices.setdefault(change(word), len(indices)) for word in self.words]
-        return TextColumn(tuple(indices), self.per_row(new))
+        changed = TextColumn.from_cells(map(change, self.words))
+        return TextColumn(changed.words, changed.codes[self.codes])
 
     def per_row(self, per_word: ArrayLike) -> NDArray[np.int32]:
         """A number for each row, from one for each word."""
@@ -189,6 +197,11 @@ class TextColumn:
         """The words that are not missing."""
         blanks = [self.words.index(blank) for blank in BLANKS if blank in self.words]
         return pick(self.words, np.delete(np.arange(len(self.words)), blanks)) if blanks else self.words
+
+    @cached_property
+    def shapes(self) -> set[str]:
+        """The known words with a 1 for each digit but 0. Many numbers have few such shapes."""
+        return set(joined(self.known).translate(_ALL_ONES).split(SEPARATOR)) - {""}
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,7 @@
 """From a column of text to a feature and its codes."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
@@ -13,12 +13,10 @@ from hypspace.data import BooleanFeature, CategoricalFeature, Feature, NumericFe
 from hypspace.data.features import MISSING, TRUTH_WORDS, LazyNumbers, exact_number, parse_number, parse_truth
 from hypspace.errors import Advice, Choice, Doubt
 from hypspace.limits import NUMBER_DIGITS
-from hypspace.sources.cells import BLANKS, PackedWords, TextColumn, TextTable, folded, joined, pick
+from hypspace.sources.cells import BLANKS, TextColumn, TextTable, folded, pick
 from hypspace.sources.options import Groups, with_hint
 
-_WITHOUT_PLAIN = str.maketrans("", "", "-+.0123456789eE\0")
-_ALL_ONES = str.maketrans("023456789\0", "1" * 9 + " ")
-_LONG_EXPONENT = re.compile(r"e[-+]?\d{3}")
+_LONG_EXPONENT = re.compile(r"[eE][-+]?\d{3}")
 # From this many on, the numbers of a column stay text until they are needed.
 _MANY_NUMBERS = 200
 _GROUP_SIGNS = " '’\u00a0\u202f"
@@ -37,9 +35,11 @@ _TO_PLAIN = {
 }
 
 
-def is_numeral(word: str) -> bool:
-    """Whether a word is a number under either decimal mark."""
-    return bool(_NUMERALS["."].fullmatch(word) or _NUMERALS[","].fullmatch(word))
+def is_numeral(word: str, mark: str | None = None) -> bool:
+    """Whether a word is a number under a decimal mark, by default under either."""
+    if mark is None:
+        return is_numeral(word, ".") or is_numeral(word, ",")
+    return bool(_NUMERALS[mark].fullmatch(word))
 
 
 def plain(word: str, mark: str) -> str:
@@ -51,22 +51,23 @@ def plain(word: str, mark: str) -> str:
     return word.translate(_TO_PLAIN[mark]) if _NUMERALS[mark].fullmatch(word) else word
 
 
-def sort_numerals(words: Sequence[str], mark: str) -> tuple[Sequence[Fraction], NDArray[np.intp]]:
-    """The different numbers in some words, in increasing order, and the index of each word among those.
+def sort_numerals(column: TextColumn, mark: str) -> tuple[Sequence[Fraction], NDArray[np.intp]]:
+    """The different numbers in a column, in increasing order, and the index of each known word among those.
 
     Rounding keeps the order, so floats sort the numbers. Only those that round alike are compared exactly.
 
-    >>> sort_numerals(["0.30000000000000001", "0.3", "-1", ".30"], ".")[1]
+    >>> sort_numerals(TextColumn.from_cells(["0.30000000000000001", "0.3", "-1", ".30"]), ".")[1]
     array([2, 1, 0, 1])
     """
-    numerals = words if mark == "." and _is_plain(words) else [plain(word, mark) for word in words]
-    text = joined(numerals)
-    is_packed = isinstance(numerals, PackedWords)
-    if _LONG_EXPONENT.search(text.lower()) or (not is_packed and max(map(len, numerals)) > NUMBER_DIGITS):
+    numerals, shapes = column.known, column.shapes
+    if any(plain(shape, mark) != shape for shape in shapes):
+        numerals = [plain(word, mark) for word in numerals]
+    if any(_LONG_EXPONENT.search(shape) or len(shape) > NUMBER_DIGITS for shape in shapes):
         for numeral in numerals:
             # This refuses a number that is past the limit on digits.
             parse_number(numeral)
-    if "/" in text:
+    has_fractions = any("/" in shape for shape in shapes)
+    if has_fractions:
         rounded = np.zeros(len(numerals))
     else:
         rounded = np.asarray(getattr(numerals, "array", numerals), float)
@@ -80,13 +81,9 @@ def sort_numerals(words: Sequence[str], mark: str) -> tuple[Sequence[Fraction], 
     ranks = np.empty_like(order)
     ranks[order] = is_new.cumsum() - 1
     distinct = pick(numerals, order[is_new])
-    if len(distinct) < _MANY_NUMBERS or "/" in text:
+    if len(distinct) < _MANY_NUMBERS or has_fractions:
         return tuple(map(exact_number, distinct)), ranks
     return LazyNumbers(distinct, rounded[order[is_new]]), ranks
-
-
-def _is_plain(words: Sequence[str]) -> bool:
-    return not joined(words).translate(_WITHOUT_PLAIN)
 
 
 def not_numbers(words: Sequence[str]) -> list[str]:
@@ -110,7 +107,7 @@ def decimal_marks(
         doubtful += "."
     doubts = []
     for index in (index for index, marks in possible.items() if len(marks) == 2):
-        column, text = table.columns[index], joined(table.columns[index].words)
+        column, text = table.columns[index], "".join(table.columns[index].shapes)
         if clear == {","} and "," in text:
             found[index] = ","
         if any(mark in text for mark in doubtful):
@@ -122,13 +119,8 @@ def decimal_marks(
 
 def _marks(column: TextColumn, given: str | None) -> str:
     """The decimal marks under which a column holds only numbers."""
-    words = column.known
-    tried: dict[str, Collection[str]] = {".": words, ",": words}
-    if _is_plain(words):
-        # Which digits a plain numeral has makes no difference, and then few are left to try.
-        tried["."] = set(joined(words).translate(_ALL_ONES).split())
-    marks = (mark for mark in given or ".," if all(map(_NUMERALS[mark].fullmatch, tried[mark])))
-    return "".join(marks) if words else ""
+    marks = (mark for mark in given or ".," if all(map(_NUMERALS[mark].fullmatch, column.shapes)))
+    return "".join(marks) if column.known else ""
 
 
 # The code of a value that a feature lacks. A missing number is -1.
@@ -220,7 +212,7 @@ def boolean(name: str, column: TextColumn, spelling: tuple[str, str]) -> CodedCo
 
 def numeric(name: str, column: TextColumn, mark: str) -> CodedColumn:
     """A column of numbers."""
-    values, codes = sort_numerals(column.known, mark)
+    values, codes = sort_numerals(column, mark)
     for index in sorted(column.words.index(blank) for blank in BLANKS if blank in column.words):
         codes = np.insert(codes, index, -1)
     return CodedColumn(NumericFeature.from_sorted(name, values), column.per_row(codes))

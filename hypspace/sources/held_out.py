@@ -8,7 +8,7 @@ import numpy as np
 
 from hypspace.data import Codes, Dataset, Reading, Target
 from hypspace.data.dataset import OutOfDomain
-from hypspace.data.features import MISSING, CategoricalFeature, Feature, NumericFeature, parse_number
+from hypspace.data.features import MISSING, CategoricalFeature, Feature, NumericFeature
 from hypspace.errors import InputError, listing
 from hypspace.features import TextFeatures, original
 from hypspace.report.numbers import plural
@@ -22,8 +22,9 @@ from hypspace.sources.roles import find_columns
 from hypspace.sources.table import UNIT
 
 # What one file may do in its own way. Some of it is inherited from the training file unless it is given.
-_INHERITED = ("na", "empty", "missing", "missing_numbers", "encoding")
-_OWN_OPTIONS = {*_INHERITED, "header", "delimiter", "decimal", "sheet", "counts", "as_is", "conventions"}
+# `missing` is not, since no test row is dropped unasked.
+_INHERITED = ("na", "empty", "missing_numbers", "encoding")
+_OWN_OPTIONS = {"missing", "header", "delimiter", "decimal", "sheet", "counts", "as_is", "conventions"}
 
 
 class HeldOutReader:
@@ -32,7 +33,7 @@ class HeldOutReader:
     def __init__(self, like: Dataset, options: Options) -> None:
         if not isinstance(like, Dataset):
             raise InputError(f"like takes the training examples from `load`, not {type(like).__name__}")
-        if extra := sorted(options.given().keys() - _OWN_OPTIONS):
+        if extra := sorted(options.given().keys() - _OWN_OPTIONS - {*_INHERITED}):
             raise InputError(f"{extra[0]} comes from the training rows when like is given; leave it out")
         data = original(like)
         self.domain, self.target, self.makers = data.domain, data.target, like.reading.makers
@@ -149,16 +150,16 @@ class HeldOutReader:
             # The training file's decimal mark holds unless this file shows another.
             if not self.options.decimal and index not in decimal_marks(table, [index], mark)[0]:
                 mark = decimal_marks(table, [index], None)[0].get(index, mark)
-            numbers = {parse_number(plain(word, mark)) for word in column.words} - {None}
-            feature = NumericFeature(feature.name, [*feature.values, *numbers])
-        codes = columns.codes_in(feature, column, mark)
+            feature, codes = _with_numbers(feature, column, mark)
+        else:
+            codes = columns.codes_in(feature, column, mark)
         # A feature that was seen with one value has a second, which stands for all the others.
         if feature.name in self.schema.with_other:
             codes = np.where((codes == OUTSIDE) & ~column.among(BLANKS), 1, codes)
         # A caller that allows missing numbers also fills missing categorical values.
         if self.options.missing_numbers:
-            return CodedColumn(feature, np.where((codes == OUTSIDE) & column.among(BLANKS), -1, codes))
-        return CodedColumn(feature, np.where(codes == -1, OUTSIDE, codes))
+            codes = np.where((codes == OUTSIDE) & column.among(BLANKS), -1, codes)
+        return CodedColumn(feature, codes)
 
     def _labels(self, table: TextTable, index: int | None) -> tuple[Target, Codes]:
         """The training classes with any new ones, and each row's class or -1."""
@@ -175,6 +176,15 @@ class HeldOutReader:
         indices = {name: index for index, name in enumerate([*classes, *new.values()])}
         labels = column.per_row([indices[meant[word]] if word in meant else -1 for word in column.words])
         return replace(self.target, classes=tuple(indices)), labels
+
+
+def _with_numbers(feature: NumericFeature, column: TextColumn, mark: str) -> tuple[Feature, Codes]:
+    """A feature with a column's numbers among its own, and each row's code. Any other cell is `OUTSIDE`."""
+    numerals = [plain(word, mark) if is_numeral(word, mark) else MISSING for word in column.words]
+    trained = map(feature.spell, feature.values)
+    both = columns.numeric(feature.name, TextColumn.from_cells([*numerals, *trained]), ".")
+    codes = column.per_row(both.codes)
+    return both.feature, np.where(codes < 0, OUTSIDE, codes)
 
 
 def _widened(coded: CodedColumn, column: TextColumn) -> CodedColumn:

@@ -1,4 +1,5 @@
 import pickle
+from fractions import Fraction
 
 import pytest
 
@@ -127,6 +128,23 @@ def test_no_test_row_is_dropped_for_a_value_that_training_lacks():
         (3, "?"),
         (3, "?"),
     ]
+
+
+def test_dropping_training_rows_with_a_missing_value_drops_no_test_row():
+    train = read_text("Sky,Temp,Go\nsun,3,yes\nrain,5,no\n?,4,no", missing="drop")
+    rows = b"Sky,Temp,Go\n?,3,yes\nsun,3,yes\nrain,?,no"
+    test = hs.load(rows, like=train)
+    assert (len(train), len(test)) == (2, 3)
+    assert test.reading.outside == (OutOfDomain(1, "Sky", "?"), OutOfDomain(3, "Temp", "?"))
+    assert hs.grow_tree(train, test=test).to_dict()["test"]["unclassified"] == [1]
+    assert [example.number for example in hs.load(rows, like=train, missing="drop")] == [2]
+
+
+def test_a_test_file_adds_its_numbers_to_those_of_training():
+    train = hs.load([{"x": number / 8, "y": number > 99} for number in range(300)])
+    test = hs.load(b"x;y\n1/3;False\n0,125;False\n-2;True", like=train)
+    assert [example.instance for example in test] == [(Fraction(1, 3),), (Fraction(1, 8),), (-2,)]
+    assert list(test.domain["x"].values) == sorted({*train.domain["x"].values, Fraction(1, 3), -2})
 
 
 def test_a_class_that_training_lacks_is_reported():

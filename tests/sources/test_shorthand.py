@@ -51,7 +51,8 @@ def test_each_class_may_have_a_column_of_counts():
 def test_test_rows_are_written_out_as_the_training_rows_were():
     train = read_text("a,b,y,n\nu,1.5,yes,2\nv,NA,no,1\nv,3,no,1", counts="n", na="NA", missing="drop")
     test = hs.load(io.StringIO("a,b,y,n\nv,(2),no.,3\nu,NA,yes,1\nu,1,yes.,1"), like=train)
-    assert [(*each.instance, each.label) for each in test] == [("v", -2, "no")] * 3 + [("u", 1, "yes")]
+    rows = [(*each.instance, each.label) for each in test]
+    assert rows == [("v", -2, "no")] * 3 + [("u", None, "yes"), ("u", 1, "yes")]
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,9 @@
 """Tables that are already in memory: data frames, arrays, lists of rows or of dicts, and datasets."""
 
 import datetime
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from itertools import count
 from typing import Any
 
 import numpy as np
@@ -144,6 +142,4 @@ def text_column_of(values: Any) -> TextColumn:
     if isinstance(values, np.ndarray) and values.dtype.kind in "biuf" and values.ndim == 1:
         distinct, codes = np.unique(values, return_inverse=True)
         return TextColumn.of([*map(cell_text, distinct)], codes)
-    indices: dict[str, int] = defaultdict(count().__next__)
-    numbered = np.array([indices[cell_text(value)] for value in values], np.int32)
-    return TextColumn(tuple(indices), numbered)
+    return TextColumn.from_cells(map(cell_text, values))
