@@ -37,7 +37,7 @@ def serve(
         with worded_by(_as_command):
             data = hs.load("four-features") if source == Source() else source.load()
         # A puzzle keeps its questions, unless reading flags change the table that they are about.
-        first = page.Topic.of_data(data, with_questions=replace(source, source=None) == Source())
+        first = page.topic_of(data, with_questions=replace(source, source=None) == Source())
         views = page.Page(first, time_limit, restart=_as_command)
         server.serve(views, port, browser=not no_browser, announce=print_text)
 

@@ -178,9 +178,9 @@ class Puzzle(Exercise, DatasetResult):
     text: str
     front: Front = field(compare=False)
     data: Dataset = field(compare=False)
-    questions: tuple[Question, ...] = field(compare=False)
-    variants: Specification | None = field(compare=False)
-    warm_up: WarmUp | None = field(compare=False)
+    questions: tuple[Question, ...] = field(default=(), compare=False)
+    variants: Specification | None = field(default=None, compare=False)
+    warm_up: WarmUp | None = field(default=None, compare=False)
     keys: Keys | None = field(default=None, compare=False)
 
     @property

@@ -19,8 +19,7 @@ from hypspace.sources.options import declared_values
 from hypspace.teaching.fields import Natural, Section, SpaceKey
 from hypspace.teaching.question import require_proof
 from hypspace.trees import BestTree, grow_tree
-from hypspace.trees.grown_tree import greedy_rule
-from hypspace.trees.id3 import Ties
+from hypspace.trees.id3 import Ties, greedy_rule
 from hypspace.trees.rows import training_for
 from hypspace.versions import Space
 
@@ -224,7 +223,7 @@ class Specification(Conditions):
 
 
 def _ties(data: Dataset) -> Ties:
-    return Ties(training_for(data, None), greedy_rule("entropy", None))
+    return Ties(training_for(data, None), greedy_rule())
 
 
 def _greedy_is_smallest(data: Dataset) -> bool:
@@ -233,8 +232,7 @@ def _greedy_is_smallest(data: Dataset) -> bool:
     if best.greedy.leaves == best.leaves:
         return True
     ties = _ties(data)
-    sizes = (sum(not node.split for node in ties.tree(number).nodes) for number in range(ties.count))
-    return best.leaves in sizes
+    return any(ties.tree(number).leaves == best.leaves for number in range(ties.count))
 
 
 def smallest_tree(data: Dataset) -> BestTree:

@@ -2,14 +2,18 @@
 
 import csv
 import io
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
-from functools import cache, cached_property, lru_cache, partial
+from collections.abc import Iterable, Mapping
+from dataclasses import fields, replace
+from functools import cache, lru_cache, partial
+from importlib import resources
 from typing import Any
 from urllib.parse import parse_qsl
 
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
 from hypspace.data import Dataset
-from hypspace.data.dataset import opening_line
+from hypspace.data.dataset import example_table, opening_line
 from hypspace.data.features import split_list
 from hypspace.errors import (
     AmbiguousError,
@@ -19,73 +23,44 @@ from hypspace.errors import (
     LimitError,
     Wording,
     joined_options,
+    listing,
     unknown,
     worded_by,
 )
 from hypspace.exploration.explore import explore
-from hypspace.limits import limited, timed
+from hypspace.limits import PRINTED_ROWS, limited, timed
 from hypspace.logic.comparing import check
 from hypspace.report import Text, Tone
+from hypspace.report.html import html_inline, style_sheet
+from hypspace.report.numbers import plural
 from hypspace.sources import read_text
 from hypspace.sources.loading import parse_puzzle, puzzle_names, puzzle_text
 from hypspace.sources.options import Options
 from hypspace.spaces import NAMES, named_space, starting_space
 from hypspace.teaching.making import course
-from hypspace.teaching.puzzle import Puzzle, load_puzzle, parse
+from hypspace.teaching.puzzle import Front, Puzzle, definitions, load_puzzle, parse, statements
 from hypspace.teaching.question import Question
-from hypspace.versions import Space
-from hypspace.web.board import board_of
-from hypspace.web.panels import Panels, votes_on
-from hypspace.web.rendering import blocks_html, no_options, panel_html, templates
-from hypspace.web.state import (
-    ANSWERS,
-    FIELD_KEYS,
-    READING_OPTIONS,
-    State,
-    after_adding,
-    after_click,
-    after_step,
-    examples_of,
-    is_listed,
-)
+from hypspace.web.board import BOARD_FEATURES, Clicks, is_listed, table_style, unseen
+from hypspace.web.panels import Panels, blocks_html, for_panel, panel_html, votes_on
+from hypspace.web.state import FIELD_KEYS, READING_OPTIONS, State
+
+# The letters of a story that would leave too little room for the table under it.
+_LONG_STORY = 260
+
+# A view is about a *topic*. That is a puzzle, and a mere table is one with no file and no questions.
+text_topic = lru_cache(maxsize=64)(parse)
 
 
-@dataclass(frozen=True)
-class Topic:
-    """Examples under a title, and the puzzle that they come from, if any. One in the menu has a `name`."""
+def table_topic(title: str, data: Dataset) -> Puzzle:
+    """Some examples under a title."""
+    return Puzzle("", Front(table=data, title=title), data)
 
-    title: str
-    data: Dataset
-    puzzle: Puzzle | None = None
-    name: str = ""
 
-    @classmethod
-    def of_data(cls, data: Dataset, *, with_questions: bool) -> "Topic":
-        """The topic of some examples, or `with_questions` of the puzzle that they were read from, if any."""
-        source, path = data.reading.source, data.reading.path
-        if with_questions and path is None and source in puzzle_names():
-            return puzzle_topic(source)
-        if with_questions and path is not None and path.suffix.lower() == ".toml":
-            puzzle = load_puzzle(path)
-            return cls(puzzle.title, puzzle.data, puzzle)
-        return cls(source, data)
-
-    @property
-    def questions(self) -> tuple[Question, ...]:
-        """The puzzle's questions."""
-        return self.puzzle.questions if self.puzzle else ()
-
-    @property
-    def has_long_story(self) -> bool:
-        """Whether the story would leave too little room for the table under it."""
-        return self.puzzle is not None and len(self.puzzle.story) > 260
-
-    @cached_property
-    def spaces(self) -> dict[str, Space]:
-        """The spaces on offer, those with a number K in their smallest sizes. The page opens on the first."""
-        first = (self.puzzle and self.puzzle.front.space) or named_space(starting_space(self.data.domain))
-        others = (named_space(name.replace("K", size)) for name in NAMES for size in "123")
-        return {each.name: each for each in (first, *others) if not each.objection(self.data.domain)}
+def topic_of(data: Dataset, *, with_questions: bool) -> Puzzle:
+    """The topic of some examples, or `with_questions` the puzzle that they were read from, if any."""
+    source, path = data.reading.source, data.reading.path
+    is_puzzle = path.suffix.lower() == ".toml" if path else source in puzzle_names()
+    return load_puzzle(path or source) if with_questions and is_puzzle else table_topic(source, data)
 
 
 @cache
@@ -94,7 +69,7 @@ def built_in_files() -> dict[str, str]:
     return {each.name: puzzle_text(each.name) for each in course().puzzles}
 
 
-def puzzle_topic(name: str, files: Mapping[str, str] | None = None) -> Topic:
+def puzzle_topic(name: str, files: Mapping[str, str] | None = None) -> Puzzle:
     """One of the puzzles in `files`, or a built-in one. The name is never taken as a path."""
     files = files or built_in_files()
     if name not in files:
@@ -102,17 +77,10 @@ def puzzle_topic(name: str, files: Mapping[str, str] | None = None) -> Topic:
     return text_topic(files[name], name)
 
 
-@lru_cache(maxsize=64)
-def text_topic(text: str, name: str = "") -> Topic:
-    """The puzzle in the text of a puzzle file."""
-    puzzle = parse(text, name or "puzzle")
-    return Topic(puzzle.title, puzzle.data, puzzle, name)
-
-
 @lru_cache(maxsize=8)
-def pasted_topic(table: str, options: tuple[tuple[str, str], ...]) -> Topic:
+def pasted_topic(table: str, options: tuple[tuple[str, str], ...]) -> Puzzle:
     """A pasted table, read with the options that were typed beside it."""
-    return Topic("Your table", read_text(table, **_keywords(options)))
+    return table_topic("Your table", read_text(table, **_keywords(options)))
 
 
 def _keywords(options: Iterable[tuple[str, str]]) -> dict[str, Any]:
@@ -146,32 +114,38 @@ def _settled(state: State, choice: Choice) -> dict[str, str]:
     return {FIELD_KEYS.get(name, name): _as_typed(value) for name, value in options.items()}
 
 
-def question_of(questions: Sequence[Question], state: State) -> Question | None:
-    """The question that a view shows, if any."""
-    if state.question is None:
-        return None
-    if not 1 <= state.question <= len(questions):
-        raise InputError(f"there is no question {state.question}; this table has {len(questions)}")
-    return questions[state.question - 1]
+@cache
+def templates() -> Environment:
+    """The templates of the page and of the site, with the filters that they use."""
+    environment = Environment(
+        loader=ChoiceLoader([PackageLoader("hypspace.web"), PackageLoader("hypspace.web.site")]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    plain = (definitions, listing, plural, unseen, statements, table_style)
+    environment.filters |= {function.__name__: function for function in plain} | {
+        "blocks": blocks_html,
+        "printed_table": lambda data: list(example_table(data, limit=PRINTED_ROWS)),
+        "inline": lambda inline: Markup(html_inline(inline)),
+        "panel_blocks": panel_html,
+        "panel_inline": lambda inline: Markup(html_inline(for_panel(inline))),
+    }
+    environment.globals["most_features"] = BOARD_FEATURES
+    return environment
 
 
-def after_asking(questions: Sequence[Question], state: State, move: str) -> State:
-    """The state after a `hint`, the `answer`, a move to the `next` question or `back`, or a `toggle`.
+def no_options(name: str, value: Any) -> None:
+    """The wording of a front on which the user can set nothing, so that it gives no advice."""
 
-    Each question starts with the panels hidden, since they would give its answer away.
-    """
-    question = question_of(questions, state)
-    if question is not None and move == "hint":
-        return replace(state, hints=max(state.hints or 0, min((state.hints or 0) + 1, len(question.hints))))
-    if question is not None and move == "answer":
-        return replace(state, hints=len(question.hints) + 1)
-    state = replace(state, panel="", space="")
-    if state.question is None:
-        return replace(state, question=state.asked or 1, asked=None, hide=ANSWERS)
-    if move not in ("next", "back"):
-        return replace(state, question=None, asked=state.question)
-    number = (state.question - 1 + (1 if move == "next" else -1)) % len(questions) + 1
-    return replace(state, question=number, answer="", hints=None, hide=ANSWERS)
+
+def asset(name: str) -> str:
+    """A script or style sheet of the page, or of the `site/`, after those that it builds on."""
+    root, (folder, _, file) = resources.files("hypspace.web"), name.rpartition("/")
+    shared = "static/answering.js" if file.endswith(".js") else "static/base.css"
+    texts = [(root / path).read_text("utf-8") for path in (shared, f"{folder or '.'}/static/{file}")]
+    return "".join(texts if file.endswith(".js") else [style_sheet(), *texts])
 
 
 class Page:
@@ -184,7 +158,7 @@ class Page:
 
     def __init__(
         self,
-        first: Topic,
+        first: Puzzle,
         seconds: float,
         *,
         files: Mapping[str, str] | None = None,
@@ -196,13 +170,13 @@ class Page:
             self.seconds = seconds
         self._first, self._files, self._restart = first, files or built_in_files(), restart
         titles = {name: parse_puzzle(text).get("title", name) for name, text in self._files.items()}
-        if not first.name:
-            titles = {"": first.title} | titles
+        # The menu has the first topic under its own name, or else under none.
+        opening = next((name for name, text in self._files.items() if text == first.text), "")
+        menu = {"titles": titles if opening else {"": first.title} | titles, "opening": opening}
         blank: dict[str, Any] = {"view": "", "state": State(), "topic": None, "question": None, "problem": ""}
-        self._frame = blank | {"titles": titles, "head": head, "banner": banner, "options": READING_OPTIONS}
+        self._frame = blank | menu | {"head": head, "banner": banner, "options": READING_OPTIONS}
         # Showing another panel, typing a rule and stepping back then cost nothing.
         self._panels = lru_cache(maxsize=16)(self._new_panels)
-        self._board = lru_cache(maxsize=16)(self._new_board)
 
     def render(self, query: str) -> tuple[int, str]:
         """The HTTP status and the HTML for a query string, which may hold one action besides the state."""
@@ -222,7 +196,7 @@ class Page:
         field = f"“{READING_OPTIONS[key]}”"
         return field if value is ... else f"{field} = {_as_typed(value)}"
 
-    def _topic(self, state: State) -> Topic:
+    def _topic(self, state: State) -> Puzzle:
         if state.table:
             return pasted_topic(state.table, state.options)
         if state.text:
@@ -230,7 +204,7 @@ class Page:
         if state.puzzle:
             return puzzle_topic(state.puzzle, self._files)
         positive = dict(state.options).get("positive")
-        if positive is None or self._first.puzzle:
+        if positive is None or self._first.text:
             return self._first
         return replace(self._first, data=self._first.data.with_positive(positive))
 
@@ -248,66 +222,67 @@ class Page:
             with worded_by(no_options):
                 classes = topic and not state.hide and list(explore(topic.data).blocks())
             return asking | {"state": state, "topic": topic, "classes": classes}
-        state = self._acted(topic, state, given)
-        if topic.puzzle and topic.puzzle.warm_up and state.is_at_start:
+        state = _acted(topic, state, given)
+        if topic.warm_up and state.is_at_start:
             return {"view": "warm-up.html", "state": state, "topic": topic}
         return self._context(topic, state)
-
-    def _acted(self, topic: Topic, state: State, given: dict[str, str]) -> State:
-        if "add" in given:
-            return after_adding(topic.data, state, given["add"], given.get("as") != "no")
-        match given.get("do", "").partition(":"):
-            case "", _, _:
-                return state
-            case "flip", _, key:
-                return after_click(topic.data, state, key)
-            case "step", _, move:
-                return after_step(topic.data, state, move)
-            case "toggle", _, name:
-                return state.toggled(name)
-            case "ask", _, move:
-                return after_asking(topic.questions, state, move)
-            case "reset", _, _:
-                return replace(state, labels=(), row=None)
-        raise InputError(f"the address asks to {given['do'][:40]!r}, which the page cannot do; start afresh")
 
     def _new_panels(self, state: State) -> Panels:
         """While a question is posed, the panels are about its rows and its space."""
         topic = self._topic(state)
-        question = question_of(topic.questions, state)
-        spaces = {each.name: each for each in question.spaces} if question else {}
-        spaces |= {name: each for name, each in topic.spaces.items() if name not in spaces}
-        if state.space and state.space not in spaces:
-            raise unknown("space", state.space, list(spaces))
-        data = question.data if question else examples_of(topic.data, state)
-        return Panels(data, spaces[state.space or next(iter(spaces))])
+        question, domain = state.posed(topic.questions), topic.data.domain
+        own = (question and question.spaces) or [topic.front.space or named_space(starting_space(domain))]
+        # The spaces with a number K are offered in their smallest sizes.
+        others = (named_space(name.replace("K", size)) for name in NAMES for size in "123")
+        offered = {each.name: each for each in (*own, *others) if not each.objection(domain)}
+        if state.space and state.space not in offered:
+            raise unknown("space", state.space, list(offered))
+        data = question.data if question else Clicks(topic.data, state).examples()
+        return Panels(data, offered[state.space or next(iter(offered))], list(offered))
 
-    def _new_board(self, state: State, row: int | None, with_votes: bool) -> dict[str, Any]:
-        panels = self._panels(state)
-        clicks = state if state.question is None else State()
-        board = board_of(self._topic(state).data, panels.data, clicks, row)
-        return {"board": board, "votes": votes_on(board, panels) if with_votes else None}
-
-    def _context(self, topic: Topic, state: State) -> dict[str, Any]:
+    def _context(self, topic: Puzzle, state: State) -> dict[str, Any]:
         panels = self._panels(state.examples)
-        question, source = question_of(topic.questions, state), topic.data
+        question, source = state.posed(topic.questions), topic.data
         stepped = source.numbers[: state.step].tolist() if state.step and not question else []
         current = state.row or (stepped[-1] if stepped else None)
+        board = Clicks(source, State() if question else state).board(panels.data, current)
         return {
             "view": "exploring.html",
             "state": state,
             "topic": topic,
+            "has_long_story": len(topic.story) > _LONG_STORY,
             "panels": panels,
             "shown": state.panel or ("question" if question else "spaces"),
             "question": question,
             "marking": question and _marking(question, state),
+            "board": board,
+            "votes": None if "votes" in state.hide else votes_on(board, panels),
             "current": current,
-            "all_rows": len(examples_of(source, replace(state, step=None))),
+            "all_rows": len(Clicks(source, replace(state, step=None)).examples()),
             "reading": opening_line(source),
             "can_add": source.domain.has_numbers or not is_listed(source.domain),
             "tried": _tried(state.rule, panels.data) if state.rule.strip() and not question else None,
-            **self._board(state.examples, current, "votes" not in state.hide),
         }
+
+
+def _acted(topic: Puzzle, state: State, given: dict[str, str]) -> State:
+    """The state after the action in an address."""
+    if "add" in given:
+        return Clicks(topic.data, state).adding(given["add"], given.get("as") != "no")
+    match given.get("do", "").partition(":"):
+        case "", _, _:
+            return state
+        case "flip", _, key:
+            return Clicks(topic.data, state).flipping(key)
+        case "step", _, move:
+            return state.stepped(move, len(topic.data))
+        case "toggle", _, name:
+            return state.toggled(name)
+        case "ask", _, move:
+            return state.asking(move, topic.questions)
+        case "reset", _, _:
+            return replace(state, labels=(), row=None)
+    raise InputError(f"the address asks to {given['do'][:40]!r}, which the page cannot do; start afresh")
 
 
 def _marking(question: Question, state: State) -> dict[str, Any]:
@@ -315,7 +290,7 @@ def _marking(question: Question, state: State) -> dict[str, Any]:
     try:
         with timed("marking", 0.6):
             mark = question.mark(state.answer) if state.answer.strip() else None
-            key = question.key if (state.hints or 0) > len(question.hints) else None
+            key = question.key if state.hints > len(question.hints) else None
             return {"mark": mark, "key": key, "problem": ""}
     except HypspaceError as error:
         return {"mark": None, "key": None, "problem": str(error)}

@@ -1,36 +1,72 @@
 """What the panels say of one set of examples. Each is worked out when it is first shown, and kept."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice, takewhile
+from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
-from hypspace.data import Count, Dataset, Instance
+from hypspace.data import Dataset, Instance
 from hypspace.errors import HypspaceError
 from hypspace.exploration.explore import Exploration, explore
 from hypspace.exploration.space_summary import SpaceSummary
 from hypspace.limits import timed
 from hypspace.linear.evidence import Separator, addition
-from hypspace.report import Block, Columns, Graph, Plot, Table, Text, Tone
+from hypspace.report import Block, Columns, Formula, Graph, Inline, Plot, Table, Text, Tone
 from hypspace.report.blocks import outline
+from hypspace.report.html import html_blocks
 from hypspace.report.numbers import decimal, plural, readable
+from hypspace.report.style import PANEL
 from hypspace.report.text import and_more
 from hypspace.spaces import explored, named_space
 from hypspace.versions import Space
-from hypspace.versions.catalogue import Excerpt
-from hypspace.web.board import Board
-from hypspace.web.rendering import panel_html
-from hypspace.web.state import BOARD_INSTANCES
+from hypspace.versions.engines.base import Votes
+from hypspace.web.board import BOARD_INSTANCES, Board
 
 # In one panel: hypotheses of a diagram, leaves of a tree, and lines of a list.
 PANEL_HYPOTHESES, PANEL_LEAVES, PANEL_LINES = 64, 12, 10
-# The most letters of a separator that the strip has room for.
-_RULE_LETTERS = 20
+# The letters of a rule that a panel shows, and of a separator that the strip has room for.
+SHOWN_RULE_LETTERS, _RULE_LETTERS = 400, 20
+# The letters of votes that a cell has room for, and the most columns of a grid with cells of that size.
+_LETTERS, _COLUMNS = 7, 4
+_CONSTANTS = {"0 >= 1": " (never true)", "0 >= 0": " (always true)"}
 
 
-@dataclass(frozen=True)
-class PanelVerdict:
+def blocks_html(blocks: Iterable[Block]) -> Markup:
+    """Blocks as HTML."""
+    aligned = [_aligned(block) if isinstance(block, Text) else block for block in blocks]
+    return Markup(html_blocks(aligned, PANEL))
+
+
+def _aligned(inline: Inline) -> Any:
+    """Indented lines are set in monospace, as on a terminal, so that a `^` stands under its letter."""
+    if isinstance(inline, Text):
+        return Text(*map(_aligned, inline.parts), tone=inline.tone, apart=inline.apart)
+    if isinstance(inline, str) and (start := inline.find("\n  ")) >= 0:
+        return Text(inline[:start], Text(inline[start:], tone=Tone.CODE))
+    return inline
+
+
+def panel_html(blocks: Iterable[Block]) -> Markup:
+    """Blocks as HTML, with their long rules cut."""
+    return blocks_html(Text(for_panel(one)) if isinstance(one, Text | Formula) else one for one in blocks)
+
+
+def for_panel(inline: Inline) -> Inline:
+    """A long rule is cut, and a threshold rule with no weights is explained."""
+    if isinstance(inline, Text):
+        return Text(*map(for_panel, inline.parts), tone=inline.tone)
+    if isinstance(inline, Formula) and len(inline.text) > SHOWN_RULE_LETTERS:
+        rest = Text(f" … ({plural(len(inline.text), 'letter')} in all)", tone=Tone.QUIET)
+        return Text(replace(inline, text=inline.text[:SHOWN_RULE_LETTERS].rpartition(" ")[0]), rest)
+    if isinstance(inline, Formula) and inline.text in _CONSTANTS:
+        return Text(inline, Text(_CONSTANTS[inline.text], tone=Tone.QUIET))
+    return inline
+
+
+class PanelVerdict(NamedTuple):
     """A `value` with its `verb`, and a line of `detail`. `evidence` changes whenever the panel does."""
 
     value: str
@@ -77,8 +113,7 @@ def _separator_verdict(exploration: Exploration) -> PanelVerdict:
     return PanelVerdict("Separable", detail, Tone.POSITIVE, rule)
 
 
-@dataclass(frozen=True)
-class Panel:
+class Panel(NamedTuple):
     """HTML: a `lead` on top, and a `figure` with an `aside`. `rows` are the rows that it cites.
 
     The browser shows the `summary` where there is no figure, or no room for it at a size that can be read.
@@ -93,10 +128,13 @@ class Panel:
 
 @dataclass(frozen=True)
 class Panels:
-    """The panels for some examples. `space` is the one whose version space is shown."""
+    """The panels for some examples. They show the version space of `space`, one of those `offered`."""
 
     data: Dataset
     space: Space
+    offered: Sequence[str]
+    # The votes so far, by instance.
+    votes: dict[Instance, Votes] = field(default_factory=dict)
 
     @cached_property
     def exploration(self) -> Exploration:
@@ -142,7 +180,7 @@ class Panels:
         if not len(self.data):
             return Panel(panel_html([Text("There are no examples to grow a tree from.", tone=Tone.QUIET)]))
         if (tree := self.exploration.tree) is None:
-            return Panel(_not_computed(self.exploration.parts.tree.error))
+            return Panel(_not_computed(self.exploration.parts["tree"].error))
         (graph,), terms = tree.beside_dnf(leaves=PANEL_LEAVES).stacks
         assert isinstance(graph, Graph)
         lines = Markup("").join(
@@ -156,7 +194,7 @@ class Panels:
     def separator(self) -> Panel:
         """The separator with its weights, or the certificate with its sums."""
         if (separation := self.exploration.separation) is None:
-            return Panel(_not_computed(self.exploration.parts.separation.error))
+            return Panel(_not_computed(self.exploration.parts["separable"].error))
         headline, *reason = separation.summary()
         figure = _computed("drawing the separator", lambda: map(_compact, separation.plots()))
         if isinstance(evidence := separation.evidence, Separator):
@@ -180,15 +218,12 @@ class Panels:
 
 
 def _computed(task: str, blocks: Callable[[], Iterable[Block]]) -> Markup:
-    """As many blocks as half the time left allows, and then the reason for the rest."""
-    done = []
+    """Some blocks, if half the time left is enough for them, and else the reason."""
     try:
         with timed(task, 0.5):
-            for block in blocks():
-                done.append(panel_html([block]))
+            return panel_html(blocks())
     except HypspaceError as error:
-        done.append(_not_computed(error))
-    return Markup("\n").join(done)
+        return _not_computed(error)
 
 
 def _not_computed(reason: object) -> Markup:
@@ -232,11 +267,11 @@ def _boundaries(summary: SpaceSummary) -> Iterator[Block]:
             yield from (Text("One of them", tone=Tone.STRONG), witness.formula())
     else:
         for title, side in (("S, the most specific", "specific"), ("G, the most general", "general")):
-            excerpt = Excerpt.of(getattr(summary.versions, side), PANEL_LINES)
+            members = getattr(summary.versions, side)
             yield Text(title, tone=Tone.STRONG)
-            yield from (rule.formula() for rule in excerpt.rules)
-            if not excerpt.is_whole:
-                yield Text(f"… {readable(excerpt.count)} in all", tone=Tone.QUIET)
+            yield from (rule.formula() for rule in islice(members, PANEL_LINES))
+            if members.count > PANEL_LINES:
+                yield Text(f"… {readable(members.count)} in all", tone=Tone.QUIET)
 
 
 def _compact(figure: Block) -> Block:
@@ -244,12 +279,7 @@ def _compact(figure: Block) -> Block:
     return replace(figure, title="", scale=0.7) if isinstance(figure, Plot) else figure
 
 
-# The letters that a cell has room for, and the most columns of a grid with cells of that size.
-_LETTERS, _COLUMNS = 7, 4
-
-
-@dataclass(frozen=True)
-class BoardVotes:
+class BoardVotes(NamedTuple):
     """The votes on each instance without a label, a `note` on what they mean, and the `reason` for none.
 
     A tally has them as `3:1`, as a cell has room for them, and as the percentage that accepts.
@@ -265,17 +295,18 @@ def votes_on(board: Board, panels: Panels) -> BoardVotes:
     instances = list(dict.fromkeys(cell.instance for cell in board.cells if not cell.classes))
     if not instances:
         return BoardVotes({}, "Every instance that is listed has a label.")
-    votes = []
+    versions = panels.summary.versions
     try:
         with timed("counting votes", 0.5):
-            if not (versions := panels.space.fit(panels.data)):
+            if not versions:
                 return BoardVotes({}, "No hypothesis is left to vote.")
-            for each in map(versions.votes, instances[:BOARD_INSTANCES]):
-                votes.append((each.positive, each.negative))
+            for instance in instances[:BOARD_INSTANCES]:
+                panels.votes[instance] = panels.votes.get(instance) or versions.votes(instance)
     except HypspaceError as error:
-        if not votes:
+        if instances[0] not in panels.votes:
             return BoardVotes({}, f"The votes of {panels.space.name} are not counted.", str(error))
-    counts = [":".join(map(readable, pair)) for pair in votes]
+    votes = [panels.votes[each] for each in takewhile(panels.votes.__contains__, instances)]
+    counts = [f"{readable(each.positive)}:{readable(each.negative)}" for each in votes]
     room = _LETTERS if board.across is None or len(board.across.values) <= _COLUMNS else 3
     has_room = max(map(len, counts)) <= room
     percents = list(map(_percent, votes))
@@ -285,13 +316,9 @@ def votes_on(board: Board, panels: Panels) -> BoardVotes:
     return BoardVotes(tallies, f"Votes of {panels.space.name}, {'+ to −' if has_room else '% for +'}{scope}")
 
 
-def _percent(votes: Sequence[Count]) -> int:
-    """The share that accepts, rounded, but to 0 or 100 only if the vote is unanimous.
-
-    >>> _percent([1, 2]), _percent([1, 999]), _percent([0, 5])
-    (33, 1, 0)
-    """
-    positive, negative = votes
+def _percent(votes: Votes) -> int:
+    """The share that accepts, rounded, but to 0 or 100 only if the vote is unanimous."""
+    positive, negative = votes.positive, votes.negative
     if positive == 0 or negative == 0:
         return 100 if negative == 0 else 0
     if isinstance(positive, int) and isinstance(negative, int):

@@ -18,8 +18,7 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from hypspace.errors import Advice, InputError
-from hypspace.web.page import Page
-from hypspace.web.rendering import asset
+from hypspace.web.page import Page, asset
 from hypspace.web.state import ADDRESS_LETTERS
 
 # Open connections to the page.

@@ -321,7 +321,7 @@ def test_an_edit_is_clicked_and_a_poll_has_a_button_for_each_option(page, addres
 
 def test_the_badges_game_shows_names_first_and_the_features_last(page):
     badges = puzzle_topic("badges")
-    guess = badges.puzzle.warm_up.questions[0]
+    guess = badges.warm_up.questions[0]
     pick(page, "badges")
     page.locator("#guess-0 button").first.click()
     expect(page.locator("#guess-0")).to_contain_text(str(guess.mark(guess.choices[0]).verdict()))

@@ -8,16 +8,20 @@ import hypspace as hs
 from hypspace import strategies as hst
 from hypspace.errors import InputError
 from hypspace.sources import read_text
-from hypspace.web.board import board_of
-from hypspace.web.state import ANSWERS, State, after_adding, after_click, after_step, examples_of, key_of
+from hypspace.web.board import Clicks, key_of
+from hypspace.web.state import ANSWERS, State
 
 NEXT = {frozenset(): {True}, frozenset({True}): {False}}
 SMALL_TABLES = hst.datasets(hst.domains(max_features=2))
 
 
+def examples_of(source, state):
+    return Clicks(source, state).examples()
+
+
 def clicked(source, state, *instances):
     for instance in instances:
-        state = State.read(after_click(source, state, key_of(instance, source.domain)).query())
+        state = State.read(Clicks(source, state).flipping(key_of(instance, source.domain)).query())
     return state
 
 
@@ -51,7 +55,7 @@ def test_clicking_all_the_way_round_leaves_no_trace(source, draw):
 
 def test_a_row_that_was_clicked_round_comes_in_at_its_step():
     source = hs.load("enjoysport")
-    state = after_step(source, clicked(source, State(step=1), *[source[1].instance] * 3), "next")
+    state = clicked(source, State(step=1), *[source[1].instance] * 3).stepped("next", len(source))
     assert hs.space("conjunctions").fit(examples_of(source, state)).count == 32
 
 
@@ -69,7 +73,7 @@ def test_with_several_classes_a_click_means_one_against_the_rest():
 
 def test_a_new_number_joins_its_feature_until_it_is_clicked_away():
     source = read_text("x,y\n1.5,no\n4,yes\n7,yes")
-    state = State.read(after_adding(source, State(), "-2.5", False).query())
+    state = State.read(Clicks(source, State()).adding("-2.5", False).query())
     data = examples_of(source, state)
     assert [(each.number, *each.instance, each.label) for each in data][2:] == [
         (3, 7, "yes"),
@@ -77,20 +81,20 @@ def test_a_new_number_joins_its_feature_until_it_is_clicked_away():
     ]
     state = clicked(source, state, (Fraction(-5, 2),))
     assert examples_of(source, state) == source
-    assert board_of(source, source, state, None).cells[-1].instance == (-2.5,)
+    assert Clicks(source, state).board(source).cells[-1].instance == (-2.5,)
 
 
 @pytest.mark.parametrize(("typed", "row"), [("1.5", 1), ("7", 3), ("9", 4)])
 def test_adding_never_relabels_a_row(typed, row):
     source = read_text("x,y\n1.5,no\n4,yes\n7,yes")
     with pytest.raises(InputError, match=f"row {row} is this instance already"):
-        after_adding(source, after_adding(source, State(step=1), "9", False), typed, True)
+        Clicks(source, Clicks(source, State(step=1)).adding("9", False)).adding(typed, True)
 
 
 def test_steps_stop_at_both_ends():
     source, state, steps = read_text("a,y\n0,0\n1,1"), State(), []
     for move in ("next", "back", "back", "back", "next", "next", "first", "last"):
-        state = after_step(source, state, move)
+        state = state.stepped(move, len(source))
         steps.append(state.step)
     assert steps == [None, 1, 0, 0, 1, None, 0, None]
 
@@ -98,7 +102,7 @@ def test_steps_stop_at_both_ends():
 @pytest.mark.parametrize("name", ["xor", "parity", "four-features", "committee", "cards", "rectangles"])
 def test_a_grid_has_each_instance_once_under_its_own_values(name):
     source = hs.load(name)
-    board = board_of(source, source, State(), None)
+    board = Clicks(source, State()).board(source)
     names = [feature.name for axis in (board.down, board.across) for feature in axis.features]
     headed = [dict(zip(names, y + x, strict=True)) for y in board.down.values for x in board.across.values]
     assert [cell.instance for cell in board.cells] == list(map(source.domain.instance, headed))
@@ -107,7 +111,7 @@ def test_a_grid_has_each_instance_once_under_its_own_values(name):
 
 def test_every_row_of_a_long_table_is_on_one_page():
     source = read_text("x,y\n" + "\n".join(f"{n / 2},{n % 2}" for n in range(1100)))
-    pages = [board_of(source, source, State(), row).cells for row in (None, 501, 1100)]
+    pages = [Clicks(source, State()).board(source, row).cells for row in (None, 501, 1100)]
     assert [number for cells in pages for cell in cells for number in cell.rows] == list(range(1, 1101))
 
 

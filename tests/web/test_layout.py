@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import hypspace as hs
-from hypspace.web.page import Topic, built_in_files, puzzle_topic
+from hypspace.web.page import built_in_files, puzzle_topic, table_topic
 from hypspace.web.state import State
 from tests.web.serving import press, serving
 
@@ -108,7 +108,7 @@ def test_long_names_leave_room_for_the_instances(page, address):
 
 def test_a_real_table_keeps_to_the_window(page, data_dir):
     votes = hs.load(data_dir / "uci/house-votes-84.data", label="first", positive="democrat")
-    with serving(60, Topic("votes", votes)) as address:
+    with serving(60, table_topic("votes", votes)) as address:
         page.goto(f"{address}?space=all")
         found = []
         for key in "wvts":

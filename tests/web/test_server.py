@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 import hypspace as hs
 from hypspace.web import server
 from hypspace.web.page import Page as Views
-from hypspace.web.page import Topic, built_in_files, puzzle_topic
+from hypspace.web.page import built_in_files, puzzle_topic, table_topic
 from hypspace.web.state import ADDRESS_LETTERS, ANSWERS, READING_OPTIONS, State
 from tests.report.samples import AWKWARD, Page
 from tests.web.serving import serving
@@ -152,7 +152,7 @@ def test_a_view_that_runs_out_of_time_says_what_is_missing_and_how_to_get_more(s
 
 
 def test_a_host_that_cannot_be_restarted_gives_no_advice_on_the_time_limit(files):
-    html = Views(Topic("wide", hs.load(files / "scale/haussler-40.csv")), 1e-6).render("")[1]
+    html = Views(table_topic("wide", hs.load(files / "scale/haussler-40.csv")), 1e-6).render("")[1]
     assert "time limit" in html and "raise it" not in html
 
 

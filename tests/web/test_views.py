@@ -11,7 +11,7 @@ import pytest
 import hypspace as hs
 from hypspace.sources import read_text
 from hypspace.teaching.puzzle import parse
-from hypspace.web.page import Page, Topic, puzzle_topic
+from hypspace.web.page import Page, puzzle_topic, table_topic
 from hypspace.web.state import ANSWERS, PANELS, State
 from tests.report.samples import Page as Parsed
 
@@ -106,7 +106,7 @@ def test_with_no_positive_class_each_class_is_answered_and_one_can_be_picked():
     table = "size,kind\n1.5,ant\n2.5,ant\n7.5,bee\n8.5,bee\n20.5,cow"
     assert buttons_of(html_of(table=table)) == [{"positive": name} for name in ("ant", "bee", "cow")]
     assert "size <= 2.5" in text_of(table=table) and "size <= 2.5" not in text_of(table=table, hide="spaces")
-    served = Page(Topic("animals", read_text(table)), 60)
+    served = Page(table_topic("animals", read_text(table)), 60)
     assert "Which class is positive?" in text_of(served)
     assert "Votes of boxes" in text_of(served, positive="bee", labels="(5)-open")
 
@@ -138,7 +138,7 @@ def test_a_question_comes_with_what_its_worksheet_states():
         'format = 1\ntitle = "T"\npositive = "red"\ntable = "a,b,y\\n0,0,red\\n0,1,green\\n1,1,blue"\n'
         '[[questions]]\nid = "2b"\npoints = 3\nkind = "count"\nspace = ["not b", "a xor b"]'
     )
-    text = text_of(Page(Topic(own.title, own.data, own), 60), question=1)
+    text = text_of(Page(own, 60), question=1)
     assert "Question 2b 3 points" in text and "a xor b" in text.replace("⊕", "xor")
     assert all(example.label in text for example in own.data)
 

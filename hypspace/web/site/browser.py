@@ -3,19 +3,17 @@
 import hashlib
 import json
 from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
-from typing import TYPE_CHECKING, Any
+from functools import cache
+from typing import Any
 
 from hypspace.errors import HypspaceError, InputError, LimitError, worded_by
 from hypspace.limits import VIEW_SECONDS
 from hypspace.teaching.making import practice_variant
-from hypspace.teaching.puzzle import Puzzle, parse
+from hypspace.teaching.puzzle import Puzzle
 from hypspace.teaching.question import Question
-from hypspace.web.rendering import blocks_html, no_options, templates
+from hypspace.web.page import Page, no_options, puzzle_topic, templates, text_topic
+from hypspace.web.panels import blocks_html
 from hypspace.web.state import ADDRESS_LETTERS, State, check_whole, number_in
-
-if TYPE_CHECKING:
-    from hypspace.web.page import Page
 
 Reply = dict[str, Any]
 
@@ -37,7 +35,7 @@ def pose(text: str, variant: str | None = None, length: str | None = None) -> Re
         raise LimitError(f"a link holds up to {ADDRESS_LETTERS:,} characters; publish this puzzle instead")
     check_whole(text, length)
     try:
-        puzzle = _puzzle(text)
+        puzzle = text_topic(text)
     except InputError as error:
         raise error if length else error.at("the link may have been cut short") from None
     if variant is not None:
@@ -101,21 +99,14 @@ def sheet_page(title: str, puzzles: Sequence[Puzzle], explore: str | None = None
 
 
 def _question(text: str, name: str) -> Question:
-    puzzle = _puzzle(text)
+    puzzle = text_topic(text)
     guesses = {each.id: each for each in puzzle.warm_up.questions} if puzzle.warm_up else {}
     return guesses.get(name) or puzzle.question(name)
 
 
-@lru_cache(maxsize=8)
-def _puzzle(text: str) -> Puzzle:
-    return parse(text)
-
-
 @cache
-def live_page(files: str, head: str = "", banner: str = "") -> "Page":
+def live_page(files: str, head: str = "", banner: str = "") -> Page:
     """The live page. `files` is JSON, with the text of each of the site's puzzles by its name."""
-    from hypspace.web.page import Page, puzzle_topic
-
     texts = json.loads(files)
     first = puzzle_topic("four-features" if "four-features" in texts else next(iter(texts)), texts)
     # WebAssembly takes about twice as long over the same work.

@@ -22,7 +22,7 @@ from hypspace.sources.loading import parse_puzzle
 from hypspace.teaching.making import course
 from hypspace.teaching.puzzle import Puzzle, load_puzzle, parse
 from hypspace.teaching.variants import with_table
-from hypspace.web.rendering import asset, templates
+from hypspace.web.page import asset, templates
 from hypspace.web.site.browser import live_page, puzzle_page, sheet_page, student_file
 from hypspace.web.site.runtime import fingerprint, runtime_files
 
@@ -145,7 +145,8 @@ def _site_files(puzzles: dict[str, Puzzle], assignments: Sequence[Assignment]) -
     texts["index.html"] = index.render(course=pages, runtime=runtime, has_homework=bool(assignments))
     # Without this file, GitHub Pages would run the site through Jekyll.
     texts[".nojekyll"] = ""
-    if puzzles:
+    # The explorer answers any table, and so would answer the homework.
+    if not assignments:
         texts |= {each: asset(each) for each in ("page.css", "page.js")}
         loader: Any = templates().get_template("loader.html").module
         menu = json.dumps({name: puzzle.text for name, puzzle in puzzles.items()})

@@ -144,10 +144,12 @@ def test_a_homework_site_holds_no_name_key_or_hint(small_runtime, cli):
 def test_a_site_with_any_homework_takes_no_links_and_remembers_its_address(small_runtime):
     Path("roster.csv").write_text(ROSTER, encoding="utf-8")
     hs.assign(["four-features", "xor"], roster="roster.csv", output="week3", question=["1.9", "2.1"])
-    hs.publish("week3", output="site", url="https://example.org/ml")
+    hs.publish("xnor", output="site")
+    hs.publish(["week3", "xnor"], output="site", url="https://example.org/ml")
     hs.publish(["week3", "xnor"], output="site")
     assert Path("week3/links.csv").read_text("utf-8").count("https://example.org/ml/#student=") == 2
     assert 'id="file"' not in Path("site/index.html").read_text("utf-8")
+    assert not Path("site/explore.html").exists() and Path("site/puzzles/xnor.json").exists()
     texts = json.loads(next(Path("site/students").glob("*.json")).read_text())["texts"]
     questions = [question for text in texts for question in tomllib.loads(text)["questions"]]
     assert [each["id"] for each in questions] == ["1.9", "2.1"] and "right" not in questions[0]
