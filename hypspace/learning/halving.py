@@ -19,7 +19,9 @@ from hypspace.logic.evaluation import Truths, evaluate
 from hypspace.logic.rules import AtLeast, Rule
 from hypspace.report import Block, Inline, Line, Plot, Points, Table, Text, Tone
 from hypspace.report.numbers import exact, plural, readable
+from hypspace.report.result import counts_of
 from hypspace.versions import Space
+from hypspace.versions.capacity.searches import halvings
 from hypspace.versions.engines.base import Engine
 from hypspace.versions.space import VersionSpace, whole
 
@@ -92,9 +94,7 @@ class Halving(Learned):
     @property
     def mistake_bound(self) -> int | None:
         """⌊log2 |H|⌋, which holds if some hypothesis is consistent."""
-        if self.failure:
-            return None
-        return self.size.exponent if isinstance(self.size, Power) else max(self.size.bit_length() - 1, 0)
+        return None if self.failure else halvings(self.size)
 
     @cached_property
     def rule(self) -> Rule | None:
@@ -154,9 +154,7 @@ class Halving(Learned):
             yield Text(f"It predicts by the vote of the {left} left.")
 
     def facts(self) -> dict[str, Any]:
-        bound = None if self.mistake_bound is None else exact(self.mistake_bound)
-        counts = {"size": exact(self.size), "count": exact(self.count), "mistake_bound": bound}
-        return super().facts() | counts
+        return super().facts() | counts_of(self, "size", "count", "mistake_bound")
 
     def _plot(self) -> Plot:
         alive = [(seen, step) for seen, step in enumerate(self.steps, 1) if step.left != 0]

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 from fractions import Fraction
 from typing import Any, TypeAlias
 
@@ -16,7 +15,7 @@ from hypspace.spaces import space as as_space
 from hypspace.versions import Space, VersionSpace
 from hypspace.versions.capacity.pac import Pac, SampleSizes
 from hypspace.versions.capacity.result import Capacity
-from hypspace.versions.capacity.searches import ShatterVerdict
+from hypspace.versions.capacity.searches import ShatterVerdict, missing_labelling
 from hypspace.versions.catalogue import Catalogue
 from hypspace.versions.inclusion import Inclusions
 from hypspace.versions.space import is_symbolic
@@ -57,8 +56,7 @@ def catalogue(
     if not others and _is_in_n(features, symbolic):
         return SpaceInN(space, features or "n")
     compared = inclusions([space, *others], features) if others else None
-    listed = Catalogue.of(space, _domain(space, features), whole_number("the limit", limit))
-    return replace(listed, compared=compared, **_extras(space, features, symbolic))
+    return Catalogue(space, _domain(space, features), compared, **_shared(space, features, symbolic, limit))
 
 
 @timed("comparing spaces")
@@ -125,13 +123,13 @@ def capacity(
         if teach is not None or examples is not None or epsilon is not None:
             raise InputError("the formulas are for any error and any rule", _GIVE_FEATURES)
         return SpaceInN(space, features or "n")
-    domain, limit = _domain(space, features), whole_number("the limit", limit)
+    domain = _domain(space, features)
     if domain.size > 10**CAPACITY_DIGITS:
         raise LimitError(f"the number of instances has over {CAPACITY_DIGITS:,} digits; use fewer features")
-    measured = Capacity.of(
-        space, domain, aim, examples, None if teach is None else as_rule(teach, domain), limit
-    )
-    return replace(measured, **_extras(space, features, symbolic))
+    rule = None if teach is None else as_rule(teach, domain)
+    return Capacity(
+        space, domain, aim, examples, rule, **_shared(space, features, symbolic, limit)
+    ).measured()
 
 
 @timed("trying every labelling")
@@ -139,14 +137,14 @@ def shatters(space: SpaceLike, features: Features, instances: Iterable[Any]) -> 
     """Whether a space gives some instances every labelling. If not, `missing` is one that it lacks.
 
     >>> shatters("threshold", 2, ["00", "01", "10", "11"])
-    <not shattered: no hypothesis of threshold accepts (01), (10) and rejects (00), (11)>
+    <not shattered: nothing gives - + + ->
     """
     space = as_space(space)
     domain = _domain(space, features)
     if isinstance(instances, str):
         raise InputError(f"give a list of instances, such as [{instances!r}]")
     chosen = [domain.instance(instance) for instance in instances]
-    return ShatterVerdict.of(space, domain.including(chosen), chosen)
+    return ShatterVerdict(missing_labelling(space, domain.including(chosen), chosen))
 
 
 def _domain(space: Space, features: Features | None) -> Domain:
@@ -163,10 +161,12 @@ def _is_in_n(features: Features | None, symbolic: bool) -> bool:
     return is_symbolic(features) or (symbolic and features is None)
 
 
-def _extras(space: Space, features: Features | None, symbolic: bool) -> dict[str, Any]:
+def _shared(space: Space, features: Features | None, symbolic: bool, limit: int) -> dict[str, Any]:
+    """The keywords of any `SpaceResult`."""
     return {
         "data": features if isinstance(features, Dataset) else None,
         "in_n": SpaceInN(space) if symbolic else None,
+        "limit": whole_number("the limit", limit),
     }
 
 

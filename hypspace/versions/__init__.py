@@ -5,15 +5,3 @@ from hypspace.versions.engines.base import Counted, Engine
 from hypspace.versions.engines.bitset import TruthTables, pack
 from hypspace.versions.hypotheses import ClosedForm
 from hypspace.versions.space import KSpace, Space, VersionSpace
-
-__all__ = [
-    "ClosedForm",
-    "ClosestRule",
-    "Counted",
-    "Engine",
-    "KSpace",
-    "Space",
-    "TruthTables",
-    "VersionSpace",
-    "pack",
-]

@@ -1,29 +1,57 @@
-"""The first few of many hypotheses, and the report of a whole space."""
+"""What the reports on spaces share, and the simplest of them: the list of a whole space."""
 
 import math
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from hypspace.data import Count, Dataset, Domain, Power
 from hypspace.data.dataset import opening_blocks, reading_facts
-from hypspace.errors import Advice, advised, listing
-from hypspace.limits import SHOWN, Incomplete, Part, incomplete, timed
+from hypspace.errors import Advice, LimitError, advised, listing
+from hypspace.limits import SHOWN, Part, timed
 from hypspace.logic.rules import Rule
 from hypspace.report import Block, Heading, Inline, Report, Result, Table, Text, Tone
 from hypspace.report.numbers import exact, plural
-from hypspace.report.text import and_more
+from hypspace.report.result import counts_of, facts_of
+from hypspace.report.text import SHOW_MORE, and_more
 from hypspace.versions.engines.base import Counted, T, collected
 from hypspace.versions.hypotheses import HypothesisClass
 from hypspace.versions.inclusion import Inclusions
 from hypspace.versions.symbolic import SpaceInN, argument_text
 
 _NAMED_LETTERS = 40
-MORE_ITEMS = Advice("{} shows more", limit=...)
+# The work for a part that is likely to fail.
+BRIEF_WORK = 30_000
+MORE_WORK = Advice("a higher {} allows more", time_limit=...)
+
+
+class TooMuchWorkError(LimitError):
+    """A part that nobody asked for has used up its budget of work."""
+
+    def __init__(self, *_: object) -> None:
+        super().__init__("it takes more work than a report gives it", MORE_WORK)
+
+
+class Findings(dict[str, Part[Any]]):
+    """The parts of a result, by their JSON keys. One that hits a limit is noted, and the others go on."""
+
+    def add(
+        self, key: str, compute: Callable[[], T], work: int | None = None, after: str = "", share: float = 0.7
+    ) -> T | None:
+        """Compute a part now, within a `share` of the time left, and within some `work` if that is given.
+
+        If the part that it comes `after` has failed, this one is likely to as well, and for the same reason.
+        """
+        earlier = self[after].error if after in self else None
+        work = BRIEF_WORK if earlier else work
+        part = Part(f"working out the {key.rpartition('.')[2].replace('_', ' ')}", compute, share=share)
+        found = part.value if work is None else part.within(work)
+        self[key] = part if part.is_known else Part.of(None, earlier or part.error or TooMuchWorkError())
+        return found
 
 
 @dataclass(frozen=True)
@@ -76,7 +104,7 @@ def and_more_of(count: Count, shown: int, noun: str = "rule") -> Iterator[Block]
     if not isinstance(count, Power):
         yield from and_more(count - shown, noun)
     else:
-        yield Text(advised(f"… {count} in all", MORE_ITEMS), tone=Tone.QUIET)
+        yield Text(advised(f"… {count} in all", SHOW_MORE), tone=Tone.QUIET)
 
 
 def difference(whole: Count, *parts: Count) -> int | str:
@@ -95,17 +123,18 @@ def difference(whole: Count, *parts: Count) -> int | str:
 
 @dataclass(frozen=True, repr=False)
 class SpaceResult(Result):
-    """A result about a whole space. `size` is None if its hypotheses could not be counted.
+    """A result about a whole space. A part that is None has its reason in `incomplete`.
 
     If the features are those of some `data`, it opens by saying how these were read.
     """
 
     space: HypothesisClass
     domain: Domain
-    size: Count | None
-    data: Dataset | None = field(default=None, kw_only=True)
-    missing: tuple[Incomplete, ...] = field(default=(), kw_only=True)
-    in_n: SpaceInN | None = field(default=None, kw_only=True)
+    _: KW_ONLY
+    data: Dataset | None = None
+    in_n: SpaceInN | None = None
+    limit: int = field(default=SHOWN, compare=False)
+    parts: Findings = field(default_factory=Findings, compare=False)
 
     size_formula = property(lambda self: self.in_n and self.in_n.size_formula)
     vc_formula = property(lambda self: self.in_n and self.in_n.vc_formula)
@@ -122,9 +151,10 @@ class SpaceResult(Result):
         reading = {} if self.data is None else {"reading": reading_facts(self.data)}
         return reading | super().to_dict()
 
-    @property
-    def incomplete(self) -> tuple[Incomplete, ...]:
-        return self.missing
+    @cached_property
+    def size(self) -> Count | None:
+        """The number of hypotheses."""
+        return self.parts.add("size", lambda: self.space.on(self.domain).size(self.domain))
 
     @property
     def instances(self) -> int:
@@ -161,9 +191,8 @@ class SpaceResult(Result):
         """The sizes for JSON."""
         return {
             "space": self.space.name,
-            "size": None if self.size is None else exact(self.size),
-            "instances": exact(self.instances),
-            **({"written_forms": exact(self.written_forms)} if self.written_forms else {}),
+            **counts_of(self, "size", "instances"),
+            **(counts_of(self, "written_forms") if self.written_forms else {}),
             **(self.in_n.facts() if self.in_n else {}),
             **({"convention": self.convention} if self.convention else {}),
         }
@@ -171,27 +200,29 @@ class SpaceResult(Result):
 
 @dataclass(frozen=True, repr=False)
 class Catalogue(SpaceResult):
-    """The first `members` of a whole space."""
+    """The first hypotheses of a whole space, and how it is `compared` with other spaces if that was asked."""
 
     title = "The hypotheses of a space"
 
-    members: tuple[Rule, ...]
     compared: Inclusions | None = None
 
     inclusions = property(lambda self: self.compared and self.compared.inclusions)
 
-    @classmethod
     @timed("listing a space")
-    def of(cls, space: HypothesisClass, domain: Domain, limit: int = SHOWN) -> "Catalogue":
-        """Count a space, and list up to `limit` hypotheses, or as many as there is time for."""
-        size = Part(f"counting {space.name}", lambda: space.on(domain).size(domain), share=0.8)
-        count = size.value
-        stream = partial(space.on(domain).members, domain)
-        members = collected(f"listing {space.name}", lambda: islice(stream(), min(limit, sys.maxsize)))
-        rules = members.known or ()
-        if size.error and not rules:
-            raise size.error
-        return cls(space, domain, count, rules, missing=incomplete({"size": size, "members": members}))
+    def __post_init__(self) -> None:
+        self.parts.update(self.compared.parts if self.compared else {})
+        _ = self.size, self.members
+        if not self.members:
+            self.parts["size"].required()
+
+    @cached_property
+    def members(self) -> tuple[Rule, ...]:
+        """Up to `limit` hypotheses, or as many as there is time for."""
+        space, most = self.space.on(self.domain), min(self.limit, sys.maxsize)
+        self.parts["members"] = collected(
+            f"listing {space.name}", lambda: islice(space.members(self.domain), most)
+        )
+        return self.parts["members"].known or ()
 
     def __repr__(self) -> str:
         return f"<{self._headline()}>"
@@ -214,15 +245,11 @@ class Catalogue(SpaceResult):
         if self.size is not None:
             yield from and_more_of(self.size, len(self.members))
 
-    @property
-    def incomplete(self) -> tuple[Incomplete, ...]:
-        return (*self.missing, *(self.compared.missing if self.compared else ()))
-
     def facts(self) -> dict[str, Any]:
         rest = None if self.size is None else difference(self.size, len(self.members))
         return {
             **self.size_facts(),
-            "members": list(map(str, self.members)),
+            **facts_of(self, "members"),
             **(self.compared.facts() if self.compared else {}),
             "omitted": {"members": rest} if rest else {},
         }

@@ -1,7 +1,7 @@
 """Orders of generality and their Hasse diagrams: of the hypotheses that fit, and of whole spaces."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice, permutations
 from typing import Any
@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hypspace.data import Domain, power
-from hypspace.limits import Incomplete, Part, check_time, incomplete
+from hypspace.limits import Part, check_time
 from hypspace.logic.evaluation import accepts
 from hypspace.logic.rules import Constant, Rule
 from hypspace.report import Block, Edge, Graph, Heading, Inline, Node, Result, Table, Text, Tone
 from hypspace.report.numbers import plural
-from hypspace.report.result import facts_of
+from hypspace.report.result import Record, facts_of
 from hypspace.versions.engines.base import collected
 from hypspace.versions.engines.bitset import row_keys
 from hypspace.versions.hypotheses import HypothesisClass
@@ -64,7 +64,7 @@ class Lattice:
 
 
 @dataclass(frozen=True)
-class Inclusion:
+class Inclusion(Record):
     """Whether `space` lies `within` the `other`. If not, `witness` is a simplest hypothesis that shows it.
 
     Books differ on the constants. So if the witness is one, `besides_constants` is a simplest that is not.
@@ -76,10 +76,6 @@ class Inclusion:
     witness: Rule | None
     besides_constants: Rule | None = None
 
-    def facts(self) -> dict[str, Any]:
-        """The pair for JSON."""
-        return facts_of(self, "space", "other", "within", "witness", "besides_constants")
-
 
 @dataclass(frozen=True, repr=False)
 class Inclusions(Result):
@@ -90,7 +86,7 @@ class Inclusions(Result):
     spaces: tuple[str, ...]
     domain: Domain
     inclusions: tuple[Inclusion, ...]
-    missing: tuple[Incomplete, ...]
+    parts: Mapping[str, Part[Any]] = field(compare=False)
 
     @classmethod
     def of(cls, spaces: Sequence[HypothesisClass], domain: Domain) -> "Inclusions":
@@ -105,7 +101,7 @@ class Inclusions(Result):
             within = False if witness else None if failures.error else True
             besides = later[-1] if later and later[-1] and later[-1].features else None
             found.append(Inclusion(one.space.name, other.space.name, within, witness, besides))
-        return cls(tuple(space.name for space in spaces), domain, tuple(found), incomplete(parts))
+        return cls(tuple(space.name for space in spaces), domain, tuple(found), parts)
 
     def to_networkx(self) -> Any:
         """The Hasse diagram as a `DiGraph` of names, with edges towards the larger space.
@@ -121,11 +117,12 @@ class Inclusions(Result):
         return graph
 
     def _diagram(self) -> tuple[list[tuple[str, ...]], tuple[tuple[int, int], ...]]:
-        known = {(each.space, each.other) for each in self.inclusions if each.within}
-        within = np.array([[a == b or (a, b) in known for b in self.spaces] for a in self.spaces])
-        firsts = np.unique((within & within.T).argmax(axis=1))
-        groups = [tuple(np.array(self.spaces)[within[first] & within[:, first]].tolist()) for first in firsts]
-        return groups, hasse_edges(within[np.ix_(firsts, firsts)])
+        """The groups of spaces that are the same, and the edges between those."""
+        within = {(each.space, each.other) for each in self.inclusions if each.within}
+        within |= {(name, name) for name in self.spaces}
+        same = (tuple(b for b in self.spaces if {(a, b), (b, a)} <= within) for a in self.spaces)
+        groups = list(dict.fromkeys(same))
+        return groups, hasse_edges(np.array([[(a[0], b[0]) in within for b in groups] for a in groups]))
 
     def blocks(self) -> Iterator[Block]:
         yield Heading(f"Which space lies within which, on {plural(len(self.domain), 'feature')}")
@@ -143,13 +140,6 @@ class Inclusions(Result):
 
     def facts(self) -> dict[str, Any]:
         return facts_of(self, "inclusions")
-
-    @property
-    def incomplete(self) -> tuple[Incomplete, ...]:
-        return self.missing
-
-    def __repr__(self) -> str:
-        return str(self)
 
 
 _VERDICTS = {

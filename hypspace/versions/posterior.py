@@ -91,7 +91,7 @@ class Posterior(DatasetResult):
     def of(
         cls, space: HypothesisClass, data: Dataset, prior: str, noise: object, sampling: str, limit: int
     ) -> "Posterior":
-        """The posterior under some assumptions, which are checked."""
+        """The posterior under some assumptions, which are checked. Out of reach, it raises `LimitError`."""
         for kind, given, known in (("prior", prior, PRIORS), ("sampling", sampling, SAMPLINGS)):
             if given not in known:
                 raise unknown(kind, given, known)
@@ -107,7 +107,9 @@ class Posterior(DatasetResult):
                     "has only the table's values",
                     Advice("give its whole range, as with {}", values={feature.name: "1..100"}),
                 )
-        return cls(space, data, prior, chance, sampling, limit)
+        posterior = cls(space, data, prior, chance, sampling, limit)
+        _ = posterior.count
+        return posterior
 
     @cached_property
     def _candidates(self) -> _Candidates:
@@ -183,11 +185,6 @@ class Posterior(DatasetResult):
         ranks = {chance: rank for rank, chance in enumerate(self._chances.values())}
         rank_of = {kind: ranks[chance] for kind, chance in self._chances.items()}
         return sorted(range(len(self._kinds)), key=lambda index: rank_of[self._kinds[index]])
-
-    def weighed(self) -> "Posterior":
-        """This posterior, once its work is done. That raises `LimitError` if it is out of reach."""
-        _ = self._order
-        return self
 
     def __iter__(self) -> Iterator[Belief]:
         for index in self._order:
@@ -283,9 +280,6 @@ class Posterior(DatasetResult):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Posterior, (self.space, self.data, self.prior, self.noise, self.sampling, self.limit)
-
-    def __repr__(self) -> str:
-        return str(self)
 
 
 def probability_text(chance: Fraction | None) -> str:

@@ -20,7 +20,7 @@ from hypspace.report import Graph, Plot, Report
 from hypspace.report.numbers import plural
 from hypspace.report.result import Reportable
 from hypspace.report.slides import Deck
-from hypspace.versions.catalogue import Catalogue, Excerpt, first
+from hypspace.versions.catalogue import BRIEF_WORK, Catalogue, Excerpt, Findings, first
 from hypspace.versions.closest import (
     EXACT_CLOSEST_WORK,
     ClosestRule,
@@ -32,13 +32,12 @@ from hypspace.versions.closest import (
 from hypspace.versions.conflicts import Conflict, find_conflict, inconsistent_prefix, is_consistent
 from hypspace.versions.engines.base import Counted, Engine, Query, Votes, mistakes, timed_stream
 from hypspace.versions.engines.bitset import NO_HYPOTHESES
-from hypspace.versions.guess import score_guess
 from hypspace.versions.hypotheses import ClosedForm, HypothesisClass, fitted, unconstrained, whole
 from hypspace.versions.inclusion import Lattice, hasse_edges
 from hypspace.versions.posterior import Posterior
-from hypspace.versions.summary import BRIEF_WORK, AskedInstance, Findings, VersionSummary, votes_map
+from hypspace.versions.summary import AskedInstance, GuessScore, VersionSummary, votes_map
 from hypspace.versions.symbolic import SpaceInN
-from hypspace.versions.working import FindS, Trace, run_find_s
+from hypspace.versions.working import FindS, run_find_s, trace_steps
 
 # Hypotheses in a lattice, and in the picture of one.
 LATTICE_HYPOTHESES, DRAWN_HYPOTHESES = 2_000, 80
@@ -347,10 +346,11 @@ class VersionSpace(Reportable):
         rule = None if guess is None else as_rule(guess, self.domain)
         assumed: dict[str, Any] = {"prior": prior, "noise": noise, "sampling": sampling}
         assumed = {name: given for name, given in assumed.items() if given is not None}
-        beliefs = self.posterior(**assumed, limit=limit) if posterior or assumed else None
+        parts, beliefs = Findings(), None
+        if posterior or assumed:
+            beliefs = parts.add("posterior", lambda: self.posterior(**assumed, limit=limit))
         # The count is an extra too, unless something that was asked for rests on it.
-        work = None if why or instances or rule or sample or beliefs else EXTRA_WORK
-        parts = Findings()
+        work = None if why or instances or rule or sample or posterior or assumed else EXTRA_WORK
         # Where features depend on each other, even the size takes a list of the hypotheses.
         fits = self._decided(parts.add("size", lambda: self.size, None if self.domain.is_free else work))
         if parts.add("count", lambda: self.count, work) is None and fits:
@@ -358,18 +358,17 @@ class VersionSpace(Reportable):
         parts.add("members", lambda: Excerpt(first(self, limit), self.count), after="count")
         if why:
             parts.add("rejected", lambda: first(self.rejected(), limit))
-        if beliefs:
-            beliefs = parts.add("posterior", beliefs.weighed)
         votes = [self._asked(each, f"votes[{index}]", parts, beliefs) for index, each in enumerate(instances)]
         if rule:
-            parts.add("guess", lambda: score_guess(rule, self.data, self._engine), after="count")
+            parts.add("guess", lambda: GuessScore.of(rule, self.data, self._engine), after="count")
         if sample:
             parts.add("sample", lambda: tuple(self.sample(sample, seed=seed)), after="count")
         if find_s:
             parts.add("find_s", self.find_s)
-        steps = Trace.of(self.space, self.data, limit) if trace else None
+        if trace:
+            trace_steps(self.space, self.data, limit, parts)
         self._add_extras(parts, limit)
-        return VersionSummary(self.space, self.data, fits, limit, parts, tuple(votes), steps)
+        return VersionSummary(self.space, self.data, fits, limit, parts, tuple(votes))
 
     def _asked(
         self, instance: Instance, key: str, parts: Findings, beliefs: Posterior | None
@@ -419,7 +418,7 @@ class VersionSpace(Reportable):
 
     def report(self) -> Report:
         """What `explain` reports. With no examples, it is the list of the hypotheses."""
-        return (self.explain() if len(self.data) else Catalogue.of(self.space, self.domain)).report()
+        return (self.explain() if len(self.data) else Catalogue(self.space, self.domain)).report()
 
     def _sources(self) -> list[Path]:
         return [self.data.reading.path] if self.data.reading.path else []
@@ -462,6 +461,11 @@ class VersionSpace(Reportable):
         with timed(f"looking for a rule in {self.space.name}"):
             rule = as_rule(rule, self.domain)
             return not mistakes(rule, self.data).any() and self._acting.holds(rule, self.domain)
+
+    def __le__(self, other: "VersionSpace") -> bool:
+        """Whether each of these hypotheses means the same as one of the other's."""
+        with timed(f"comparing {self.space.name} with {other.space.name}"):
+            return all(rule in other for rule in self)
 
     def __bool__(self) -> bool:
         return self.fits

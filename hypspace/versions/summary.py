@@ -4,42 +4,40 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
-from hypspace.data import Count, Dataset, DatasetResult, Domain, Instance
+import numpy as np
+
+from hypspace.data import Count, Dataset, DatasetResult, Domain, Example, Instance
 from hypspace.data.dataset import example_table
 from hypspace.data.slides import deck, examples_in_view
-from hypspace.errors import Advice, LimitError, advised
+from hypspace.errors import Advice, advised
 from hypspace.limits import Incomplete, Part, incomplete
+from hypspace.logic.evaluation import evaluate
 from hypspace.logic.karnaugh import karnaugh_map
 from hypspace.logic.rules import Rule
 from hypspace.report import Block, Heading, Inline, Plot, Table, Text, Tone
-from hypspace.report.numbers import exact, plural, readable
-from hypspace.report.result import facts_of
+from hypspace.report.numbers import decimal, exact, plural, readable
+from hypspace.report.result import counts_of, facts_of
 from hypspace.report.slides import Deck, sections, slides_of
-from hypspace.versions.catalogue import MORE_ITEMS, and_more_of, difference, named, numbered
-from hypspace.versions.engines.base import Query, T, Votes
-from hypspace.versions.guess import guess_blocks, guess_facts
+from hypspace.report.text import SHOW_MORE, and_more
+from hypspace.versions import working
+from hypspace.versions.catalogue import (
+    MORE_WORK,
+    Findings,
+    TooMuchWorkError,
+    and_more_of,
+    difference,
+    named,
+    numbered,
+)
+from hypspace.versions.engines.base import Engine, Query, Votes, mistakes
 from hypspace.versions.hypotheses import HypothesisClass
 from hypspace.versions.posterior import probability_text
-from hypspace.versions.working import (
-    Trace,
-    TraceStep,
-    effect,
-    find_s_blocks,
-    is_lecture_size,
-    trace_blocks,
-    trace_figure,
-    trace_slides,
-)
 
 # Past this many features, an instance takes one cell and not a column for each.
 _COLUMNS = 10
-# The work for a part that is likely to fail.
-BRIEF_WORK = 30_000
 _RANGES = Advice("Conjunctions test a number for equality. {} tests ranges.", space="boxes")
-_MORE_WORK = Advice("a higher {} allows more", time_limit=...)
 # What a report calls the parts that it may leave out. The others are not missed.
 _EXTRAS = {
     "size": "the size",
@@ -52,27 +50,33 @@ _EXTRAS = {
 }
 
 
-class TooMuchWorkError(LimitError):
-    """A part that nobody asked for has used up its budget of work."""
+@dataclass(frozen=True)
+class GuessScore:
+    """A rule, its `errors` on the examples, and how the consistent hypotheses agree with it elsewhere.
 
-    def __init__(self, *_: object) -> None:
-        super().__init__("it takes more work than a report gives it", _MORE_WORK)
+    `agreements` has pairs: on how many of the `unseen` instances, most first, and how many hypotheses do so.
+    Among all functions every guess does equally well: there is no free lunch (Wolpert, 1996).
+    """
 
+    rule: Rule
+    errors: int
+    unseen: int
+    agreements: tuple[tuple[int, int], ...]
 
-class Findings(dict[str, Part[Any]]):
-    """The parts of a summary, by their JSON keys. One that hits a limit is noted, and the others go on."""
+    @classmethod
+    def of(cls, rule: Rule, data: Dataset, consistent: Engine) -> "GuessScore":
+        """Compare a rule with each hypothesis that is consistent with some examples."""
+        domain = data.domain
+        verdicts = evaluate(rule, domain, domain.all_codes())
+        unseen = ~np.isin(np.arange(domain.size), domain.numbers(data.codes))
+        agreements = sorted(consistent.agreements(domain, verdicts, unseen).items(), reverse=True)
+        return cls(rule, int(mistakes(rule, data).sum()), int(unseen.sum()), tuple(agreements))
 
-    def add(self, key: str, compute: Callable[[], T], work: int | None = None, after: str = "") -> T | None:
-        """Compute a part now, within some `work` if that is given.
-
-        If the part that it comes `after` has failed, this one is likely to as well, and for the same reason.
-        """
-        earlier = self[after].error if after else None
-        work = BRIEF_WORK if earlier else work
-        part = Part(f"working out the {key.replace('_', ' ')}", compute, share=0.7)
-        found = part.value if work is None else part.within(work)
-        self[key] = part if part.is_known else Part.of(None, earlier or part.error or TooMuchWorkError())
-        return found
+    @property
+    def mean(self) -> Fraction | None:
+        """The mean number of unseen instances on which a consistent hypothesis agrees, if there is one."""
+        total = sum(count for _, count in self.agreements)
+        return Fraction(sum(agreed * count for agreed, count in self.agreements), total) if total else None
 
 
 @dataclass(frozen=True)
@@ -103,18 +107,16 @@ class VersionSummary(DatasetResult):
     limit: int
     parts: Mapping[str, Part[Any]] = field(hash=False)
     votes: tuple[AskedInstance, ...]
-    trace: Trace | None
 
     size, count, witness = _part("size"), _part("count"), _part("witness")
     members, specific, general = _part("members"), _part("specific"), _part("general")
     collapse, conflict, closest = _part("collapse"), _part("conflict"), _part("closest")
     best_query, rejected, find_s = _part("best_query"), _part("rejected"), _part("find_s")
-    closest_rule, figures = _part("closest_rule"), _part("figures")
+    closest_rule, figures, steps = _part("closest_rule"), _part("figures"), _part("steps")
     guess, sample, posterior = _part("guess"), _part("sample"), _part("posterior")
     specific_count = property(lambda self: self.specific and self.specific.count)
     general_count = property(lambda self: self.general and self.general.count)
     conflict_smallest = property(lambda self: bool(self.conflict and self.conflict.smallest))
-    steps = property(lambda self: self.trace.steps if self.trace else ())
 
     @cached_property
     def names(self) -> Mapping[Rule, str]:
@@ -125,7 +127,7 @@ class VersionSummary(DatasetResult):
     def incomplete(self) -> tuple[Incomplete, ...]:
         """A reason for each null in the JSON. A boundary has a count beside it, and a vote has two sides."""
         parts: dict[str, Part[Any]] = {}
-        for key, part in {**self.parts, **(self.trace.parts if self.trace else {})}.items():
+        for key, part in self.parts.items():
             endings = [".positive", ".negative"] if key.endswith("]") else [""]
             if key.endswith(("specific", "general")):
                 endings.append("_count")
@@ -135,7 +137,7 @@ class VersionSummary(DatasetResult):
     def not_computed_notes(self) -> Iterator[Block]:
         hard = [key for key, part in self.parts.items() if isinstance(part.error, TooMuchWorkError)]
         if left_out := [_EXTRAS[key] for key in hard if key in _EXTRAS]:
-            note = advised(f"Too much work for this report: {', '.join(left_out)}", _MORE_WORK)
+            note = advised(f"Too much work for this report: {', '.join(left_out)}", MORE_WORK)
             yield Text(note, ".", tone=Tone.QUIET)
         # The closest rule stands in for the list of all that are as close.
         rest = {key: part for key, part in self.parts.items() if key not in (*hard, "closest")}
@@ -145,12 +147,11 @@ class VersionSummary(DatasetResult):
         return self.fits
 
     def __repr__(self) -> str:
-        return f"<{headline(self)}>"
+        return f"<{_headline(self)}>"
 
     def blocks(self) -> Iterator[Block]:
         """The count, what was asked for, and then the version space or the reason why it is empty."""
-        domain = self.data.domain
-        yield Text(headline(self), ".")
+        yield Text(_headline(self), ".")
         if self.witness is not None:
             yield Text("One that fits: ", self.witness.formula())
         if self.posterior:
@@ -158,60 +159,57 @@ class VersionSummary(DatasetResult):
         if self.votes:
             yield from _votes(self)
         if self.guess:
-            yield from guess_blocks(self.guess, self.limit)
+            yield from _guess(self.guess, self.limit)
         if self.sample:
             yield Heading("A uniform sample, drawn with replacement")
             yield numbered(self.sample, self.names)
         if self.find_s:
-            yield from find_s_blocks(self.find_s, self.space, self.data)
+            yield from working.find_s_blocks(self.find_s, self.space, self.data)
         if self.steps:
             yield from _examples(self.data)
-            yield Heading("Trace")
-            yield from trace_blocks(self.steps, domain)
-            yield from and_more_of(len(self.data), len(self.steps) - 1, "row")
+            yield from working.trace_blocks(self.steps, self.data)
         if self.rejected is not None:
             yield from _rejected(self)
         yield from _members(self) if self.fits else _collapse(self)
         if self.best_query:
-            yield from _best_query(self.best_query, domain)
+            yield from _best_query(self.best_query, self.data.domain)
         if self.steps:
-            yield trace_figure(self.steps, domain)
+            yield working.trace_figure(self.steps, self.data)
         else:
             yield from _examples(self.data)
         yield from self.figures or ()
 
     def facts(self) -> dict[str, Any]:
-        domain = self.data.domain
+        optional = [key for key in ("witness", "find_s", "sample") if key in self.parts]
         facts: dict[str, Any] = {
             "space": self.space.name,
-            **_exact(self, "size", "count"),
-            **facts_of(self, "fits", *self.parts.keys() & {"witness"}, "members"),
+            **counts_of(self, "size", "count"),
+            **facts_of(self, "fits", "members", *optional),
             **_boundaries(self),
-            "best_query": self.best_query and _query(self.best_query, domain),
+            "best_query": self.best_query and _query(self.best_query, self.data.domain),
             **({"conflict": []} if self.fits else _collapse_facts(self)),
         }
         if "rejected" in self.parts:
             pairs = [{"rule": str(rule), "example": row} for rule, row in self.rejected or ()]
             facts["rejected"] = None if self.rejected is None else pairs
-        if self.trace:
-            facts["steps"] = [_step(*pair) for pair in pairwise(self.steps)] if self.steps else None
-        facts |= facts_of(self, *self.parts.keys() & {"find_s"})
+        if "steps" in self.parts:
+            facts["steps"] = list(map(_step, self.data, self.steps, self.steps[1:])) if self.steps else None
         if self.votes:
             facts["votes"] = [_asked(each, self) for each in self.votes]
         if "guess" in self.parts:
-            facts["guess"] = self.guess and guess_facts(self.guess, self.limit)
-        facts |= facts_of(self, *self.parts.keys() & {"sample"})
+            facts["guess"] = self.guess and _guess_facts(self.guess, self.limit)
         if "posterior" in self.parts:
             facts |= self.posterior.facts() if self.posterior else {"posterior": None}
         facts["omitted"] = facts.get("omitted", {}) | {key: rest for key, rest in _omitted(self) if rest}
         return facts
 
     def _slides(self) -> Deck:
-        trace = self.trace or Trace.of(self.space, self.data, self.limit)
-        slides = list(trace_slides(trace, self.data))
+        parts = Findings(self.parts)
+        steps = self.steps or working.trace_steps(self.space, self.data, self.limit, parts)
+        slides = list(working.trace_slides(steps, self.data, parts["steps"].error))
         # The last step has shown S and G, unless the trace stopped early.
-        shown = {"specific", "general", "figures"} if len(trace.steps) > len(self.data) else {"figures"}
-        answer = replace(self, parts={key: self.parts[key] for key in self.parts.keys() - shown}, trace=None)
+        shown = ["steps", "figures", *(["specific", "general"] if len(steps) > len(self.data) else [])]
+        answer = replace(self, parts={key: part for key, part in self.parts.items() if key not in shown})
         conflict = self.conflict.rows if self.conflict else ()
         for index, (title, blocks) in enumerate(sections(answer.blocks(), "The version space")):
             if title != "The examples":
@@ -221,7 +219,7 @@ class VersionSummary(DatasetResult):
         return deck(f"Candidate elimination over {self.space.name}", self.data, slides)
 
 
-def headline(summary: VersionSummary) -> Text:
+def _headline(summary: VersionSummary) -> Text:
     """How many hypotheses fit."""
     size = "its hypotheses" if summary.size is None else plural(summary.size, "hypothesis")
     count = (
@@ -232,7 +230,7 @@ def headline(summary: VersionSummary) -> Text:
 
 
 def _examples(data: Dataset) -> Iterator[Block]:
-    if len(data) and is_lecture_size(data):
+    if len(data) and working.is_lecture_size(data):
         yield Heading("The examples")
         yield from example_table(data, limit=len(data))
 
@@ -291,7 +289,7 @@ def _rejected(summary: VersionSummary) -> Iterator[Block]:
     elif type(summary.size) is int and type(summary.count) is int:
         yield from and_more_of(summary.size - summary.count, len(rows))
     else:
-        yield Text(advised("… and more", MORE_ITEMS), tone=Tone.QUIET)
+        yield Text(advised("… and more", SHOW_MORE), tone=Tone.QUIET)
 
 
 def _votes(summary: VersionSummary) -> Iterator[Block]:
@@ -318,6 +316,24 @@ def _label(summary: VersionSummary, asked: AskedInstance) -> Inline:
     if asked.label is not None:
         return Text(f"forced: {summary.data.target.spell(asked.label)}", tone=Tone.of(asked.label))
     return "not computed" if asked.forced is None else "not forced" if summary.fits else "nothing fits"
+
+
+def _guess(score: GuessScore, limit: int) -> Iterator[Block]:
+    """How many hypotheses agree with the guess on all unseen instances, on all but one, and so on."""
+    yield Heading("The guess")
+    verdict = f"makes {plural(score.errors, 'error')} on" if score.errors else "fits"
+    yield Text(score.rule.formula(), f" {verdict} the examples.")
+    if score.mean is None or not score.unseen:
+        reason = "No hypothesis fits" if score.mean is None else "Every instance is among the examples"
+        yield Text(f"{reason}, so there is nothing to score it against.")
+        return
+    yield Text(
+        f"On average, a hypothesis that fits agrees with it on {decimal(score.mean)} of the "
+        f"{plural(score.unseen, 'unseen instance')} ({float(score.mean / score.unseen):.1%})."
+    )
+    if rows := [[readable(agreed), readable(count)] for agreed, count in score.agreements[:limit]]:
+        yield Table(["unseen instances that agree", "hypotheses"], rows, align="rr")
+    yield from and_more(len(score.agreements) - limit, "row")
 
 
 def _best_query(query: Query, domain: Domain) -> Iterator[Block]:
@@ -354,9 +370,9 @@ def votes_map(data: Dataset, count_votes: Callable[[Instance], Votes]) -> Plot:
     return replace(karnaugh_map(data.domain.free, impossible | cells), title="Votes for : against")
 
 
-def _exact(holder: object, *keys: str) -> dict[str, str | None]:
-    """Some counts as text, since JSON's numbers cannot hold them all."""
-    return {key: None if (count := getattr(holder, key)) is None else exact(count) for key in keys}
+def _guess_facts(score: GuessScore, limit: int) -> dict[str, Any]:
+    agreements = [{"instances": agreed, "count": exact(count)} for agreed, count in score.agreements[:limit]]
+    return {**facts_of(score, "rule", "errors", "unseen", "mean"), "agreements": agreements}
 
 
 def _collapse_facts(summary: VersionSummary) -> dict[str, Any]:
@@ -370,14 +386,14 @@ def _collapse_facts(summary: VersionSummary) -> dict[str, Any]:
 
 
 def _query(query: Query, domain: Domain) -> dict[str, Any]:
-    counts = _exact(query, "positive", "negative", "tie_count")
+    counts = counts_of(query, "positive", "negative", "tie_count")
     return {"instance": domain.spell(query.instance), **counts, "ties": list(map(domain.spell, query.ties))}
 
 
 def _asked(asked: AskedInstance, summary: VersionSummary) -> dict[str, Any]:
     return {
         "instance": summary.data.domain.spell(asked.instance),
-        **_exact(asked, "positive", "negative"),
+        **counts_of(asked, "positive", "negative"),
         "forced": asked.forced,
         **({} if asked.label is None else {"label": summary.data.target.spell(asked.label)}),
         **(facts_of(asked, "probability") if "posterior" in summary.parts else {}),
@@ -387,7 +403,7 @@ def _asked(asked: AskedInstance, summary: VersionSummary) -> dict[str, Any]:
 def _omitted(summary: VersionSummary) -> Iterator[tuple[str, int | str]]:
     excerpts = {"members": summary.members, "specific": summary.specific, "general": summary.general}
     excerpts["closest.members"] = summary.closest[1] if summary.closest else None
-    for index, step in enumerate(summary.steps[1:]):
+    for index, step in enumerate(summary.steps[1:] if summary.steps else ()):
         excerpts |= {f"steps[{index}].specific": step.specific, f"steps[{index}].general": step.general}
     yield from ((key, difference(each.count, len(each.rules))) for key, each in excerpts.items() if each)
     if summary.guess:
@@ -400,18 +416,13 @@ def _omitted(summary: VersionSummary) -> Iterator[tuple[str, int | str]]:
         yield "steps", difference(len(summary.data), len(summary.steps) - 1)
 
 
-def _boundaries(holder: VersionSummary | TraceStep) -> dict[str, Any]:
+def _boundaries(holder: VersionSummary | working.TraceStep) -> dict[str, Any]:
     facts: dict[str, Any] = {}
     for key, boundary in (("specific", holder.specific), ("general", holder.general)):
         facts |= {key: boundary and boundary.facts(), f"{key}_count": boundary and exact(boundary.count)}
     return facts
 
 
-def _step(before: TraceStep, after: TraceStep) -> dict[str, Any]:
-    row = after.example and after.example.number
-    return {
-        "example": row,
-        "count": exact(after.count),
-        **_boundaries(after),
-        "effect": effect(before, after),
-    }
+def _step(example: Example, before: working.TraceStep, after: working.TraceStep) -> dict[str, Any]:
+    effect = working.effect(example, before, after)
+    return {"example": example.number, "count": exact(after.count), **_boundaries(after), "effect": effect}

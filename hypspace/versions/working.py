@@ -4,17 +4,17 @@ On a small table, the working is `hypspace.textbook`'s. That is given the index 
 may itself be "?".
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import pairwise, zip_longest
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, pairwise, repeat, zip_longest
 from typing import Any
 
 import numpy as np
 
-from hypspace.data import Count, Dataset, Domain, Example
+from hypspace.data import Count, Dataset, Example
 from hypspace.data.slides import examples_in_view
 from hypspace.errors import LimitError, listing
-from hypspace.limits import Part, check_time
+from hypspace.limits import check_time
 from hypspace.logic.evaluation import evaluate
 from hypspace.logic.rules import Rule
 from hypspace.report import Block, Columns, Edge, Formula, Graph, Heading, Inline, Node, Table, Text, Tone
@@ -24,9 +24,9 @@ from hypspace.report.slides import Slide, slides_of
 from hypspace.report.text import and_more
 from hypspace.textbook.candidate_elimination import Boundaries, candidate_elimination
 from hypspace.textbook.find_s import EMPTY, Examples, find_s
-from hypspace.versions.catalogue import Excerpt
+from hypspace.versions.catalogue import Excerpt, Findings, difference
 from hypspace.versions.conflicts import is_consistent
-from hypspace.versions.engines.base import collected
+from hypspace.versions.engines.base import Counted, collected
 from hypspace.versions.engines.counting_rule import bits_of
 from hypspace.versions.hypotheses import HypothesisClass, Notation, fitted
 
@@ -38,6 +38,8 @@ WORKED_CANDIDATES = 100
 TRACED_ROWS = 50
 # Rules of a boundary in the picture and on a slide, and rows of working that share a slide with them.
 _DRAWN_RULES, _RULES_SHOWN, _WORKING_ROWS = 4, 8, 2
+# A row of the working: S or G, a hypothesis, and what happens to it.
+Row = tuple[str, Inline, Inline]
 
 
 @dataclass(frozen=True)
@@ -74,54 +76,10 @@ def run_find_s(space: HypothesisClass, data: Dataset) -> FindS:
     return FindS(None, tuple(steps), (), tied)
 
 
-@dataclass(frozen=True)
-class BoundaryCandidate:
-    """A minimal generalisation or specialisation, and why it is `dropped`, if it is."""
-
-    rule: Rule
-    dropped: str | None
-
-
-@dataclass(frozen=True)
-class BoundaryChange:
-    """What an example does to one hypothesis of S or G: it is `dropped`, or replaced by `candidates`."""
-
-    boundary: str
-    rule: Rule
-    dropped: str | None
-    candidates: tuple[BoundaryCandidate, ...]
-
-
 def is_lecture_size(data: Dataset) -> bool:
     """Whether somebody could work through a table by hand."""
     values = sum(len(feature.values) for feature in data.domain)
     return len(data) <= WORKED_ROWS and 0 < len(data.domain) <= WORKED_FEATURES and values <= WORKED_VALUES
-
-
-def elimination_working(space: HypothesisClass, data: Dataset) -> Iterator[tuple[BoundaryChange, ...]]:
-    """The changes that each example makes, up to the first that has too many candidates to read."""
-    if not (to_rule := _notation(space, data)):
-        return
-    values = [range(len(feature.values)) for feature in data.domain]
-    steps = pairwise(candidate_elimination(_examples(data), values))
-    for positive, (before, after) in zip(data.positive, steps, strict=True):
-        check_time()
-        if len(after.G) + len(after.dropped) > WORKED_CANDIDATES:
-            return
-        yield tuple(_changes(before, after, "S" if positive else "G", to_rule))
-
-
-def _changes(
-    before: Boundaries, after: Boundaries, moved: str, to_rule: Notation
-) -> Iterator[BoundaryChange]:
-    for boundary, old, new in (("S", before.S, after.S), ("G", before.G, after.G)):
-        for h in old:
-            # Once S and G have met, one hypothesis is in both: dropped from one, and replaced in the other.
-            if boundary == moved and h in after.replaced:
-                candidates = (BoundaryCandidate(to_rule(c), after.dropped.get(c)) for c in after.replaced[h])
-                yield BoundaryChange(boundary, to_rule(h), None, tuple(candidates))
-            elif h not in new:
-                yield BoundaryChange(boundary, to_rule(h), after.dropped[h], ())
 
 
 def find_s_blocks(run: FindS, space: HypothesisClass, data: Dataset) -> Iterator[Block]:
@@ -169,119 +127,112 @@ def _examples(data: Dataset) -> Examples:
     return list(zip(bits_of(data.domain, data.codes).tolist(), data.positive.tolist(), strict=True))
 
 
-@dataclass(frozen=True)
-class TraceStep:
-    """A version space after an example, or at the start. A part that was not computed is None."""
-
-    example: Example | None
-    count: Count
-    specific: Excerpt | None
-    general: Excerpt | None
-    working: tuple[BoundaryChange, ...] | None = None
-
-
-@dataclass(frozen=True)
-class Trace:
-    """The start, and as many `steps` as there was time for. `parts` has what may be missing, by JSON key."""
-
-    steps: tuple[TraceStep, ...]
-    parts: Mapping[str, Part[Any]] = field(hash=False)
-
-    @classmethod
-    def of(cls, space: HypothesisClass, data: Dataset, limit: int) -> "Trace":
-        """Take the examples one by one. Once S or G has hit a limit, the time left goes to the counts."""
-        space = space.on(data.domain)
-        parts: dict[str, Part[Any]] = {}
-        hard: dict[str, LimitError | None] = {}
-        sides = {"specific": space.specific_boundary, "general": space.general_boundary}
-
-        def boundary(key: str, side: str, seen: Dataset) -> Excerpt | None:
-            task = f"tracing the most {side} hypotheses"
-            found = Part(task, lambda: Excerpt.of(sides[side](seen), limit), share=0.3)
-            part = parts[f"{key}.{side}"] = Part.of(None, hard[side]) if hard.get(side) else found
-            excerpt, hard[side] = part.value, part.error
-            return excerpt
-
-        def steps() -> Iterator[TraceStep]:
-            workings = elimination_working(space, data)
-            for end in range(min(len(data), max(limit, TRACED_ROWS)) + 1):
-                seen, key = data.take(slice(end)), f"steps[{end - 1}]" if end else "start"
-                example, working = (seen[-1], next(workings, None)) if end else (None, None)
-                if is_consistent(space, seen):
-                    count = fitted(space, seen).count() if end else space.size(data.domain)
-                    specific, general = (boundary(key, side, seen) for side in sides)
-                    yield TraceStep(example, count, specific, general, working)
-                else:
-                    yield TraceStep(example, 0, Excerpt((), 0), Excerpt((), 0), working)
-
-        parts["steps"] = collected("tracing", steps, 0.7)
-        return cls(parts["steps"].known or (), parts)
-
-
-def effect(before: TraceStep, after: TraceStep) -> str:
-    """What an example did. A positive one moves S up and can only thin G, and a negative one the reverse."""
-    assert after.example is not None
-    if after.count in (before.count, 0):
-        return "no change" if after.count == before.count else "collapse"
-    sides = [("S", before.specific, after.specific), ("G", before.general, after.general)]
-    (moved, old, new), (thinned, was, now) = sides if after.example.positive else sides[::-1]
-    if old and new and new.is_whole and set(new.rules) <= set(old.rules):
-        phrases = [_loss(moved, old, new)]
-    else:
-        phrases = [f"{moved} is {'generalised' if after.example.positive else 'specialised'}"]
-    if was and now and was.count != now.count:
-        phrases.append(_loss(thinned, was, now))
-    return "; ".join(phrases)
-
-
-def _loss(name: str, old: Excerpt, new: Excerpt) -> str:
-    assert isinstance(old.count, int) and isinstance(new.count, int)
-    return f"{name} loses {readable(old.count - new.count)}"
-
-
-def trace_blocks(steps: Sequence[TraceStep], domain: Domain) -> Iterator[Block]:
-    """Each example with what it did, and under it the working, and S and G side by side."""
-    yield Text(Text("At the start", tone=Tone.STRONG), f": {plural(steps[0].count, 'hypothesis')}.")
-    yield _boundaries(steps[0])
-    for before, after in pairwise(steps):
-        example = after.example
-        assert example is not None
-        yield Text(
-            Text(f"Row {example.number}", tone=Tone.STRONG),
-            f" ({domain.show(example.instance)}) is ",
-            Text(_sign(example), tone=Tone.of(example.positive)),
-            f": {effect(before, after)}; {readable(after.count)} left.",
-        )
-        yield from working_blocks(after)
-        if before.working is not None and after.working is None:
-            yield Text("From here on, the working has too many candidates to show.", tone=Tone.QUIET)
-        if after.count not in (before.count, 0):
-            yield _boundaries(after)
-
-
-def working_blocks(step: TraceStep) -> Iterator[Block]:
-    """What an example does to each hypothesis of S and G that it changes, as a student would write it."""
-    if step.working:
-        rows = [row for change in step.working for row in _rows(change)]
-        yield Table(["in", "hypothesis", "what happens"], rows)
-
-
-def _rows(change: BoundaryChange) -> Iterator[list[Inline]]:
-    if change.dropped:
-        yield [change.boundary, change.rule.formula(), _fate(change.dropped)]
+def elimination_working(space: HypothesisClass, data: Dataset) -> Iterator[tuple[Row, ...]]:
+    """What each example does to S and G, up to the first that has too many candidates to read."""
+    if not (to_rule := _notation(space, data)):
         return
-    wrong, remedy = ("rejects", "generalised") if change.boundary == "S" else ("accepts", "specialised")
-    yield [change.boundary, change.rule.formula(), f"it {wrong} this example, so it is minimally {remedy}:"]
-    for candidate in change.candidates:
-        yield ["", Text("→ ", candidate.rule.formula()), _fate(candidate.dropped)]
+    values = [range(len(feature.values)) for feature in data.domain]
+    steps = pairwise(candidate_elimination(_examples(data), values))
+    for positive, (before, after) in zip(data.positive, steps, strict=True):
+        check_time()
+        if len(after.G) + len(after.dropped) > WORKED_CANDIDATES:
+            return
+        yield tuple(_changes(before, after, positive, to_rule))
+
+
+def _changes(before: Boundaries, after: Boundaries, positive: bool, to_rule: Notation) -> Iterator[Row]:
+    """A row for each hypothesis that is dropped or replaced, and for each candidate to replace it."""
+    moved, wrong, remedy = ("S", "rejects", "generalised") if positive else ("G", "accepts", "specialised")
+    for name, old, new in (("S", before.S, after.S), ("G", before.G, after.G)):
+        for h in old:
+            # Once S and G have met, one hypothesis is in both: dropped from one, and replaced in the other.
+            if name == moved and h in after.replaced:
+                yield name, to_rule(h).formula(), f"it {wrong} this example, so it is minimally {remedy}:"
+                for candidate in after.replaced[h]:
+                    yield "", Text("→ ", to_rule(candidate).formula()), _fate(after.dropped.get(candidate))
+            elif h not in new:
+                yield name, to_rule(h).formula(), _fate(after.dropped[h])
 
 
 def _fate(dropped: str | None) -> Text:
     return Text(f"dropped: {dropped}", tone=Tone.QUIET) if dropped else Text("kept", tone=Tone.STRONG)
 
 
-def _boundaries(step: TraceStep) -> Table:
-    return Table(["S", "G"], list(zip_longest(_lines(step.specific), _lines(step.general), fillvalue="")))
+@dataclass(frozen=True)
+class TraceStep:
+    """A version space after an example, or at the start. A part that was not computed is None."""
+
+    count: Count
+    specific: Excerpt | None
+    general: Excerpt | None
+    working: tuple[Row, ...] | None
+
+    def working_table(self) -> list[Block]:
+        """The working as a student would write it, if the example changes anything."""
+        return [Table(["in", "hypothesis", "what happens"], self.working)] if self.working else []
+
+    def side_by_side(self) -> Table:
+        """S and G."""
+        return Table(["S", "G"], list(zip_longest(_lines(self.specific), _lines(self.general), fillvalue="")))
+
+
+def trace_steps(space: HypothesisClass, data: Dataset, limit: int, parts: Findings) -> tuple[TraceStep, ...]:
+    """The start, and as many steps as there is time for. What is missing is noted in `parts`."""
+    space = space.on(data.domain)
+    workings = chain([None], elimination_working(space, data), repeat(None))
+
+    def boundary(side: str, find: Callable[[Dataset], Counted[Rule]], end: int) -> Excerpt | None:
+        # Once S or G has hit a limit, nearly all the time left goes to the counts.
+        key, previous = (f"steps[{rows - 1}].{side}" if rows else f"start.{side}" for rows in (end, end - 1))
+        return parts.add(key, lambda: Excerpt.of(find(data[:end]), limit), after=previous, share=0.3)
+
+    def step(end: int) -> TraceStep:
+        if not is_consistent(space, data[:end]):
+            return TraceStep(0, Excerpt((), 0), Excerpt((), 0), next(workings))
+        count = fitted(space, data[:end]).count() if end else space.size(data.domain)
+        specific = boundary("specific", space.specific_boundary, end)
+        return TraceStep(count, specific, boundary("general", space.general_boundary, end), next(workings))
+
+    ends = range(min(len(data), max(limit, TRACED_ROWS)) + 1)
+    parts["steps"] = collected("tracing", lambda: map(step, ends), 0.7)
+    return parts["steps"].known or ()
+
+
+def effect(example: Example, before: TraceStep, after: TraceStep) -> str:
+    """What an example did. A positive one moves S up and can only thin G, and a negative one the reverse."""
+    if after.count in (before.count, 0):
+        return "no change" if after.count == before.count else "collapse"
+    sides = [("S", before.specific, after.specific), ("G", before.general, after.general)]
+    (moved, old, new), (thinned, was, now) = sides if example.positive else sides[::-1]
+    if old and new and new.is_whole and set(new.rules) <= set(old.rules):
+        phrase = _loss(moved, old, new)
+    else:
+        phrase = f"{moved} is {'generalised' if example.positive else 'specialised'}"
+    return f"{phrase}; {_loss(thinned, was, now)}" if was and now and was.count != now.count else phrase
+
+
+def _loss(name: str, old: Excerpt, new: Excerpt) -> str:
+    return f"{name} loses {readable(difference(old.count, new.count))}"
+
+
+def trace_blocks(steps: Sequence[TraceStep], data: Dataset) -> Iterator[Block]:
+    """Each example with what it did, and under it the working, and S and G side by side."""
+    yield Heading("Trace")
+    yield Text(Text("At the start", tone=Tone.STRONG), f": {plural(steps[0].count, 'hypothesis')}.")
+    yield steps[0].side_by_side()
+    for example, before, after in zip(data, steps, steps[1:], strict=False):
+        yield Text(
+            Text(f"Row {example.number}", tone=Tone.STRONG),
+            f" ({data.domain.show(example.instance)}) is ",
+            Text(_sign(example), tone=Tone.of(example.positive)),
+            f": {effect(example, before, after)}; {readable(after.count)} left.",
+        )
+        yield from after.working_table()
+        if before.working is not None and after.working is None:
+            yield Text("From here on, the working has too many candidates to show.", tone=Tone.QUIET)
+        if after.count not in (before.count, 0):
+            yield after.side_by_side()
+    yield from and_more(len(data) + 1 - len(steps), "row")
 
 
 def _lines(boundary: Excerpt | None, most: int | None = None) -> list[Formula | Text]:
@@ -294,55 +245,48 @@ def _lines(boundary: Excerpt | None, most: int | None = None) -> list[Formula | 
     return lines
 
 
-def trace_figure(steps: Sequence[TraceStep], domain: Domain) -> Graph:
+def _sign(example: Example) -> str:
+    return "positive" if example.positive else "negative"
+
+
+def _until_empty(steps: Sequence[TraceStep]) -> Sequence[TraceStep]:
+    return steps[: 1 + sum(step.count != 0 for step in steps)]
+
+
+def trace_figure(steps: Sequence[TraceStep], data: Dataset) -> Graph:
     """A level for each step, in three chains: the examples, S and G. They end if the version space does."""
-    steps = steps[: 1 + sum(step.count != 0 for step in steps)]
-    nodes = [_example_node(step, domain) for step in steps]
+    steps = _until_empty(steps)
+    nodes = [Node("start", plural(steps[0].count, "hypothesis"))]
+    for example, step in zip(data, steps[1:], strict=False):
+        note = f"row {example.number}, {_sign(example)}: {readable(step.count)} left"
+        nodes.append(Node(data.domain.show(example.instance), note, Tone.of(example.positive)))
     nodes += [_boundary_node(f"S{number}", step.specific) for number, step in enumerate(steps)]
     nodes += [_boundary_node(f"G{number}", step.general) for number, step in enumerate(steps)]
     edges = [Edge(index - 1, index) for index in range(len(nodes)) if index % len(steps)]
     return Graph("trace", "Each example in turn, with the count, S and G that it leaves.", nodes, edges)
 
 
-def _example_node(step: TraceStep, domain: Domain) -> Node:
-    example = step.example
-    if example is None:
-        return Node("start", plural(step.count, "hypothesis"))
-    note = f"row {example.number}, {_sign(example)}: {readable(step.count)} left"
-    return Node(domain.show(example.instance), note, Tone.of(example.positive))
-
-
 def _boundary_node(name: str, boundary: Excerpt | None) -> Node:
-    lines = (str(Text(line)) for line in _lines(boundary, _DRAWN_RULES))
+    lines = map(str, _lines(boundary, _DRAWN_RULES))
     return Node("\n".join(lines), name, Tone.PLAIN if boundary else Tone.QUIET)
 
 
-def _sign(example: Example) -> str:
-    return "positive" if example.positive else "negative"
-
-
-def trace_slides(trace: Trace, data: Dataset) -> Iterator[Slide]:
-    """A slide for each row up to the last, or to the one that leaves no hypothesis."""
-    steps, numbers = trace.steps, data.numbers.tolist()
+def trace_slides(steps: Sequence[TraceStep], data: Dataset, error: LimitError | None) -> Iterator[Slide]:
+    """A slide for each row up to the last, to the one that leaves no hypothesis, or to an `error`."""
+    steps, numbers = _until_empty(steps), data.numbers.tolist()
     if steps:
         yield Slide("At the start", _state(steps[0]), examples_in_view(data, active=()))
-    for seen, (before, after) in enumerate(pairwise(steps), 1):
-        assert after.example is not None
-        title = f"Row {after.example.number} is {_sign(after.example)}: {effect(before, after)}"
-        examples = examples_in_view(data, [after.example.number], numbers[:seen])
-        working = list(working_blocks(after))
+    for seen, (example, before, after) in enumerate(zip(data, steps, steps[1:], strict=False), 1):
+        title = f"Row {example.number} is {_sign(example)}: {effect(example, before, after)}"
+        examples, working = examples_in_view(data, [example.number], numbers[:seen]), after.working_table()
         # A long working has slides of its own, before the boundaries that it leads to.
-        if sum(len(block.rows) for block in working if isinstance(block, Table)) > _WORKING_ROWS:
+        if len(after.working or ()) > _WORKING_ROWS:
             yield from slides_of(title, working, examples)
             working = []
         yield Slide(title, [*working, *_state(after)], examples)
-        if after.count == 0:
-            break
-    else:
-        if rest := list(and_more(len(data) - max(len(steps) - 1, 0), "row")):
-            error = trace.parts["steps"].error
-            notes = [Text(f"Not computed: {error}.", tone=Tone.QUIET)] if error else []
-            yield Slide("The other rows", [*rest, *notes])
+    if len(steps) <= len(data) and all(step.count for step in steps):
+        notes = [Text(f"Not computed: {error}.", tone=Tone.QUIET)] if error else []
+        yield Slide("The other rows", [*and_more(len(data) - len(steps[1:]), "row"), *notes])
 
 
 def _state(step: TraceStep) -> list[Block]:

@@ -11,7 +11,7 @@ import hypspace as hs
 from hypspace import strategies as hst
 from hypspace.spaces import NAMES
 from hypspace.versions.capacity.pac import Pac
-from hypspace.versions.capacity.searches import Concepts, Symmetries, shattered_sets
+from hypspace.versions.capacity.searches import concepts_of, shattered_sets
 from tests.versions.brute_force import meaning
 
 SPACES = [name.replace("K", "1") for name in NAMES] + ["2-term-dnf", "2-cnf", "depth-2-trees"]
@@ -97,8 +97,7 @@ def test_where_a_theorem_gives_the_dimension_the_search_agrees(name):
     )
     for domain in [hs.Domain.boolean(2), hs.Domain.boolean(4), *mixed]:
         if (known := space.shattered(domain)) is not None:
-            concepts = Concepts.of(space, domain, space.size(domain))
-            assert len(list(known)) == len(list(shattered_sets(concepts, Symmetries.of(concepts))))
+            assert len(list(known)) == len(list(shattered_sets(concepts_of(space, domain))))
             assert hs.shatters(space, domain, known)
 
 

@@ -26,6 +26,7 @@ def test_inclusion_and_its_witness_agree_with_sets_of_functions(names, features,
     for each in found:
         outside = [function for function in functions[each.space] if function not in functions[each.other]]
         assert each.within == (not outside)
+        assert (hs.space(each.space).over(domain) <= hs.space(each.other).over(domain)) == each.within
         if outside:
             assert meaning(each.witness, domain) in (outside if each.space == "all" else outside[:1])
 

@@ -12,10 +12,20 @@ from hypspace.versions import working
 from tests.versions.test_engines import tables
 
 
+def kept(rows):
+    return [str(rule).removeprefix("→ ") for _, rule, fate in rows if str(fate) == "kept"]
+
+
+def written(step):
+    return {"S": set(step.specific.facts()), "G": set(step.general.facts())}
+
+
 def test_mitchells_third_example_has_seven_specialisations_of_which_three_are_kept():
-    (change,) = hs.space("conjunctions").fit(hs.load("enjoysport")).explain(trace=True).steps[3].working
-    assert (change.boundary, len(change.candidates)) == ("G", 7)
-    assert [str(each.rule) for each in change.candidates if not each.dropped] == [
+    change, *candidates = (
+        hs.space("conjunctions").fit(hs.load("enjoysport")).explain(trace=True).steps[3].working
+    )
+    assert (change[0], len(candidates)) == ("G", 7)
+    assert kept(candidates) == [
         "<Sunny, ?, ?, ?, ?, ?>",
         "<?, Warm, ?, ?, ?, ?>",
         "<?, ?, ?, ?, ?, Same>",
@@ -27,12 +37,14 @@ def test_mitchells_third_example_has_seven_specialisations_of_which_three_are_ke
 def test_following_the_working_gives_the_engines_boundaries(data):
     summary = hs.space("conjunctions").fit(data).explain(trace=True, find_s=True, limit=999)
     start, *steps = summary.steps
-    boundaries = {"S": set(start.specific.rules), "G": set(start.general.rules)}
+    boundaries = written(start)
     for step in steps:
-        for change in step.working:
-            boundaries[change.boundary].remove(change.rule)
-            boundaries[change.boundary] |= {each.rule for each in change.candidates if not each.dropped}
-        assert boundaries == {"S": set(step.specific.rules), "G": set(step.general.rules)}
+        for row in step.working:
+            if row[0]:
+                boundary = boundaries[row[0]]
+                boundary.remove(str(row[1]))
+            boundary.update(kept([row]))
+        assert boundaries == written(step)
     blocks = working.find_s_blocks(summary.find_s, summary.space, data)
     _, *rows = next(block for block in blocks if isinstance(block, Table)).rows
     changed = [(int(row), rule) for row, _, rule, change in rows if not change.startswith("no change")]
@@ -44,8 +56,8 @@ def test_the_signs_of_the_textbook_may_be_values():
     data = hs.Dataset.from_rows(domain, [("?", "?"), ("∅", "?"), ("?", "x")], [True, True, False])
     summary = hs.space("conjunctions").fit(data).explain(trace=True, find_s=True)
     assert "it is generalised to accept a=∅" in str(summary)
-    (kept,) = (each.rule for each in summary.steps[3].working[0].candidates if not each.dropped)
-    assert hs.check(kept, data)
+    (rule,) = kept(summary.steps[3].working)
+    assert hs.check(rule, data)
 
 
 def test_the_report_gives_each_reason(cli):

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import islice, product
 from typing import Annotated, Any, Literal, TypeAlias
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from hypspace.data import Count, Dataset, Instance, Power, Target
 from hypspace.errors import InputError, LimitError
@@ -20,7 +20,6 @@ from hypspace.logic.rules import Rule
 from hypspace.logic.tokens import inside, split_items
 from hypspace.report import Block, Inline, Table, Text
 from hypspace.report.numbers import decimal, exact, plural, readable
-from hypspace.spaces.measures import shatters
 from hypspace.teaching.answers.instances import read_instances, read_labelling, write_instance
 from hypspace.teaching.answers.numbers import read_count
 from hypspace.teaching.answers.parsing import first_understood
@@ -31,14 +30,15 @@ from hypspace.teaching.kinds.shared import CONJUNCTIVE, NO_BIAS, InSpace, WholeN
 from hypspace.teaching.marks import KnownMistake, NoAnswer, Wrong
 from hypspace.teaching.question import ExistenceQuestion, coded, require_proof
 from hypspace.teaching.rng import Rng
-from hypspace.versions.capacity.measuring import Measuring
 from hypspace.versions.capacity.pac import Pac
-from hypspace.versions.capacity.searches import Labels, labelling_rules
+from hypspace.versions.capacity.result import Capacity
+from hypspace.versions.capacity.searches import Labels, labelling_rules, missing_labelling, signs
 
 # Instances in a set whose every labelling is tried.
 ASKED_INSTANCES = 8
 # Instances up to which an argument shows a rule for each labelling.
 _TABULATED = 3
+_WHOLE = "a whole number, or with a working that ends in one"
 
 _VERDICT = re.compile(
     r"(?i)(?:(?P<no>no|not shattered|impossible|not possible)|yes|shattered)\b\s*(?:[:,;.\n]|(?=\()|$)\s*"
@@ -53,13 +53,23 @@ Claims: TypeAlias = list[tuple[Rule, Labels | None]]
 class OnInstances(InSpace):
     """A question that ignores the table's labels."""
 
+    @cached_property
+    def capacity(self) -> Capacity:
+        return Capacity(self.space, self.data.domain)
+
+    @property
+    def dimension(self) -> int:
+        """The VC dimension."""
+        require_proof(self.capacity.vc_dimension is not None, "the VC dimension")
+        return self.capacity.vc_dimension
+
     def written(self, instances: Sequence[Instance]) -> str:
         return "; ".join(write_instance(instance, self.data.domain) for instance in instances)
 
     def labellings(self, instances: Sequence[Instance]) -> Table:
         """A hypothesis for each labelling of some instances that are shattered."""
         found = labelling_rules(self.space, self.data.domain, instances)
-        rows: list[list[Inline]] = [[*_signs(labels).split(), rule.formula()] for labels, rule in found]
+        rows: list[list[Inline]] = [[*signs(labels).split(), rule.formula()] for labels, rule in found]
         return Table([*(self.written([each]) for each in instances), "rule"], rows, "c" * len(instances))
 
     def shattering(self, instances: Sequence[Instance]) -> Iterator[Block]:
@@ -96,23 +106,20 @@ class ShatterInstances(OnInstances, name="shatter"):
 
     instances: Annotated[tuple[InstanceKey, ...], Field(min_length=1, max_length=ASKED_INSTANCES)]
 
-    @field_validator("instances")
-    @classmethod
-    def _differ(cls, instances: tuple[Instance, ...]) -> tuple[Instance, ...]:
-        if len(set(instances)) < len(instances):
-            raise InputError("an instance stands twice; give each once")
-        return instances
+    def check_keys(self) -> None:
+        if len(set(self.instances)) < len(self.instances):
+            raise InputError("instances: an instance stands twice; give each once")
 
     def ask(self) -> str:
         return f"Can {self.nouns} label the instances {self.written(self.instances)} in every way? Show it."
 
     @cached_property
     def missing(self) -> Labels | None:
-        return shatters(self.space, self.data.domain, self.instances).missing
+        return missing_labelling(self.space, self.data.domain, self.instances)
 
     def solve(self) -> Inline:
         if self.missing is not None:
-            return _signs(self.missing)
+            return signs(self.missing)
         return joined(rule for _, rule in labelling_rules(self.space, self.data.domain, self.instances))
 
     def parse(self, text: str) -> Labels | Claims:
@@ -164,7 +171,7 @@ class ShatterInstances(OnInstances, name="shatter"):
     def write(self, answer: Labels | Claims) -> str:
         if isinstance(answer, list):
             return str(joined(rule for rule, _ in answer))
-        return f"none gives the labelling {_signs(answer)}"
+        return f"none gives the labelling {signs(answer)}"
 
     def judge(self, answer: Labels | Claims) -> str:
         if not isinstance(answer, list):
@@ -174,7 +181,7 @@ class ShatterInstances(OnInstances, name="shatter"):
         given = {self._checked(rule, labels) for rule, labels in answer}
         for labels in product((False, True), repeat=len(self.instances)):
             if labels not in given:
-                raise Wrong(f"none of these rules gives the labelling {_signs(labels)}")
+                raise Wrong(f"none of these rules gives the labelling {signs(labels)}")
         return f"these give all {len(given)} labellings"
 
     def _checked(self, rule: Rule, claimed: Labels | None) -> Labels:
@@ -182,7 +189,7 @@ class ShatterInstances(OnInstances, name="shatter"):
         self.require_in_space(rule, str(rule))
         labels = self._labels(rule)
         if claimed is not None and claimed != labels:
-            raise Wrong(f"{rule} gives {_signs(labels)}, not {_signs(claimed)}")
+            raise Wrong(f"{rule} gives {signs(labels)}, not {signs(claimed)}")
         return labels
 
     def credit(self, answer: Labels | Claims) -> float:
@@ -227,14 +234,13 @@ class ShatteredSet(OnInstances, ExistenceQuestion, name="shattered-set"):
     @cached_property
     def largest(self) -> tuple[Instance, ...]:
         """A shattered set, of the size asked for if there is one, and else a largest."""
-        bounds, found = Measuring(self.space, self.data.domain).dimension()
-        size = min(bounds.low, self.size or bounds.low)
-        require_proof(bounds.exact is not None or size == self.size, "the VC dimension")
+        found = self.capacity.vc_dimension_between.low
+        size = self.size if self.size and self.size <= found else self.dimension
         if size > ASKED_INSTANCES:
             raise LimitError(
                 f"a set of {size:,} instances is too large to ask for; set a size up to {ASKED_INSTANCES}"
             )
-        return found[:size]
+        return self.capacity.shattered[:size]
 
     def solve(self) -> str:
         if len(self.largest) < (self.size or 1):
@@ -254,9 +260,9 @@ class ShatteredSet(OnInstances, ExistenceQuestion, name="shattered-set"):
             raise Wrong(f"that is {plural(len(answer), 'instance')}, not {self.size}")
         # If there are too many, already one more than the most has a labelling that is missing.
         tried = answer[: len(self.largest) + 1]
-        missing = shatters(self.space, self.data.domain, tried).missing
+        missing = missing_labelling(self.space, self.data.domain, tried)
         if missing is not None:
-            raise Wrong(f"no {self.space.noun()} labels {self.written(tried)} as {_signs(missing)}")
+            raise Wrong(f"no {self.space.noun()} labels {self.written(tried)} as {signs(missing)}")
         if len(answer) < len(self.largest):
             raise Wrong("they are shattered, but a larger set is too")
         reason = f"each of their {2 ** len(answer)} labellings has a rule"
@@ -275,36 +281,21 @@ class ShatteredSet(OnInstances, ExistenceQuestion, name="shattered-set"):
             yield self.labellings(self.largest)
 
 
-def _signs(labels: Labels) -> str:
-    return " ".join("+" if label else "-" for label in labels)
-
-
-class OnCapacity(OnInstances, WholeNumber):
-    """A question on how much a space can express, whose answer is a whole number."""
-
-    syntax = "a whole number, or with a working that ends in one"
-
-    @cached_property
-    def dimension(self) -> tuple[int, tuple[Instance, ...]]:
-        """The VC dimension, and a set that is shattered."""
-        bounds, found = Measuring(self.space, self.data.domain).dimension()
-        require_proof(bounds.exact is not None, "the VC dimension")
-        return bounds.low, found
-
-
-class VcDimension(OnCapacity, name="vc-dimension"):
+class VcDimension(OnInstances, WholeNumber, name="vc-dimension"):
     """What is the VC dimension?"""
+
+    syntax = _WHOLE
 
     def ask(self) -> str:
         return f"What is the VC dimension of the {self.nouns} over these features?"
 
     def solve(self) -> str:
-        return readable(self.dimension[0])
+        return readable(self.dimension)
 
     def judge(self, answer: Count) -> str:
-        if answer > self.dimension[0]:
+        if answer > self.dimension:
             raise Wrong(f"no set of {readable(answer)} is shattered")
-        if answer < self.dimension[0]:
+        if answer < self.dimension:
             raise Wrong("a larger set is shattered")
         return "a set of that size is shattered, and no larger one"
 
@@ -313,27 +304,23 @@ class VcDimension(OnCapacity, name="vc-dimension"):
             yield NO_BIAS
 
     def argument(self) -> Iterator[Block]:
-        dimension, found = self.dimension
-        if 0 < dimension <= ASKED_INSTANCES:
-            yield from self.shattering(found)
-        yield self.no_larger(dimension)
+        if 0 < self.dimension <= ASKED_INSTANCES:
+            yield from self.shattering(self.capacity.shattered)
+        yield self.no_larger(self.dimension)
 
 
-class SampleSize(OnCapacity, name="pac"):
+class SampleSize(OnInstances, WholeNumber, name="pac"):
     """How many examples make every consistent hypothesis probably approximately correct?"""
 
+    syntax = _WHOLE
     answer_lines = 2
 
     epsilon: NumberKey = Fraction(1, 10)
     delta: NumberKey = Fraction(1, 20)
     bound: Literal["size", "vc"] = "size"
 
-    @field_validator("epsilon", "delta")
-    @classmethod
-    def _is_probability(cls, number: Fraction) -> Fraction:
-        if not 0 < number < 1:
-            raise InputError(f"give a number between 0 and 1, such as 0.05, not {decimal(number)}")
-        return number
+    def check_keys(self) -> None:
+        Pac.of(decimal(self.epsilon), decimal(self.delta))
 
     def ask(self) -> str:
         formula = (
@@ -351,7 +338,7 @@ class SampleSize(OnCapacity, name="pac"):
     def examples(self) -> int:
         aim = Pac(self.epsilon, self.delta)
         if self.bound == "vc":
-            return aim.vc_examples(self.dimension[0])
+            return aim.vc_examples(self.dimension)
         return aim.finite_class_examples(self.version_space.size)
 
     def solve(self) -> str:
@@ -377,7 +364,7 @@ class SampleSize(OnCapacity, name="pac"):
     def argument(self) -> Iterator[Block]:
         epsilon, delta = decimal(self.epsilon), decimal(self.delta)
         if self.bound == "vc":
-            d = self.dimension[0]
+            d = self.dimension
             yield Text(f"d = {d}, so m ≥ (4 log₂(2/{delta}) + 8·{d} log₂(13/{epsilon})) / {epsilon}.")
         else:
             size = readable(self.version_space.size)

@@ -3,10 +3,9 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Literal, Self
+from typing import Literal
 
 import numpy as np
-from pydantic import model_validator
 
 from hypspace.data import Count, Dataset
 from hypspace.errors import InputError
@@ -172,11 +171,9 @@ class InN(InSpace, name="formula"):
     space: AnySpaceKey
     of: Literal["size", "vc"] = "size"
 
-    @model_validator(mode="after")
-    def _has_a_formula(self) -> Self:
+    def check_keys(self) -> None:
         if not self.closed_form.formula:
             raise InputError(f"of: no formula in n is known for the {self.of} of the {self.nouns}")
-        return self
 
     @property
     def closed_form(self) -> ClosedForm:

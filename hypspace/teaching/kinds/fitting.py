@@ -4,10 +4,9 @@ import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import combinations, islice, product, takewhile
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-from pydantic import model_validator
 
 from hypspace.data import Dataset, Domain, NumericFeature
 from hypspace.errors import InputError
@@ -52,11 +51,9 @@ class ConsistentRule(FittingRules, name="rule"):
 
     simplest: bool = False
 
-    @model_validator(mode="after")
-    def _has_an_order(self) -> Self:
+    def check_keys(self) -> None:
         if self.simplest and self.space.order != "simplest first":
             raise InputError(f"simplest: the {self.nouns} are not ranked by their tests; leave it out")
-        return self
 
     def ask(self) -> str:
         if self.space.name == "all":

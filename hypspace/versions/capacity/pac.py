@@ -62,6 +62,9 @@ class Pac:
             return math.ceil(round(Fraction(numerator()) / self.epsilon, _PLACES // 2))
 
 
+USUAL_AIM = Pac(Fraction(1, 10), Fraction(1, 20))
+
+
 @dataclass(frozen=True, repr=False)
 class SampleSizes(Result):
     """The random examples that are enough for an error of `epsilon`, by a `size` and by a VC dimension.
@@ -121,9 +124,6 @@ class SampleSizes(Result):
             **facts_of(self, "pac_examples", "vc_pac_examples"),
             **({"examples": self.examples} if self.examples else {}),
         }
-
-    def __repr__(self) -> str:
-        return str(self)
 
 
 def _error_by_dimension(dimension: int, examples: int, delta: Fraction) -> Fraction:

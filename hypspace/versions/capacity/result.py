@@ -1,30 +1,62 @@
-"""The capacity of a space, and its report."""
+"""The capacity of a space, and its report. A search that hits a limit keeps the bounds that it reached."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from itertools import chain
-from typing import Any
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import chain, islice
+from typing import Any, NamedTuple, Self
 
-from hypspace.data import Domain, Instance
-from hypspace.limits import incomplete
+from hypspace.data import Domain, Instance, Power
+from hypspace.errors import InputError
+from hypspace.limits import Incomplete, Part, incomplete, time_left, timed
+from hypspace.logic.evaluation import evaluate
 from hypspace.logic.rules import Rule
 from hypspace.report import Block, Formula, Heading, Inline, Line, Plot, Table, Text, Tone
 from hypspace.report.numbers import exact, plural, readable
 from hypspace.report.result import facts_of
 from hypspace.report.text import and_more
-from hypspace.versions.capacity.measuring import IntegerRange, Measuring, TeachingSet
-from hypspace.versions.capacity.pac import Pac, SampleSizes
-from hypspace.versions.capacity.searches import Labels, sauer_bound
+from hypspace.versions.capacity import searches
+from hypspace.versions.capacity.pac import USUAL_AIM, Pac, SampleSizes
+from hypspace.versions.capacity.searches import Concepts, Labels
 from hypspace.versions.catalogue import SpaceResult
-from hypspace.versions.space import Space
+from hypspace.versions.engines.base import Counted, collected
 
+# The work, in the units of `within_work`, for the worst case of halving.
+HALVING_WORK = 1_000_000
+# Instances of a shattered set that are kept, and the most whose labellings are each shown with a rule.
+SHATTERED_INSTANCES = 2_000
+LABELLED_INSTANCES = 4
 _SAUER = Formula("C(m, 0) + … + C(m, d)", r"\binom{m}{0} + \dots + \binom{m}{d}")
 _HALVING = Formula("⌊log₂ |H|⌋", r"\lfloor\log_2|H|\rfloor")
 
 
+class IntegerRange(NamedTuple):
+    """A number from `low` to `high`."""
+
+    low: int
+    high: int
+
+    @property
+    def exact(self) -> int | None:
+        """The number, if the bounds leave only one."""
+        return self.low if self.low == self.high else None
+
+    def __str__(self) -> str:
+        return readable(self.low) + (f" to {readable(self.high)}" if self.exact is None else "")
+
+
+@dataclass(frozen=True)
+class TeachingSet:
+    """Examples that only `rule` fits. It takes at least `bound`."""
+
+    rule: Rule
+    examples: tuple[tuple[Instance, bool], ...]
+    bound: int
+
+
 @dataclass(frozen=True, repr=False)
 class Capacity(SpaceResult):
-    """What a space can express over a domain. A part that is None has its reason in `incomplete`.
+    """What a space can express over a domain. Each measure is worked out when it is first asked for.
 
     Each `…_between` is the range that a search has reached. The measure itself is known once that is one
     number.
@@ -32,57 +64,145 @@ class Capacity(SpaceResult):
 
     title = "The capacity of a space"
 
-    vc_dimension_between: IntegerRange
-    shattered: tuple[Instance, ...]
-    labellings: tuple[tuple[Labels, Rule], ...]
-    teaching: TeachingSet | None
-    mistake_bound_between: IntegerRange
-    halving_bound: int | None
-    halving_mistakes_between: IntegerRange
-    growth_bounds: tuple[IntegerRange, ...]
-    samples: SampleSizes
-    limit: int = field(compare=False)
+    aim: Pac = USUAL_AIM
+    examples: int | None = None
+    teach: Rule | None = None
 
-    @classmethod
-    def of(
-        cls, space: Space, domain: Domain, aim: Pac, examples: int | None, teach: Rule | None, limit: int
-    ) -> "Capacity":
-        """Measure a space, starting with what was asked for by name."""
-        work = Measuring(space, domain)
-        teaching = None if teach is None else work.teaching(teach)
-        dimension, shattered = work.dimension()
-        labellings = work.labellings(shattered)
-        mistakes = work.mistakes(dimension)
-        halving = work.halving_mistakes(mistakes)
-        growth = work.growth(dimension, shattered, min(domain.size, limit))
-        parts = work.parts | dict.fromkeys(("pac_examples", "halving_bound"), work.parts["size"])
-        if dimension.exact is None:
-            parts |= dict.fromkeys(("vc_pac_examples", "sauer_bound"), parts["vc_dimension"])
-        return cls(
-            space,
-            domain,
-            work.size,
-            vc_dimension_between=dimension,
-            shattered=shattered,
-            labellings=labellings,
-            teaching=teaching,
-            mistake_bound_between=mistakes,
-            halving_bound=work.halving,
-            halving_mistakes_between=halving,
-            growth_bounds=growth,
-            samples=SampleSizes.of(work.size, dimension.exact, aim, examples),
-            limit=limit,
-            missing=incomplete(parts),
-        )
+    def __post_init__(self) -> None:
+        if self.size == 0:
+            raise InputError(f"the space {self.space.name} has no hypotheses here; give it more features")
 
+    def measured(self) -> Self:
+        """Work out every measure now, on one clock, starting with what was asked for by name."""
+        _ = self.teaching, self.labellings, self.halving_mistakes, self.growth
+        return self
+
+    vc_dimension_between = property(lambda self: self._dimension[0])
+    shattered = property(lambda self: self._dimension[1])
     vc_dimension = property(lambda self: self.vc_dimension_between.exact)
     mistake_bound = property(lambda self: self.mistake_bound_between.exact)
     halving_mistakes = property(lambda self: self.halving_mistakes_between.exact)
     epsilon = property(lambda self: self.samples.epsilon)
     delta = property(lambda self: self.samples.delta)
-    examples = property(lambda self: self.samples.examples)
     pac_examples = property(lambda self: self.samples.pac_examples)
     vc_pac_examples = property(lambda self: self.samples.vc_pac_examples)
+
+    @property
+    def _concepts(self) -> Concepts:
+        self.parts["size"].required()
+        return searches.concepts_of(self.space.on(self.domain), self.domain)
+
+    @property
+    def halving_bound(self) -> int | None:
+        """Each mistake of a majority vote halves the hypotheses at least, so it makes at most ⌊log₂ size⌋."""
+        return None if self.size is None else searches.halvings(self.size)
+
+    @property
+    def _ceiling(self) -> int:
+        """A bound on the VC dimension and on the mistakes."""
+        return self.domain.size if self.halving_bound is None else self.halving_bound
+
+    @cached_property
+    def _dimension(self) -> tuple[IntegerRange, tuple[Instance, ...]]:
+        """The VC dimension, and a shattered set that reaches its lower bound."""
+        domain, everything = self.domain, Counted(self.domain.size, self.domain.instances)
+        known: Any = (
+            everything if self.halving_bound == domain.size else self.space.on(domain).shattered(domain)
+        )
+        if known is not None:
+            return IntegerRange(known.count, known.count), tuple(islice(known, SHATTERED_INSTANCES))
+        sets = collected("finding the VC dimension", lambda: searches.shattered_sets(self._concepts), 0.5)
+        self.parts["vc_dimension"] = sets
+        largest = tuple(map(domain.numbered, sets.known[-1])) if sets.known else ()
+        return IntegerRange(len(largest), len(largest) if sets.is_known else self._ceiling), largest
+
+    @cached_property
+    def labellings(self) -> tuple[tuple[Labels, Rule], ...]:
+        """The evidence that a small set is shattered."""
+        if not 0 < len(self.shattered) <= LABELLED_INSTANCES:
+            return ()
+        search = partial(searches.labelling_rules, self.space, self.domain, self.shattered)
+        return self.parts.add("labellings", search, share=0.5) or ()
+
+    @cached_property
+    def teaching(self) -> TeachingSet | None:
+        """A smallest teaching set for the rule to `teach`."""
+
+        def search(rule: Rule) -> TeachingSet:
+            if not self.space.on(self.domain).holds(rule, self.domain):
+                raise InputError(
+                    f"{rule} is not in {self.space.name}, so no examples teach it; choose another rule"
+                )
+            concepts, target = self._concepts, evaluate(rule, self.domain, self.domain.all_codes())
+            cover = searches.smallest_teaching_set(concepts, target)
+            examples = tuple((self.domain.numbered(number), bool(target[number])) for number in cover.chosen)
+            return TeachingSet(rule, examples, cover.bound)
+
+        return self.teach and self.parts.add("teaching_set", partial(search, self.teach))
+
+    @cached_property
+    def mistake_bound_between(self) -> IntegerRange:
+        """The best possible mistake bound, which lies between the VC dimension and halving's bound."""
+        return self._forced("mistake_bound", searches.forced_mistakes, self.vc_dimension_between.low)
+
+    @cached_property
+    def halving_mistakes_between(self) -> IntegerRange:
+        """The worst case of halving, which lies between the best learner's and halving's bound."""
+        least = self.mistake_bound_between.low
+        with timed("finding the worst case of halving", work=HALVING_WORK):
+            return self._forced("halving_mistakes", searches.forced_halving_mistakes, least)
+
+    def _forced(self, key: str, search: Callable[[Concepts, int], Iterator[int]], least: int) -> IntegerRange:
+        """A number of mistakes, from a search that proves ever more of them than the `least`."""
+        if least == self._ceiling:
+            return IntegerRange(least, least)
+        task = f"finding the {key.replace('_', ' ')}"
+        found = self.parts[key] = collected(task, lambda: search(self._concepts, least), 0.4)
+        forced = max(found.known or [least])
+        return IntegerRange(forced, forced if found.is_known else self._ceiling)
+
+    @cached_property
+    def growth_bounds(self) -> tuple[IntegerRange, ...]:
+        """The growth function for 1 to `limit` instances."""
+        dimension, length = self.vc_dimension_between, min(self.domain.size, self.limit)
+        growth = [IntegerRange(1 << count, 1 << count) for count in range(min(dimension.low, length) + 1)]
+        task = "finding the growth function"
+
+        def guess() -> Iterator[int]:
+            start = self.domain.numbers(self.domain.encode(self.shattered)).tolist()
+            return islice(searches.greedy_growth(self._concepts, start), length)
+
+        def search(count: int, low: int, high: int) -> int:
+            return searches.most_labellings(self._concepts, count, low, high)
+
+        guesses = collected(task, guess, 0.4) if len(growth) <= length else Part.of(())
+        error = guesses.error
+        for count in range(len(growth), length + 1):
+            low = max([growth[-1].low, *(guesses.known or ())[count - 1 : count]])
+            high = min(2 * growth[-1].high, searches.sauer_bound(dimension.high, count))
+            if self.size is not None and not isinstance(self.size, Power):
+                # Leaving out an instance at most halves the labellings.
+                low, high = max(low, -(-self.size >> self.domain.size - count)), min(high, self.size)
+            # Every part gets some time, so after one that ran out there are no more.
+            if low < high and (time_left() or not error):
+                found = Part(task, partial(search, count, low, high))
+                low, high, error = found.value or low, found.value or high, found.error or error
+            growth.append(IntegerRange(low, high))
+        if any(bounds.exact is None for bounds in growth):
+            self.parts["growth"] = Part.of(None, error)
+        return tuple(growth[1:])
+
+    @cached_property
+    def samples(self) -> SampleSizes:
+        """The PAC sample sizes."""
+        return SampleSizes.of(self.size, self.vc_dimension, self.aim, self.examples)
+
+    @property
+    def incomplete(self) -> tuple[Incomplete, ...]:
+        parts = self.parts | dict.fromkeys(("pac_examples", "halving_bound"), self.parts["size"])
+        if self.vc_dimension is None:
+            parts |= dict.fromkeys(("vc_pac_examples", "sauer_bound"), parts["vc_dimension"])
+        return incomplete(parts)
 
     @property
     def growth(self) -> tuple[int | None, ...]:
@@ -94,7 +214,9 @@ class Capacity(SpaceResult):
         """What the VC dimension allows `growth` to be."""
         if self.vc_dimension is None:
             return None
-        return tuple(sauer_bound(self.vc_dimension, count) for count in range(1, len(self.growth) + 1))
+        return tuple(
+            searches.sauer_bound(self.vc_dimension, count) for count in range(1, len(self.growth) + 1)
+        )
 
     @property
     def teaching_set(self) -> tuple[tuple[Instance, bool], ...] | None:
@@ -116,7 +238,7 @@ class Capacity(SpaceResult):
         if self.teaching:
             yield from _teaching(self.teaching, self.domain)
         sections = [_dimension(self), _growth(self)]
-        is_asked = self.examples is not None or Pac(self.epsilon, self.delta) != Pac.of("0.1", "0.05")
+        is_asked = self.examples is not None or self.aim != USUAL_AIM
         sections.insert(0 if is_asked else 2, self.samples.blocks())
         yield from chain(*sections)
         yield from _mistakes(self)
@@ -142,7 +264,7 @@ class Capacity(SpaceResult):
 
     def _teaching_facts(self) -> dict[str, Any]:
         if self.teaching is None:
-            return {part.key: None for part in self.incomplete if part.key == "teaching_set"}
+            return {"teaching_set": None} if self.teach else {}
         pairs = self.teaching.examples
         examples = [{"instance": self.domain.spell(each), "positive": label} for each, label in pairs]
         return {"teaching_set": examples, "proven": self.proven}

@@ -10,12 +10,12 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
-from itertools import combinations, count, product, takewhile
+from itertools import chain, combinations, count, product, repeat, takewhile
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hypspace.data import Count, Dataset, Domain, Instance, NumericFeature
+from hypspace.data import Count, Dataset, Domain, Instance, NumericFeature, Power
 from hypspace.errors import Advice, LimitError
 from hypspace.limits import check_time, time_left
 from hypspace.logic.rules import Rule
@@ -42,6 +42,8 @@ _BATCH = 200
 
 Labels = tuple[bool, ...]
 Renaming = NDArray[np.intp]
+# For each hypothesis, the labelling that it gives some instances. Those that occur are numbered from 1.
+Labellings = NDArray[np.intp]
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,18 +55,6 @@ class Concepts:
 
     domain: Domain
     verdicts: NDArray[np.bool_]
-
-    @classmethod
-    def of(cls, space: HypothesisClass, domain: Domain, size: Count) -> "Concepts":
-        """The table of a space of some size."""
-        if size > CAPACITY_CELLS // domain.size:
-            raise LimitError(
-                f"{plural(size, 'hypothesis')} on {plural(domain.size, 'instance')} "
-                f"are past the limit of {CAPACITY_CELLS:,} verdicts; use fewer features or values"
-            )
-        engine = whole(space, domain)
-        listing = engine.listing if isinstance(engine, BitsetEngine) else space.listing(domain)
-        return cls(domain, np.ascontiguousarray(listing.verdicts().T))
 
     @property
     def size(self) -> int:
@@ -81,33 +71,24 @@ class Concepts:
         """For each instance, the set of hypotheses that accept it."""
         return [as_mask(row) for row in self.verdicts]
 
+    @cached_property
+    def weights(self) -> NDArray[np.uint64]:
+        """At [x, r], the weight of instance x after renaming r, of those that keep the hypotheses the same.
 
-@dataclass(frozen=True, eq=False)
-class Symmetries:
-    """`weights[x, r]` is the weight of instance x after renaming r, of which the first changes nothing.
-
-    Weights halve from one instance to the next, so the heavier of two sets comes first in dictionary
-    order. Past 64 instances they are zero, which only lets some equivalent sets through.
-    """
-
-    weights: NDArray[np.uint64]
-
-    @classmethod
-    def of(cls, concepts: Concepts) -> "Symmetries":
-        """The renamings that turn every hypothesis into a hypothesis."""
-        count, kept = concepts.domain.size, []
-        if count <= RENAMED_INSTANCES and concepts.domain.is_free:
-            hypotheses = _sorted_columns(concepts.verdicts)
+        The first renaming changes nothing. Weights halve from one instance to the next, so the heavier of two
+        sets comes first in dictionary order. Past 64 instances they are zero, which only lets some equivalent
+        sets through.
+        """
+        count, kept = self.domain.size, []
+        if count <= RENAMED_INSTANCES and self.domain.is_free:
+            hypotheses = _sorted_columns(self.verdicts)
             kept = [
                 renaming
-                for renaming in _simple_renamings(concepts.domain)
-                if np.array_equal(_sorted_columns(concepts.verdicts[renaming]), hypotheses)
+                for renaming in _simple_renamings(self.domain)
+                if np.array_equal(_sorted_columns(self.verdicts[renaming]), hypotheses)
             ]
         weights = np.array([(1 << 63) >> index for index in range(count)], np.uint64)
-        return cls(weights[np.array(_products(kept, count)).T])
-
-    def __len__(self) -> int:
-        return self.weights.shape[1]
+        return weights[np.array(_products(kept, count)).T]
 
     def extensions(self, chosen: Sequence[int], candidates: Sequence[int]) -> list[int]:
         """The candidates that can join the `chosen` instances with no equivalent set coming earlier."""
@@ -115,6 +96,19 @@ class Symmetries:
         totals = self.weights[list(candidates)] + self.weights[list(chosen)].sum(axis=0)
         first = totals[:, 0] == totals.max(axis=1)
         return [candidate for candidate, is_first in zip(candidates, first, strict=True) if is_first]
+
+
+@lru_cache(maxsize=1)
+def concepts_of(space: HypothesisClass, domain: Domain) -> Concepts:
+    """The table of a space. The last one is kept, since each measure asks for it."""
+    if (size := space.size(domain)) > CAPACITY_CELLS // domain.size:
+        raise LimitError(
+            f"{plural(size, 'hypothesis')} on {plural(domain.size, 'instance')} "
+            f"are past the limit of {CAPACITY_CELLS:,} verdicts; use fewer features or values"
+        )
+    engine = whole(space, domain)
+    listing = engine.listing if isinstance(engine, BitsetEngine) else space.listing(domain)
+    return Concepts(domain, np.ascontiguousarray(listing.verdicts().T))
 
 
 def _sorted_columns(verdicts: NDArray[np.bool_]) -> NDArray[np.uint8]:
@@ -157,35 +151,26 @@ def _products(simple: Sequence[Renaming], count: int) -> list[Renaming]:
 class ShatterVerdict:
     """True if the instances are shattered. If not, `missing` is the first labelling that is lacking."""
 
-    space: HypothesisClass
-    domain: Domain
-    instances: tuple[Instance, ...]
     missing: Labels | None
-
-    @classmethod
-    def of(cls, space: HypothesisClass, domain: Domain, instances: Sequence[Instance]) -> "ShatterVerdict":
-        """Try each labelling. This needs no list of the hypotheses."""
-        absent = (labels for labels, data in _labelled(domain, instances) if not is_consistent(space, data))
-        return cls(space, domain, tuple(instances), next(absent, None))
-
-    @property
-    def reason(self) -> str:
-        """The verdict as a sentence."""
-        if self.missing is None:
-            return f"{self.space.name} gives each of the {2 ** len(self.instances):,} labellings"
-        labelled = list(zip(map(self.domain.show, self.instances), self.missing, strict=True))
-        clauses = [
-            f"{verb} {', '.join(f'({shown})' for shown, label in labelled if label == verdict)}"
-            for verdict, verb in ((True, "accepts"), (False, "rejects"))
-            if verdict in self.missing
-        ]
-        return f"no hypothesis of {self.space.name} {' and '.join(clauses)}"
 
     def __bool__(self) -> bool:
         return self.missing is None
 
     def __repr__(self) -> str:
-        return f"<{'shattered' if self else 'not shattered'}: {self.reason}>"
+        return (
+            "<shattered>" if self.missing is None else f"<not shattered: nothing gives {signs(self.missing)}>"
+        )
+
+
+def signs(labels: Labels) -> str:
+    """A labelling, as in `+ - +`."""
+    return " ".join("+" if label else "-" for label in labels)
+
+
+def missing_labelling(space: HypothesisClass, domain: Domain, instances: Sequence[Instance]) -> Labels | None:
+    """The first labelling that no hypothesis gives, if any. This needs no list of the hypotheses."""
+    absent = (labels for labels, data in _labelled(domain, instances) if not is_consistent(space, data))
+    return next(absent, None)
 
 
 def labelling_rules(
@@ -201,7 +186,7 @@ def _labelled(domain: Domain, instances: Sequence[Instance]) -> Iterator[tuple[L
         yield labels, Dataset.from_rows(domain, instances, labels)
 
 
-def shattered_sets(concepts: Concepts, symmetries: Symmetries) -> Iterator[tuple[int, ...]]:
+def shattered_sets(concepts: Concepts) -> Iterator[tuple[int, ...]]:
     """A shattered set of one instance, then of two, and so on (Vapnik and Chervonenkis, 1971)."""
 
     def complete(
@@ -215,7 +200,7 @@ def shattered_sets(concepts: Concepts, symmetries: Symmetries) -> Iterator[tuple
         needed = 1 << (more - 1)
         groups.sort(key=int.bit_count)
         candidates = [x for x in candidates if _splits(concepts.accepting[x], groups, needed)]
-        for x in symmetries.extensions(chosen, candidates[: max(0, len(candidates) - more + 1)]):
+        for x in concepts.extensions(chosen, candidates[: max(0, len(candidates) - more + 1)]):
             accepting = concepts.accepting[x]
             halves = [half for group in groups for half in (group & accepting, group & ~accepting)]
             later = candidates[candidates.index(x) + 1 :]
@@ -243,57 +228,51 @@ def sauer_bound(dimension: int, instances: int) -> int:
     return sum(math.comb(instances, size) for size in range(min(dimension, instances) + 1))
 
 
-@dataclass(frozen=True)
-class _Labellings:
-    """How the hypotheses label some instances: `kinds[h]` numbers the labelling that hypothesis h gives."""
-
-    kinds: NDArray[np.intp]
-    count: int
-
-    def including(self, verdicts: NDArray[np.bool_]) -> "_Labellings":
-        """The labellings of one more instance, given each hypothesis's verdict on it."""
-        check_time()
-        kinds = 2 * self.kinds + verdicts
-        numbers = np.cumsum(np.bincount(kinds) > 0)
-        return _Labellings((numbers - 1)[kinds], int(numbers[-1]))
+def _including(labellings: Labellings, verdicts: NDArray[np.bool_]) -> Labellings:
+    """The labellings of one more instance, given each hypothesis's verdict on it."""
+    check_time()
+    longer = 2 * labellings + verdicts
+    return np.cumsum(np.bincount(longer) > 0)[longer]
 
 
 def greedy_growth(concepts: Concepts, start: Sequence[int]) -> Iterator[int]:
     """Lower bounds for 1, 2, … instances: those of `start`, and then each time the one that adds most."""
-    labellings = _Labellings(np.zeros(concepts.size, np.intp), 1)
-    for instance in start:
-        labellings = labellings.including(concepts.verdicts[instance])
-        yield labellings.count
-    while True:
-        labellings = max(map(labellings.including, concepts.verdicts), key=lambda more: more.count)
-        yield labellings.count
+    labellings = np.ones(concepts.size, np.intp)
+    for choices in chain((concepts.verdicts[[instance]] for instance in start), repeat(concepts.verdicts)):
+        labellings = max((_including(labellings, verdicts) for verdicts in choices), key=np.max)
+        yield int(labellings.max())
 
 
-def most_labellings(concepts: Concepts, symmetries: Symmetries, size: int, known: int, ceiling: int) -> int:
+def most_labellings(concepts: Concepts, size: int, known: int, ceiling: int) -> int:
     """The growth function at `size`, given that it lies between `known` and `ceiling`."""
     instances = len(concepts.verdicts)
-    work = math.comb(instances + 1, size) // len(symmetries) * (concepts.size + _OVERHEAD)
+    work = math.comb(instances + 1, size) // concepts.weights.shape[1] * (concepts.size + _OVERHEAD)
     if known < ceiling and work > GROWTH_WORK * time_left():
         raise LimitError(
             "the rest of the growth function needs a search of too many sets of instances",
             Advice("use fewer features or values, or raise {}", time_limit=...),
         )
 
-    def search(chosen: tuple[int, ...], labellings: _Labellings, best: int) -> int:
-        more = size - len(chosen)
+    def search(chosen: tuple[int, ...], labellings: Labellings, best: int) -> int:
+        more, so_far = size - len(chosen), int(labellings.max())
         # An instance at most doubles the labellings.
-        if min(labellings.count << more, ceiling) <= best:
+        if min(so_far << more, ceiling) <= best:
             return best
         if not more:
-            return labellings.count
+            return so_far
         check_time(f"{size} instances")
-        for x in symmetries.extensions(chosen, range(max(chosen, default=-1) + 1, instances - more + 1)):
-            best = search((*chosen, x), labellings.including(concepts.verdicts[x]), best)
+        for x in concepts.extensions(chosen, range(max(chosen, default=-1) + 1, instances - more + 1)):
+            best = search((*chosen, x), _including(labellings, concepts.verdicts[x]), best)
             if best == ceiling:
                 break
         return best
 
-    return search((), _Labellings(np.zeros(concepts.size, np.intp), 1), known)
+    return search((), np.ones(concepts.size, np.intp), known)
+
+
+def halvings(size: Count) -> int:
+    """⌊log₂ size⌋: how often a number of hypotheses can be halved."""
+    return size.exponent if isinstance(size, Power) else max(size.bit_length() - 1, 0)
 
 
 def forced_mistakes(concepts: Concepts, known: int) -> Iterator[int]:
