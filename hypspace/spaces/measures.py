@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any, TypeAlias
 
@@ -13,7 +14,7 @@ from hypspace.logic.rules import Rule
 from hypspace.spaces import SpaceLike, mostly_measurements, named_space, starting_space
 from hypspace.spaces import space as as_space
 from hypspace.versions import Space, VersionSpace
-from hypspace.versions.capacity.pac import Pac, SampleSizes
+from hypspace.versions.capacity.pac import SampleSizes, probability
 from hypspace.versions.capacity.result import Capacity
 from hypspace.versions.capacity.searches import ShatterVerdict, missing_labelling
 from hypspace.versions.catalogue import Catalogue
@@ -104,8 +105,9 @@ def capacity(
     """
     if epsilon is not None and examples is not None:
         raise InputError(f"{option('examples')} solves for the error; leave out {option('epsilon')}")
-    aim = Pac.of("0.1" if epsilon is None else epsilon, delta)
     examples = None if examples is None else whole_number("the number of examples", examples, least=1)
+    allowed = probability("epsilon", "0.1" if epsilon is None else epsilon)
+    aim = SampleSizes(allowed=allowed, delta=probability("delta", delta), examples=examples)
     if size is not None or vc is not None:
         if symbolic or any(given is not None for given in (space, features, teach)):
             raise InputError(
@@ -113,7 +115,7 @@ def capacity(
                 "space and its options"
             )
         dimension = None if vc is None else whole_number("the VC dimension", vc)
-        return SampleSizes.of(None if size is None else _size(size), dimension, aim, examples)
+        return replace(aim, size=None if size is None else _size(size), dimension=dimension)
     if space is None:
         raise InputError(
             "there is no space to measure; name one", Advice("or give {} or {}", size=..., vc=...)
@@ -127,9 +129,7 @@ def capacity(
     if domain.size > 10**CAPACITY_DIGITS:
         raise LimitError(f"the number of instances has over {CAPACITY_DIGITS:,} digits; use fewer features")
     rule = None if teach is None else as_rule(teach, domain)
-    return Capacity(
-        space, domain, aim, examples, rule, **_shared(space, features, symbolic, limit)
-    ).measured()
+    return Capacity(space, domain, aim, rule, **_shared(space, features, symbolic, limit)).measured()
 
 
 @timed("trying every labelling")

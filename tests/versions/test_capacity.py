@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 import hypspace as hs
 from hypspace import strategies as hst
 from hypspace.spaces import NAMES
-from hypspace.versions.capacity.pac import Pac
 from hypspace.versions.capacity.searches import concepts_of, shattered_sets
 from tests.versions.brute_force import meaning
 
@@ -136,11 +135,10 @@ def test_the_best_learner_of_one_feature_out_of_n_errs_log_n_times(n):
 
 
 def test_pac_sample_sizes_are_the_textbook_ones():
-    aim = Pac.of(0.1, 0.05)
-    assert aim.finite_class_examples(3**10) == 140
-    assert aim.vc_examples(3) == math.ceil((4 * math.log2(40) + 24 * math.log2(130)) * 10)
+    assert hs.capacity(size=3**10).pac_examples == 140
+    assert hs.capacity(vc=3).vc_pac_examples == math.ceil((4 * math.log2(40) + 24 * math.log2(130)) * 10)
     # Both logarithms are whole here, so a rounding error would add an example.
-    assert Pac.of("13/16", "1/2").vc_examples(3) == 128
+    assert hs.capacity(vc=3, epsilon="13/16", delta="1/2").vc_pac_examples == 128
 
 
 def test_all_functions_are_measured_without_listing_anything():

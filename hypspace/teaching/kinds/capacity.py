@@ -30,7 +30,7 @@ from hypspace.teaching.kinds.shared import CONJUNCTIVE, NO_BIAS, InSpace, WholeN
 from hypspace.teaching.marks import KnownMistake, NoAnswer, Wrong
 from hypspace.teaching.question import ExistenceQuestion, coded, require_proof
 from hypspace.teaching.rng import Rng
-from hypspace.versions.capacity.pac import Pac
+from hypspace.versions.capacity.pac import SampleSizes, probability
 from hypspace.versions.capacity.result import Capacity
 from hypspace.versions.capacity.searches import Labels, labelling_rules, missing_labelling, signs
 
@@ -320,7 +320,8 @@ class SampleSize(OnInstances, WholeNumber, name="pac"):
     bound: Literal["size", "vc"] = "size"
 
     def check_keys(self) -> None:
-        Pac.of(decimal(self.epsilon), decimal(self.delta))
+        probability("epsilon", decimal(self.epsilon))
+        probability("delta", decimal(self.delta))
 
     def ask(self) -> str:
         formula = (
@@ -335,11 +336,10 @@ class SampleSize(OnInstances, WholeNumber, name="pac"):
         )
 
     @cached_property
-    def examples(self) -> int:
-        aim = Pac(self.epsilon, self.delta)
+    def examples(self) -> Any:
         if self.bound == "vc":
-            return aim.vc_examples(self.dimension)
-        return aim.finite_class_examples(self.version_space.size)
+            return SampleSizes(None, self.dimension, self.epsilon, self.delta).vc_pac_examples
+        return SampleSizes(self.version_space.size, None, self.epsilon, self.delta).pac_examples
 
     def solve(self) -> str:
         return exact(self.examples)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, Context, Decimal, localcontext
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 from hypspace.data import Count, Power, parse_number
@@ -28,76 +29,62 @@ _PAC_BOUNDS: list[list[Inline]] = [
     ["by size", _BY_SIZE, "Blumer et al., 1987"],
     ["by VC dimension", _BY_DIMENSION, "Blumer et al., 1989"],
 ]
-
-
-@dataclass(frozen=True)
-class Pac:
-    """The aim: an error of at most `epsilon`, with probability at least 1 - `delta`.
-
-    >>> Pac.of(0.1, 0.05).finite_class_examples(3**10)
-    140
-    """
-
-    epsilon: Fraction
-    delta: Fraction
-
-    @classmethod
-    def of(cls, epsilon: object, delta: object) -> "Pac":
-        """The aim, from numbers or their text."""
-        return cls(_probability("epsilon", epsilon), _probability("delta", delta))
-
-    def finite_class_examples(self, size: Count) -> int:
-        """m ≥ (ln |H| + ln 1/δ) / ε (Blumer, Ehrenfeucht, Haussler and Warmuth, 1987)."""
-        scale = size.exponent if isinstance(size, Power) else 1
-        return self._ceiling(lambda: _by_size(size, self.delta), scale)
-
-    def vc_examples(self, dimension: int) -> int:
-        """m ≥ (4 log₂ 2/δ + 8 d log₂ 13/ε) / ε (Blumer, Ehrenfeucht, Haussler and Warmuth, 1989)."""
-        return self._ceiling(lambda: _by_dimension(dimension, self.epsilon, self.delta), dimension)
-
-    def _ceiling(self, numerator: Callable[[], Decimal], scale: int) -> int:
-        """A quantity over ε, rounded up. `scale` tells how many digits it has."""
-        with localcontext(prec=_PLACES + math.ceil(scale / self.epsilon).bit_length() // 3):
-            # Rounding first keeps a whole number, which log₂ can give, from gaining one.
-            return math.ceil(round(Fraction(numerator()) / self.epsilon, _PLACES // 2))
-
-
-USUAL_AIM = Pac(Fraction(1, 10), Fraction(1, 20))
+# What ε·m must reach, given ε.
+Bound = Callable[[Fraction], Decimal]
 
 
 @dataclass(frozen=True, repr=False)
 class SampleSizes(Result):
-    """The random examples that are enough for an error of `epsilon`, by a `size` and by a VC dimension.
+    """The random examples that are enough for an error of `epsilon`, except with probability `delta`.
 
-    Given a number of `examples`, `errors` has the error that they guarantee by each, and `epsilon` the least.
+    There is a bound by a space's `size` and one by its VC `dimension`. `epsilon` is the error that is
+    `allowed`, unless a number of `examples` is given. It is then the least error that those guarantee.
 
-    >>> float(SampleSizes.of(3**10, None, Pac.of(0.1, 0.05), examples=140).epsilon)
-    0.09987039401
+    >>> SampleSizes(3**10).pac_examples, float(SampleSizes(3**10, examples=140).epsilon)
+    (140, 0.09987039401)
     """
 
     title = "PAC sample size"
 
-    size: Count | None
-    epsilon: Fraction | None
-    delta: Fraction
-    examples: int | None
-    errors: tuple[Fraction | None, Fraction | None]
-    pac_examples: int | None
-    vc_pac_examples: int | None
+    size: Count | None = None
+    dimension: int | None = None
+    allowed: Fraction = Fraction(1, 10)
+    delta: Fraction = Fraction(1, 20)
+    examples: int | None = None
 
-    @classmethod
-    def of(cls, size: Count | None, dimension: int | None, aim: Pac, examples: int | None) -> "SampleSizes":
-        """The bounds for those of the size and the dimension that are known."""
-        by_size = by_dimension = None
-        if examples and size is not None:
-            by_size = Fraction(_ROUNDED_UP.divide(_by_size(size, aim.delta), examples))
-        if examples and dimension is not None:
-            by_dimension = _error_by_dimension(dimension, examples, aim.delta)
-        epsilon = min(filter(None, (by_size, by_dimension)), default=None) if examples else aim.epsilon
-        aim = Pac(epsilon or aim.epsilon, aim.delta)
-        enough = None if size is None else aim.finite_class_examples(size)
-        vc_enough = None if dimension is None else aim.vc_examples(dimension)
-        return cls(size, epsilon, aim.delta, examples, (by_size, by_dimension), enough, vc_enough)
+    def _by_size(self, epsilon: Fraction) -> Decimal:
+        """ε·m ≥ ln |H| + ln 1/δ (Blumer, Ehrenfeucht, Haussler and Warmuth, 1987)."""
+        size: Any = self.size
+        return (size.exponent * _ln(2) if isinstance(size, Power) else _ln(size)) + _ln(1 / self.delta)
+
+    def _by_dimension(self, epsilon: Fraction) -> Decimal:
+        """ε·m ≥ 4 log₂ 2/δ + 8 d log₂ 13/ε (Blumer, Ehrenfeucht, Haussler and Warmuth, 1989)."""
+        return (4 * _ln(2 / self.delta) + 8 * (self.dimension or 0) * max(_ln(13 / epsilon), 0)) / _ln(2)
+
+    @cached_property
+    def errors(self) -> tuple[Fraction | None, Fraction | None]:
+        """The error that the `examples` guarantee, by the size and by the dimension."""
+        if not self.examples:
+            return None, None
+        by_size = None if self.size is None else _least_error(self._by_size, self.examples)
+        return by_size, None if self.dimension is None else _least_error(self._by_dimension, self.examples)
+
+    @property
+    def epsilon(self) -> Fraction | None:
+        """The error."""
+        return min(filter(None, self.errors), default=None) if self.examples else self.allowed
+
+    @property
+    def pac_examples(self) -> int | None:
+        """The examples that are enough by the size."""
+        return None if self.size is None or not self.epsilon else _fewest(self._by_size, self.epsilon)
+
+    @property
+    def vc_pac_examples(self) -> int | None:
+        """The examples that are enough by the dimension."""
+        return (
+            None if self.dimension is None or not self.epsilon else _fewest(self._by_dimension, self.epsilon)
+        )
 
     def blocks(self) -> Iterator[Block]:
         yield Heading("PAC sample size")
@@ -126,32 +113,32 @@ class SampleSizes(Result):
         }
 
 
-def _error_by_dimension(dimension: int, examples: int, delta: Fraction) -> Fraction:
-    """The least ε for which some examples are enough. It is on both sides, so is found by halving a range."""
-    # The range is that of ε·m, whose least value is the bound's first term.
-    low = high = _by_dimension(0, Fraction(1), delta)
-    high += _by_dimension(dimension, Fraction(low) / examples, delta)
-    for _ in range(_PLACES):
+def _fewest(bound: Bound, epsilon: Fraction) -> int:
+    """The least m for which ε·m meets a bound."""
+    digits = math.ceil(Fraction(bound(epsilon)) / epsilon).bit_length() // 3
+    with localcontext(prec=_PLACES + digits):
+        # Rounding first keeps a whole number, which log₂ can give, from gaining one.
+        return math.ceil(round(Fraction(bound(epsilon)) / epsilon, _PLACES // 2))
+
+
+def _least_error(bound: Bound, examples: int) -> Fraction:
+    """The least ε for which ε·m meets a bound. It may be on both sides, so is found by halving a range."""
+    # The range is that of ε·m. A bound falls as ε grows, and no further from ε = 13 on.
+    low = bound(Fraction(13))
+    high = bound(Fraction(low) / examples)
+    for _ in range(_PLACES if low < high else 0):
         middle = (low * high).sqrt()
-        is_enough = _by_dimension(dimension, Fraction(middle) / examples, delta) <= middle
-        low, high = (low, middle) if is_enough else (middle, high)
+        low, high = (low, middle) if bound(Fraction(middle) / examples) <= middle else (middle, high)
     return Fraction(_ROUNDED_UP.divide(high, examples))
-
-
-def _by_size(size: Count, delta: Fraction) -> Decimal:
-    return (size.exponent * _ln(2) if isinstance(size, Power) else _ln(size)) + _ln(1 / delta)
-
-
-def _by_dimension(dimension: int, epsilon: Fraction, delta: Fraction) -> Decimal:
-    return (4 * _ln(2 / delta) + 8 * dimension * max(_ln(13 / epsilon), Decimal(0))) / _ln(2)
 
 
 def _ln(number: Fraction | int) -> Decimal:
     return (Decimal(number.numerator) / number.denominator).ln()
 
 
-def _probability(name: str, given: object) -> Fraction:
+def probability(name: str, given: object) -> Fraction:
+    """ε or δ, from a number or its text."""
     number = parse_number(str(given))
     if number is None or not 0 < number < 1:
-        raise InputError(f"{name} is {given}; give a number between 0 and 1, such as 0.05")
+        raise InputError(f"{name}: give a number between 0 and 1, such as 0.05, not {given}")
     return number

@@ -1,7 +1,7 @@
 """The capacity of a space, and its report. A search that hits a limit keeps the bounds that it reached."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import chain, islice
 from typing import Any, NamedTuple, Self
@@ -16,7 +16,7 @@ from hypspace.report.numbers import exact, plural, readable
 from hypspace.report.result import facts_of
 from hypspace.report.text import and_more
 from hypspace.versions.capacity import searches
-from hypspace.versions.capacity.pac import USUAL_AIM, Pac, SampleSizes
+from hypspace.versions.capacity.pac import SampleSizes
 from hypspace.versions.capacity.searches import Concepts, Labels
 from hypspace.versions.catalogue import SpaceResult
 from hypspace.versions.engines.base import Counted, collected
@@ -64,8 +64,7 @@ class Capacity(SpaceResult):
 
     title = "The capacity of a space"
 
-    aim: Pac = USUAL_AIM
-    examples: int | None = None
+    aim: SampleSizes = field(default=SampleSizes())
     teach: Rule | None = None
 
     def __post_init__(self) -> None:
@@ -84,6 +83,7 @@ class Capacity(SpaceResult):
     halving_mistakes = property(lambda self: self.halving_mistakes_between.exact)
     epsilon = property(lambda self: self.samples.epsilon)
     delta = property(lambda self: self.samples.delta)
+    examples = property(lambda self: self.aim.examples)
     pac_examples = property(lambda self: self.samples.pac_examples)
     vc_pac_examples = property(lambda self: self.samples.vc_pac_examples)
 
@@ -138,7 +138,7 @@ class Capacity(SpaceResult):
             examples = tuple((self.domain.numbered(number), bool(target[number])) for number in cover.chosen)
             return TeachingSet(rule, examples, cover.bound)
 
-        return self.teach and self.parts.add("teaching_set", partial(search, self.teach))
+        return self.parts.add("teaching_set", partial(search, self.teach)) if self.teach else None
 
     @cached_property
     def mistake_bound_between(self) -> IntegerRange:
@@ -195,7 +195,7 @@ class Capacity(SpaceResult):
     @cached_property
     def samples(self) -> SampleSizes:
         """The PAC sample sizes."""
-        return SampleSizes.of(self.size, self.vc_dimension, self.aim, self.examples)
+        return replace(self.aim, size=self.size, dimension=self.vc_dimension)
 
     @property
     def incomplete(self) -> tuple[Incomplete, ...]:
@@ -238,8 +238,7 @@ class Capacity(SpaceResult):
         if self.teaching:
             yield from _teaching(self.teaching, self.domain)
         sections = [_dimension(self), _growth(self)]
-        is_asked = self.examples is not None or self.aim != USUAL_AIM
-        sections.insert(0 if is_asked else 2, self.samples.blocks())
+        sections.insert(2 if self.aim == SampleSizes() else 0, self.samples.blocks())
         yield from chain(*sections)
         yield from _mistakes(self)
 

@@ -232,7 +232,7 @@ def _including(labellings: Labellings, verdicts: NDArray[np.bool_]) -> Labelling
     """The labellings of one more instance, given each hypothesis's verdict on it."""
     check_time()
     longer = 2 * labellings + verdicts
-    return np.cumsum(np.bincount(longer) > 0)[longer]
+    return np.cumsum(np.bincount(longer) > 0, dtype=np.intp)[longer]
 
 
 def greedy_growth(concepts: Concepts, start: Sequence[int]) -> Iterator[int]:
