@@ -36,13 +36,6 @@ _DECIMALS = (4, 6, 8, 12, 20, 40, 120)
 
 T = TypeVar("T")
 
-_NOT_FOR_ALL = {
-    "weights": "the hypothesis is no threshold unit",
-    "threshold": "the hypothesis is no threshold unit",
-    "rule": "the hypothesis has no short form in the rule language",
-    "mistakes": "this learner takes all rows at once, so it has errors but makes no mistakes on the way",
-}
-
 
 @dataclass(frozen=True)
 class AskedPrediction(Record):
@@ -210,12 +203,8 @@ class Learned(DatasetResult):
 
     def to_dict(self) -> dict[str, Any]:
         facts = super().to_dict()
-        explained = {part.key for part in self.incomplete}
-        facts["incomplete"] += [
-            {"key": key, "reason": self.failure or _NOT_FOR_ALL[key]}
-            for key, value in facts.items()
-            if value is None and key not in explained
-        ]
+        if self.failure:
+            facts["incomplete"].append({"key": "errors", "reason": self.failure})
         return facts
 
     def _verdict(self) -> Text:

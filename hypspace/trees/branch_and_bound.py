@@ -2,14 +2,15 @@
 
 A tree costs so much for each error and so much for each leaf. The cheapest tree for some rows is a leaf, or a
 split over the cheapest trees for its parts. Many paths lead to the same rows, so results are remembered.
+The last levels are solved in closed form, from counts of pairs (Demirović et al., 2022) and of triples.
 """
 
 import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from functools import cached_property, lru_cache, reduce
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,22 +18,40 @@ from numpy.typing import NDArray
 from hypspace.errors import Advice, LimitError
 from hypspace.limits import REMEMBERED_BYTES, check_time
 from hypspace.solvers.integers import as_mask
-from hypspace.trees import shallow
 from hypspace.trees.rows import Rows, Split, TrainingSet
-from hypspace.trees.shallow import Sets, UnitCosts
 from hypspace.trees.splits import candidates
 
 # Branches times rows in the table that the search for a best tree works on.
 SEARCH_CELLS = 50_000_000
 # Levels that the search descends, which keeps it inside Python's recursion limit.
 SEARCH_LEVELS = 200
+# Numbers held at once while the last levels are solved in closed form.
+CLOSED_FORM_CELLS = 8_000_000
+# Words that are worked on at once, so that they stay in the processor's cache.
+_BATCH = 50_000
 # Words of 64 rows that are compared for one bound. With more, comparing costs more time than it saves.
 _WORDS = 4096
 _ENTRY_BYTES = 250
 # With fewer splits, a search under a tight budget is quicker than a closed form.
 _MANY_SPLITS = 30
-# With fewer splits, searching some rows is quicker than finding similar ones.
-_SIMILARITY_SPLITS = 10
+
+Array: TypeAlias = NDArray[Any]
+# A column for each set, holding 64 rows in each of its words.
+Sets: TypeAlias = NDArray[np.uint64]
+
+
+@dataclass(frozen=True)
+class UnitCosts:
+    """What an error and a leaf cost. No tree costs as much as `ceiling`."""
+
+    error: int
+    leaf: int
+    ceiling: int
+
+    def of(self, errors: Array, leaves: Array | int) -> Array:
+        """The costs of some trees, as Python's own integers if numpy's could overflow."""
+        kind = np.int64 if self.ceiling < 2**60 else object
+        return errors.astype(kind) * self.error + np.asarray(leaves, kind) * self.leaf
 
 
 class Cut(NamedTuple):
@@ -64,14 +83,7 @@ class RowSets:
 
     def rows(self, rows: int) -> Rows:
         """The rows in a set."""
-        bits = np.unpackbits(
-            np.frombuffer(rows.to_bytes(self._size // 8 + 1, "little"), np.uint8), bitorder="little"
-        )
-        return replace(self.training.root(), indices=np.flatnonzero(bits))
-
-    def of(self, indices: NDArray[np.intp]) -> int:
-        """The set of the rows at some indices."""
-        return as_mask(np.bincount(indices, minlength=1))
+        return replace(self.training.root(), indices=np.flatnonzero(self._bits([rows])))
 
     def cut(self, split: Split) -> Cut:
         """A split with its sets."""
@@ -99,10 +111,13 @@ class RowSets:
 
     def within(self, groups: Sequence[int], sets: Sequence[int]) -> list[Sets]:
         """Some sets for numpy, once for each group of rows, with the bits of that group alone."""
-        width = (self._size + 7) // 8
-        packed = b"".join([each.to_bytes(width, "little") for each in (*groups, *sets)])
-        bits = np.unpackbits(np.frombuffer(packed, np.uint8).reshape(-1, width), axis=1, bitorder="little")
+        bits = self._bits([*groups, *sets])
         return [_words(bits[len(groups) :].compress(kept, axis=1)) for kept in bits[: len(groups)]]
+
+    def _bits(self, sets: Sequence[int]) -> NDArray[np.uint8]:
+        width = (self._size + 7) // 8
+        packed = b"".join([each.to_bytes(width, "little") for each in sets])
+        return np.unpackbits(np.frombuffer(packed, np.uint8).reshape(-1, width), axis=1, bitorder="little")
 
 
 def _distinct(cuts: list[Cut], rows: int) -> list[Partition]:
@@ -179,7 +194,6 @@ class BranchAndBound:
         self._similar: dict[float, SimilarityBound] = defaultdict(
             lambda: SimilarityBound(sets.everything.bit_length(), unit_costs.error)
         )
-        self._is_wide = sum(len(each.values) - 1 for each in sets.training.data.domain) >= _SIMILARITY_SPLITS
         self._room = REMEMBERED_BYTES // (_ENTRY_BYTES + sets.everything.bit_length() // 7)
 
     def problem(self, rows: int, depth: float) -> Problem:
@@ -198,10 +212,6 @@ class BranchAndBound:
         self._problems[rows, depth] = known = Problem(rows, depth, low, high)
         return known
 
-    def leaf_cost(self, rows: int) -> int:
-        """What one leaf for some rows costs."""
-        return self.problem(rows, 0).high
-
     def below(self, problem: Problem, cut: Cut) -> list[Problem]:
         """The problems that a split leaves."""
         return [self.problem(problem.rows & branch, problem.depth - 1) for branch in cut.branches]
@@ -211,8 +221,7 @@ class BranchAndBound:
         budget = min(budget, problem.high)
         if problem.low < budget:
             self.search(problem, budget, level)
-            if self._is_wide:
-                self._similar[problem.depth].add(problem.rows, problem.low)
+            self._similar[problem.depth].add(problem.rows, problem.low)
 
     def search(self, problem: Problem, budget: int, level: int) -> None:
         """The same, where the bounds that are known do not settle it."""
@@ -244,7 +253,7 @@ class BranchAndBound:
         # The part with the most errors as a leaf is the likeliest to use up the budget alone.
         parts.sort(key=lambda part: -part.high)
         total = sum([part.low for part in parts])
-        for part in parts if self._is_wide else ():
+        for part in parts:
             if total < budget and part.low < part.high:
                 others = total - part.low
                 part.low = max(part.low, self._similar[part.depth].low(part.rows))
@@ -281,7 +290,7 @@ class BranchAndBound:
                 return True
         return False
 
-    def _closed_form(self, rows: int, depth: float, partitions: list[Partition]) -> shallow.Array | None:
+    def _closed_form(self, rows: int, depth: float, partitions: list[Partition]) -> Array | None:
         """For each split, the cost of the cheapest tree that starts with it."""
         if depth > 3 or not partitions:
             return None
@@ -289,10 +298,10 @@ class BranchAndBound:
         classes = [rows & of_class for of_class in self.sets.classes if rows & of_class]
         if depth <= 2:
             branches = self.sets.within(classes, [part for _, parts in partitions for part in parts])
-            return shallow.up_to_two_levels(branches, arities, int(depth), self.unit_costs)
-        if len(classes) == arities.max() == 2 and shallow.three_levels_fit(len(arities), rows.bit_count()):
+            return up_to_two_levels(branches, arities, int(depth), self.unit_costs)
+        if len(classes) == arities.max() == 2 and three_levels_fit(len(arities), rows.bit_count()):
             (sets,) = self.sets.within([rows], [classes[0], rows, *(parts[0] for _, parts in partitions)])
-            return shallow.three_levels(sets[:, 1:], sets[:, :1], self.unit_costs)
+            return three_levels(sets[:, 1:], sets[:, :1], self.unit_costs)
         return None
 
     def unfold(self, problem: Problem) -> None:
@@ -312,3 +321,82 @@ class BranchAndBound:
             raise LimitError(
                 f"the search went more than {SEARCH_LEVELS} levels deep", Advice("set {}", max_depth=...)
             )
+
+
+def overlaps(left: Sets, right: Sets, kind: type) -> Array:
+    """How many rows each set on the left shares with each on the right."""
+    counts: Array = np.zeros((left.shape[1], right.shape[1]), kind)
+    step = max(1, _BATCH // counts.size)
+    for word in range(0, len(left), step):
+        shared = np.bitwise_count(left[word : word + step, :, None] & right[word : word + step, None, :])
+        counts += shared[0] if step == 1 else shared.sum(axis=0, dtype=kind)
+    return counts
+
+
+def up_to_two_levels(branches: Sequence[Sets], arities: Array, depth: int, unit_costs: UnitCosts) -> Array:
+    """For each split, the least cost of a tree of depth 1 or 2 with that split at its root.
+
+    `branches` holds each branch of each split, once for the rows of each class.
+    """
+    starts = np.cumsum(arities) - arities
+    counts = np.array([np.bitwise_count(sets).sum(axis=0, dtype=np.int32) for sets in branches])
+    sizes = counts.sum(axis=0)
+    costs = unit_costs.of(sizes - counts.max(axis=0), 1)
+    step = max(1, CLOSED_FORM_CELLS // (16 * len(costs)))
+    for first in range(0, len(costs) if depth == 2 else 0, step):
+        if first:
+            check_time()
+        batch = slice(first, first + step)
+        # For each pair of branches, how many rows a leaf at their end gets right.
+        right = reduce(np.maximum, (overlaps(sets, sets[:, batch], np.int32) for sets in branches))
+        for arity in set(arities.tolist()):
+            lines = starts[arities == arity] + np.arange(arity)[:, None]
+            most = right[lines].sum(axis=0, dtype=np.int32).max(axis=0)
+            costs[batch] = np.minimum(costs[batch], unit_costs.of(sizes[batch] - most, arity))
+    return np.add.reduceat(costs, starts)
+
+
+def three_levels(tests: Sets, positives: Sets, unit_costs: UnitCosts) -> Array:
+    """The same at depth 3, for two classes and two-way splits.
+
+    `tests` holds all the rows, and then one branch of each split. `positives` holds the rows of one class.
+    """
+    count = tests.shape[1]
+    first, second, pair_of = _pairs(count)
+    everything = tests[:, :1]
+    kind = np.min_scalar_type(int(np.bitwise_count(everything).sum())).type
+    # The rows that each test gets wrong, if it predicts that the rows which pass it are the positives.
+    mistakes = tests ^ positives
+
+    # For the rows that pass a pair of tests: their number, and the mistakes of each third test among them.
+    # Pairs with all the rows come first, and give the single tests. The other outcomes follow by subtraction.
+    both = overlaps(np.hstack([everything, mistakes]), tests[:, first] & tests[:, second], kind)
+    ends = np.empty((2, 2, *both.shape), kind)
+    ends[0, 0] = both
+    np.subtract(both.take(first, axis=1), both, out=ends[0, 1])
+    np.subtract(both.take(second, axis=1), both, out=ends[1, 0])
+    np.subtract(both[:, :1] - both, ends[0, 1] + ends[1, 0], out=ends[1, 1])
+
+    # With its two labels swapped, a test gets the other rows wrong. The test that all rows pass is a leaf.
+    size, wrong = ends[:, :, 0], ends[:, :, 1:]
+    leaves = unit_costs.of(np.minimum(wrong[:, :, 0], size - wrong[:, :, 0]), 1)
+    last = np.minimum(leaves, unit_costs.of(np.minimum(wrong.min(axis=2), size - wrong.max(axis=2)), 2))
+
+    # Either test of a pair can be the root, with the other on one of its sides.
+    below = np.hstack([last[:, 0] + last[:, 1], last[0] + last[1]]).take(pair_of, axis=1).min(axis=2)
+    return np.minimum(below, leaves[0, :, 1:count]).sum(axis=0)
+
+
+def three_levels_fit(tests: int, rows: int) -> bool:
+    """Whether the counts of all triples of tests fit in memory, and take only a moment."""
+    return tests**3 * (2 + rows // 1000) <= CLOSED_FORM_CELLS
+
+
+@lru_cache(maxsize=64)
+def _pairs(count: int) -> tuple[Array, Array, Array]:
+    """Each pair's first and second test, and for a root and a test below it, the index of their cost."""
+    first, second = np.triu_indices(count)
+    indices = np.empty((count, count), np.intp)
+    indices[second, first] = np.arange(len(first)) + len(first)
+    indices[first, second] = np.arange(len(first))
+    return first, second, indices[1:, 1:]

@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 from hypspace.errors import unknown
 from hypspace.limits import check_time
 from hypspace.solvers.integers import scale_to_integers
-from hypspace.trees.rows import Rational
+from hypspace.trees.rows import Counts, Rational
 from hypspace.trees.splits import Branches, Candidates, Indices
 
 # Pairs (c, x), which stand for the sum of c·ln x.
@@ -142,6 +142,12 @@ def _ln(number: int, digits: int) -> Decimal:
 Exact: TypeAlias = Fraction | LogRatio
 
 
+def figure(score: Exact) -> str:
+    """A score to four decimals, after its fraction if it has a short one."""
+    short = isinstance(score, Fraction) and 1 < score.denominator < 10_000
+    return f"{score} = {float(score):.4f}" if short else f"{float(score):.4f}"
+
+
 @dataclass(frozen=True)
 class Criterion(ABC):
     """A measure of how mixed the classes are, and the score that it gives a split."""
@@ -154,20 +160,21 @@ class Criterion(ABC):
     few_rows: ClassVar[int] = 12
 
     @abstractmethod
-    def impurity(self, counts: Sequence[Rational]) -> Any:
-        """How mixed some rows are, exactly."""
+    def weighted_impurity(self, counts: Counts) -> Counts:
+        """For each column of counts, its impurity times its size."""
 
-    @abstractmethod
-    def weighted_impurity(self, shares: Floats) -> Floats:
-        """For each column of counts, its impurity times its size, in floating point."""
+    def remainder(self, branches: Branches) -> Any:
+        """The impurity that a split leaves: the mean over its branches, weighted by their rows."""
+        counts = np.array(branches, object).T * Fraction(1)
+        return self.weighted_impurity(counts).sum() / counts.sum()
+
+    def impurity(self, counts: Sequence[Rational]) -> Any:
+        """How mixed some rows are, exactly. It is what a split with one branch leaves."""
+        return self.remainder((tuple(counts),))
 
     def score(self, branches: Branches) -> Exact:
         """How good a split is. A gain is the impurity before it, less the remainder."""
         return self.impurity(_merged(branches)) - self.remainder(branches)
-
-    def remainder(self, branches: Branches) -> Exact:
-        """The impurity that a split leaves: the mean over its branches, weighted by their rows."""
-        return Fraction(sum(sum(each) * self.impurity(each) for each in branches), sum(map(sum, branches)))
 
     def figures(self, branches: Branches) -> dict[str, Exact]:
         """The numbers that a student works out for a split, ending with its score."""
@@ -219,21 +226,16 @@ class Entropy(Criterion):
 
     name, title, measure = "entropy", "information gain", "entropy"
 
-    def impurity(self, counts: Sequence[Rational]) -> Exact:
-        (whole,) = _whole([counts])
-        return LogRatio(_information(whole), ((sum(whole), 2),))
+    def weighted_impurity(self, counts: Counts) -> Counts:
+        return _x_log_x(counts.sum(axis=0)) - _x_log_x(counts).sum(axis=0)
 
-    def weighted_impurity(self, shares: Floats) -> Floats:
-        return _x_log_x(shares.sum(axis=0)) - _x_log_x(shares).sum(axis=0)
+    def remainder(self, branches: Branches) -> Exact:
+        whole = _whole(branches)
+        return LogRatio(_information(whole), ((sum(map(sum, whole)), 2),))
 
     def score(self, branches: Branches) -> Exact:
         whole = _whole(branches)
         return LogRatio(_gained(whole), ((sum(map(sum, whole)), 2),))
-
-    def remainder(self, branches: Branches) -> Exact:
-        whole = _whole(branches)
-        after = tuple(term for branch in whole for term in _information(branch))
-        return LogRatio(after, ((sum(map(sum, whole)), 2),))
 
 
 class GainRatio(Entropy):
@@ -243,7 +245,7 @@ class GainRatio(Entropy):
 
     def score(self, branches: Branches) -> Exact:
         whole = _whole(branches)
-        return LogRatio(_gained(whole), _information([sum(branch) for branch in whole]))
+        return LogRatio(_gained(whole), _information([list(map(sum, whole))]))
 
     def figures(self, branches: Branches) -> dict[str, Exact]:
         gain, information = Entropy().figures(branches), self.impurity([sum(branch) for branch in branches])
@@ -261,12 +263,9 @@ class Gini(Criterion):
 
     name, title, measure = "gini", "Gini index", "Gini index"
 
-    def impurity(self, counts: Sequence[Rational]) -> Fraction:
-        return 1 - Fraction(sum(count**2 for count in counts), sum(counts) ** 2)
-
-    def weighted_impurity(self, shares: Floats) -> Floats:
-        sizes = shares.sum(axis=0)
-        return sizes - (shares**2).sum(axis=0) / np.maximum(sizes, _TINY)
+    def weighted_impurity(self, counts: Counts) -> Counts:
+        sizes = counts.sum(axis=0)
+        return sizes - (counts**2).sum(axis=0) / np.where(sizes, sizes, 1)
 
 
 class MajorityError(Criterion):
@@ -276,11 +275,8 @@ class MajorityError(Criterion):
     # On n rows, every score is a multiple of 1/n.
     few_rows = 10**9
 
-    def impurity(self, counts: Sequence[Rational]) -> Fraction:
-        return 1 - Fraction(max(counts), sum(counts))
-
-    def weighted_impurity(self, shares: Floats) -> Floats:
-        return shares.sum(axis=0) - shares.max(axis=0)
+    def weighted_impurity(self, counts: Counts) -> Counts:
+        return counts.sum(axis=0) - counts.max(axis=0)
 
 
 CRITERIA = {kind.name: kind() for kind in (Entropy, GainRatio, Gini, MajorityError)}
@@ -303,14 +299,14 @@ def _whole(branches: Sequence[Sequence[Rational]]) -> list[list[int]]:
     return [[next(counts) for _ in branch] for branch in branches]
 
 
-def _information(counts: list[int]) -> Logs:
-    """The entropy of some counts times their total n, which is n·ln n − Σ c·ln c."""
-    return ((sum(counts), sum(counts)), *((-count, count) for count in counts if count))
+def _information(branches: list[list[int]], sign: int = 1) -> Logs:
+    """The sum of each branch's entropy times its size n, which is n·ln n − Σ c·ln c."""
+    sizes = [(sign * size, size) for size in map(sum, branches)]
+    return (*sizes, *((-sign * count, count) for branch in branches for count in branch if count))
 
 
 def _gained(branches: list[list[int]]) -> Logs:
-    after = [(-weight, number) for branch in branches for weight, number in _information(branch)]
-    return (*_information(_merged(branches)), *after)
+    return _information([_merged(branches)]) + _information(branches, sign=-1)
 
 
 def _x_log_x(shares: Floats) -> Floats:

@@ -9,12 +9,14 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Literal
 
+import numpy as np
+
 from hypspace.data import NumericFeature, parse_number
 from hypspace.errors import Advice, InputError, LimitError, listing, option
 from hypspace.limits import check_time, timed
-from hypspace.trees.branch_and_bound import BranchAndBound, Cut, Problem, RowSets
+from hypspace.solvers.integers import as_mask
+from hypspace.trees.branch_and_bound import BranchAndBound, Cut, Problem, RowSets, UnitCosts
 from hypspace.trees.rows import Decision, Rows, Split
-from hypspace.trees.shallow import UnitCosts
 from hypspace.trees.thresholds import ThresholdSearch
 from hypspace.trees.tree import Outline, Tree, build
 
@@ -121,7 +123,7 @@ def _prove(search: BranchAndBound, problem: Problem) -> None:
 
 
 def _decision(search: BranchAndBound, root: Problem, rows: Rows) -> Decision:
-    problem = search.problem(search.sets.of(rows.indices), root.depth - rows.depth)
+    problem = search.problem(as_mask(np.bincount(rows.indices, minlength=1)), root.depth - rows.depth)
     if not problem.cut:
         return None
     search.unfold(problem)

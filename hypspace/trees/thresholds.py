@@ -16,9 +16,8 @@ import numpy as np
 
 from hypspace.limits import check_time
 from hypspace.solvers.integers import as_mask
-from hypspace.trees.branch_and_bound import BranchAndBound, Problem
+from hypspace.trees.branch_and_bound import Array, BranchAndBound, Problem, UnitCosts
 from hypspace.trees.rows import Rows, Split
-from hypspace.trees.shallow import Array, UnitCosts
 from hypspace.trees.splits import candidates
 
 # Cells of the table, times the thresholds that are tried together at depth 2.
@@ -63,6 +62,7 @@ class Stumps:
     def __init__(self, rows: Rows, unit_costs: UnitCosts) -> None:
         self.rows, self.unit_costs = rows, unit_costs
         self.codes = rows.training.data.codes[rows.indices]
+        self._kind = np.int16 if len(self.codes) < 2**15 else np.int32
         self.found = candidates(rows, np.zeros_like(rows.indices))
         self.numeric = rows.training.numeric[self.found.columns]
         arities = np.array([len(feature.values) for feature in rows.training.data.domain])
@@ -105,16 +105,10 @@ class Stumps:
     def _right_by_names(self, inside: Array) -> Iterator[tuple[Array, int]]:
         """The same for each feature that is not numeric, with a leaf for each of its values."""
         classes, named = self.rows.training.classes, ~self.numeric
-        for column, leaves in zip(
-            self.found.columns[named].tolist(), self.leaves[named].tolist(), strict=True
-        ):
+        for column, leaves in zip(self.found.columns[named], self.leaves[named].tolist(), strict=True):
             cells = self.codes[:, column] * classes + self.rows.labels
             counts = np.equal.outer(np.arange(leaves * classes), cells).astype(np.float32) @ inside
             yield counts.reshape(2, leaves, classes, -1).max(axis=2).sum(axis=1).astype(int), leaves
-
-    @property
-    def _kind(self) -> type:
-        return np.int16 if len(self.codes) < 2**15 else np.int32
 
     @cached_property
     def _classes(self) -> list[tuple[Array, Array, Array]]:
@@ -140,7 +134,7 @@ class ThresholdSearch(BranchAndBound):
         least, whole = problem.high, self.unit_costs.leaf
         if stumps and stumps.found:
             cost, split = stumps.best()
-            least = whole = min(cost, self.leaf_cost(problem.rows))
+            least = whole = min(cost, self.problem(problem.rows, 0).high)
             if cost < budget:
                 budget = self._offer(problem, cost, split)
         if depth >= 2:
@@ -180,10 +174,7 @@ class ThresholdSearch(BranchAndBound):
                     split = Split(feature, gap.column, feature.values[gap.codes[at - 1]])
                     budget = self._offer(problem, left + right, split)
                 probe = Probe(at, left, right)
-                gaps += (
-                    Gap(gap.column, gap.codes, gap.low, probe),
-                    Gap(gap.column, gap.codes, probe, gap.high),
-                )
+                gaps += gap._replace(high=probe), gap._replace(low=probe)
 
     def _sides(self, problem: Problem, budget: int, gap: Gap, at: int, level: int) -> list[int]:
         """Lower bounds for the two sides of a threshold. They are exact if together they keep the budget."""

@@ -1,33 +1,23 @@
 """Whether ID3 could have grown a given tree, and if not, where it does otherwise."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from hypspace.data import Dataset, Domain, Feature, NumericFeature, Value
 from hypspace.errors import InputError
 from hypspace.limits import check_time, timed
+from hypspace.logic import rules
 from hypspace.logic.arithmetic import Column
 from hypspace.logic.evaluation import accepts
 from hypspace.logic.parsing import as_rule
-from hypspace.logic.rules import (
-    Among,
-    Case,
-    ClassLeaf,
-    Constant,
-    Equals,
-    If,
-    Not,
-    Rule,
-    Threshold,
-    Var,
-    all_of,
-)
+from hypspace.logic.rules import Among, Case, ClassLeaf, Constant, Equals, If, Not, Rule, Threshold, Var
+from hypspace.trees.criteria import figure
 from hypspace.trees.id3 import Id3, greedy_rule
 from hypspace.trees.rows import Rows, Split, training_for
-from hypspace.trees.working import figure
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True)
 class Validity:
     """True if ID3 allows the tree. Otherwise `reason` names the first node where ID3 does otherwise.
 
@@ -40,9 +30,6 @@ class Validity:
     def __bool__(self) -> bool:
         return not self.reason
 
-    def __repr__(self) -> str:
-        return f"<not a tree of ID3: {self.reason}>" if self.reason else "<a tree of ID3>"
-
 
 @timed("checking the tree")
 def is_greedy_tree(
@@ -51,8 +38,8 @@ def is_greedy_tree(
     """Whether ID3 grows this tree for some way of breaking ties, between splits or between classes.
 
     >>> from hypspace import load
-    >>> is_greedy_tree("if x1 then x4 else false", load("four-features"))
-    <not a tree of ID3: at the root, x1 has the gain 0.0617, but x2 has 0.4696>
+    >>> is_greedy_tree("if x1 then x4 else false", load("four-features")).reason
+    'at the root, x1 has the gain 0.0617, but x2 has 0.4696'
     """
     method, root = greedy_rule(criterion, max_depth), training_for(data, None).root()
     waiting: list[tuple[Rule, Rows, Rows, tuple[Rule, ...]]] = [(as_rule(rule, data.domain), root, root, ())]
@@ -68,7 +55,7 @@ def is_greedy_tree(
             for branch, part in reversed(list(enumerate([] if fault else rows.parts(split)))):
                 waiting.append((branches[branch], part, rows, (*path, split.test(branch))))
         if fault:
-            faults.append(f"{f'where {all_of(path)}' if path else 'at the root'}, {fault}")
+            faults.append(f"{f'where {rules.all_of(path)}' if path else 'at the root'}, {fault}")
         right_nodes += not fault
     return Validity(faults[0] if faults else "", right_nodes)
 
@@ -121,6 +108,15 @@ def first_test(rule: Rule, domain: Domain) -> tuple[Split, list[Rule]]:
         f"{test} is not one test of a tree; write each node as if x then … else …, "
         "as if x <= 2.5 then … else …, or as case Feature {value: …, value: …}"
     )
+
+
+def decisions(rule: Rule, domain: Domain) -> Iterator[Split | None]:
+    """The split at each node of a tree, or None at a leaf, in the order of an outline."""
+    check_time()
+    split, branches = (None, []) if isinstance(rule, Constant | ClassLeaf) else first_test(rule, domain)
+    yield split
+    for branch in branches:
+        yield from decisions(branch, domain)
 
 
 def _taken(rule: Rule, feature: Feature, value: Value) -> Rule:

@@ -15,7 +15,7 @@ from hypspace.report import Block, Inline, Table, Text, Tone
 from hypspace.report.numbers import decimal
 from hypspace.report.result import Record, facts_of
 from hypspace.report.text import and_more
-from hypspace.trees.criteria import Criterion, Exact
+from hypspace.trees.criteria import Criterion, Exact, figure
 from hypspace.trees.rows import Rational, Rows, Split, amount
 from hypspace.trees.splits import Branches, candidates
 from hypspace.trees.tree import Tests, Tree
@@ -211,9 +211,3 @@ def leaf_workings(tree: Tree) -> Iterator[LeafWorking]:
             for index, row in enumerate(tree.training.data.numbers[rows.indices].tolist()):
                 shares[row] = shares.get(row, 0) + (1 if rows.weights is None else rows.weights[index])
             yield LeafWorking(tests, tree.says(number), shares)
-
-
-def figure(score: Exact) -> str:
-    """A score to four decimals, after its fraction if it has a short one."""
-    short = isinstance(score, Fraction) and 1 < score.denominator < 10_000
-    return f"{score} = {float(score):.4f}" if short else f"{float(score):.4f}"

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import hypspace as hs
 from hypspace import strategies as hst
-from hypspace.trees import branch_and_bound, shallow
+from hypspace.trees import branch_and_bound
 from hypspace.trees import optimal as best
 from tests.trees import plain
 
@@ -31,7 +31,6 @@ def test_the_cheapest_tree_is_that_of_a_brute_force(shape, draws, depth, alpha, 
     data = draws.draw(SHAPES[shape])
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(branch_and_bound, "_MANY_SPLITS", many)
-        patch.setattr(branch_and_bound, "_SIMILARITY_SPLITS", 0)
         tree = hs.grow_tree(data, alpha=alpha, max_depth=depth)
     assert (tree.errors + alpha * tree.leaves, tree.leaves) == least(data, depth, alpha)
     assert (tree.proven, tree.bound) == (True, tree.errors + alpha * tree.leaves)
@@ -87,15 +86,14 @@ def test_closed_forms_and_batches_change_no_answer(data, depth):
     found = []
     for owner, name, value in [
         (branch_and_bound, "_MANY_SPLITS", 0),
-        (branch_and_bound, "_SIMILARITY_SPLITS", 0),
-        (shallow, "CLOSED_FORM_CELLS", 200),
+        (branch_and_bound, "CLOSED_FORM_CELLS", 200),
         (branch_and_bound.BranchAndBound, "_solved_in_closed_form", lambda *_: False),
     ]:
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(owner, name, value)
             tree = hs.grow_tree(data, alpha=0, max_depth=depth)
         found.append((tree.errors, tree.leaves, tree.proven))
-    assert found == [(*found[-1][:2], True)] * 4
+    assert found == [(*found[-1][:2], True)] * 3
 
 
 @pytest.mark.parametrize("size", [64, 255, 256, 600])
@@ -105,7 +103,7 @@ def test_three_levels_count_right_on_either_side_of_a_byte(size, monkeypatch):
     labels = [(row[0] ^ row[1] ^ row[2]) != (rng.random() < 0.1) for row in rows]
     data = hs.Dataset.from_rows(hs.Domain.boolean(6), rows, labels)
     tree = hs.grow_tree(data, optimal=True, max_depth=3)
-    monkeypatch.setattr(shallow, "three_levels_fit", lambda *_: False)
+    monkeypatch.setattr(branch_and_bound, "three_levels_fit", lambda *_: False)
     assert str(tree) == str(hs.grow_tree(data, optimal=True, max_depth=3))
 
 
@@ -135,7 +133,6 @@ def test_a_search_cut_short_keeps_a_true_bound(data, steps, depth, listed):
         patch.setattr(branch_and_bound, "check_time", check_time)
         patch.setattr(best, "LISTED_THRESHOLDS", listed)
         patch.setattr(best, "check_time", check_time)
-        patch.setattr(branch_and_bound, "_SIMILARITY_SPLITS", 0)
         tree = hs.grow_tree(data, smallest=True, max_depth=depth)
     optimum = least(data, depth)
     assert (tree.least_cost, tree.bound) <= optimum <= (tree.errors, tree.leaves)

@@ -371,6 +371,3 @@ def badges(data: Dataset, *, positions: int = 5, seed: int = 0) -> Badges:
     results = (*networks, trial.score(stump))
     bayes_error = CostedRows.of(names).bayes_error()
     return Badges(names, {}, trial.scheme, trial.loss, results, bayes_error, rule)
-
-
-__all__ = ["select"]

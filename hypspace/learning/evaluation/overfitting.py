@@ -8,7 +8,7 @@ where the means are over training samples. The three terms are bias², variance 
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from numpy.polynomial.legendre import legvander
 from hypspace.errors import InputError, whole_number
 from hypspace.learning.learned import Floats
 from hypspace.report import Block, Columns, Heading, Line, Plot, Points, Result, Table, Text, Tone
-from hypspace.report.result import facts_of
+from hypspace.report.result import Record, facts_of
 
 # Points, and samples of them, in the overfitting experiment. Higher degrees are beyond a double's precision.
 POLYNOMIAL_POINTS = 1_000
@@ -29,7 +29,7 @@ _TEST_X = (np.arange(200) + 0.5) / 200
 
 
 @dataclass(frozen=True)
-class Degree:
+class Degree(Record):
     """Mean squared errors of one degree: on the sample that is shown, and then over many samples."""
 
     degree: int
@@ -81,14 +81,8 @@ class Overfitting(Result):
         yield self._table(parts | {"their sum": "expected_error"} | measured)
         yield self._error_plot("bias-variance", "Bias², variance and noise by degree", parts | measured)
 
-    @property
-    def best_degree(self) -> int:
-        """The degree of the `best` polynomial."""
-        return self.best.degree
-
     def facts(self) -> dict[str, Any]:
-        degrees = [asdict(degree) for degree in self.degrees]
-        return facts_of(self, "points", "samples", "best_degree") | {"degrees": degrees}
+        return facts_of(self, "points", "samples", "degrees") | {"best_degree": self.best.degree}
 
     def _table(self, columns: dict[str, str]) -> Table:
         rows = [

@@ -20,7 +20,7 @@ from hypspace.logic.tokens import inside, plain_text, unquoted, with_decimal_poi
 from hypspace.teaching.answers.numbers import NumberMeanings, Term
 from hypspace.teaching.answers.parsing import first_understood, with_quotes
 from hypspace.teaching.answers.rules import operands, read_rule, read_written
-from hypspace.trees.validity import first_test
+from hypspace.trees.validity import decisions, first_test
 
 # What draws the depth of a line: spaces, bars, dashes and bullets.
 _INDENT = re.compile(r"(?:[\s|│┃├└┣┗─━•*`→]|[-+\\]*-[->]+|(?<=\|)-|[-+](?= +\S)|-(?=[^\W\d]))*")
@@ -62,10 +62,7 @@ def read_tree(text: str, data: Dataset) -> Rule:
 
 def leaf_count(tree: Rule, domain: Domain) -> int:
     """The leaves of a tree, where a test of a named feature has a branch for each value."""
-    check_time()
-    if isinstance(tree, Constant | ClassLeaf):
-        return 1
-    return sum(leaf_count(branch, domain) for branch in first_test(tree, domain)[1])
+    return list(decisions(tree, domain)).count(None)
 
 
 def read_outline(text: str, data: Dataset) -> Rule:

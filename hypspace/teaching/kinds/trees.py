@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import cycle
 from typing import Any
 
-from hypspace.data import CategoricalFeature, Domain, Feature, NumericFeature
+from hypspace.data import CategoricalFeature, Feature, NumericFeature
 from hypspace.errors import InputError, listing
 from hypspace.limits import SHOWN
 from hypspace.logic.comparing import predictions
@@ -29,10 +29,10 @@ from hypspace.teaching.question import ExistenceQuestion, Question, require_proo
 from hypspace.teaching.rng import Rng
 from hypspace.teaching.specification import smallest_tree
 from hypspace.trees import BestTree, GrownTree, grow_tree
-from hypspace.trees.criteria import Exact, criterion_named
+from hypspace.trees.criteria import Exact, criterion_named, figure
 from hypspace.trees.rows import Rows, training_for
-from hypspace.trees.validity import Validity, first_test, is_greedy_tree
-from hypspace.trees.working import NodeWorking, Option, figure
+from hypspace.trees.validity import Validity, decisions, first_test, is_greedy_tree
+from hypspace.trees.working import NodeWorking, Option
 
 # Scores this close can swap places when a student rounds the entropies that they come from.
 _CLOSE = 0.005
@@ -298,7 +298,7 @@ class GreedyTree(ByCriterion, TreeAnswer, name="tree"):
 
     def credit(self, answer: Rule) -> float:
         """The right nodes with no wrong one above them, as a share of the larger of this tree and the key."""
-        sizes = [_node_count(tree, self.data.domain) for tree in (answer, self.tree.to_rule())]
+        sizes = [len([*decisions(tree, self.data.domain)]) for tree in (answer, self.tree.to_rule())]
         return self._validity(answer).right_nodes / max(sizes)
 
     def mistakes(self, answer: Rule) -> Iterator[KnownMistake]:
@@ -385,9 +385,3 @@ def _branches(feature: Feature) -> list[str]:
         return [f"{name} > {feature.spell(feature.values[0])}", "else"]
     words = map(feature.spell, feature.values[:3])
     return [f"{name} = {word if word.isalnum() else quoted(word)}" for word in words]
-
-
-def _node_count(tree: Rule, domain: Domain) -> int:
-    if isinstance(tree, Constant | ClassLeaf):
-        return 1
-    return 1 + sum(_node_count(branch, domain) for branch in first_test(tree, domain)[1])
