@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option, Typer
 
 import hypspace as hs
+from hypspace.cli.models import given_flags
 from hypspace.cli.running import Seed, answering, flag, space_flag
 from hypspace.cli.source import Source
 from hypspace.errors import InputError
@@ -73,9 +74,11 @@ class Evaluation:
     bootstrap: Annotated[
         int | None, flag("--bootstrap", "N", "Train on N samples drawn with replacement.")
     ] = None
-    repeats: Annotated[int, flag("--repeats", "N", "Split N times; with --holdout, random subsampling.")] = 1
+    repeats: Annotated[
+        int | None, flag("--repeats", "N", "Split N times; with --holdout, random subsampling.")
+    ] = None
     test: Annotated[str | None, flag("--test", "FILE", "Test on the rows of FILE.")] = None
-    loss: Annotated[str, flag("--loss", "0-1|squared", "The loss.")] = "0-1"
+    loss: Annotated[str | None, flag("--loss", "0-1|squared", "The loss.")] = None
     cost: Annotated[
         str | None, flag("--cost", "NAME", "The column with the cost of a mistake on each row.")
     ] = None
@@ -105,7 +108,7 @@ def compare(
 
     The rows are split by cross-validation, a holdout or the bootstrap.
     """
-    data, given = source.load(), _changed(testing) | _changed(options)
+    data, given = source.load(), given_flags(testing) | given_flags(options)
     if testing.test is not None:
         given["test"] = hs.load(testing.test, like=data)
     selecting = select or alpha is not None
@@ -116,9 +119,3 @@ def compare(
     if selecting:
         return hs.select(data, learners, alpha=alpha, seed=seed, **given)
     return hs.compare(data, learners or [], seed=seed, **given)
-
-
-def _changed(flags: Any) -> dict[str, Any]:
-    return {
-        each.name: value for each in fields(flags) if (value := getattr(flags, each.name)) != each.default
-    }

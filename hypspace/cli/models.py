@@ -47,7 +47,7 @@ class TreeFlags:
 @answering
 def tree(source: Source, flags: TreeFlags, limit: Limit = SHOWN) -> "Result":
     """Grow a decision tree, or find the best, beside its DNF."""
-    data, options = source.load(missing_numbers=True), _given(flags)
+    data, options = source.load(missing_numbers=True), given_flags(flags)
     for name in ("prune", "test"):
         if name in options:
             options[name] = hs.load(options[name], like=data, missing_numbers=True)
@@ -95,13 +95,13 @@ def separate(source: Source, flags: SeparateFlags, limit: Limit = SHOWN) -> "Res
         from hypspace.linear import separate_by_form
 
         # The truth table of a formula is too large, but its form may show its weights.
-        rule = None if _given(flags) or source.positive else source.rule()
+        rule = None if given_flags(flags) or source.positive else source.rule()
         if rule and (shown := separate_by_form(rule, source.domain(), limit)):
             return shown
         raise
-    return hs.separate(data, limit=limit, **_given(flags))
+    return hs.separate(data, limit=limit, **given_flags(flags))
 
 
-def _given(flags: object) -> dict[str, Any]:
+def given_flags(flags: object) -> dict[str, Any]:
     """The flags that the user gave. The others keep the library's defaults."""
     return {name: value for name, value in vars(flags).items() if value is not None and value is not False}

@@ -207,18 +207,12 @@ class Criterion(ABC):
         for _, rivals in groupby(close[doubtful].tolist(), groups.item):
             check_time()
             tables = {number: tuple(sorted(found.branches(number))) for number in rivals}
-            winners = _highest(self, frozenset(tables.values()))
-            beaten += [number for number, table in tables.items() if table not in winners]
+            # Most near ties are between splits with the same counts.
+            if len(different := set(tables.values())) > 1:
+                exact = {table: self.score(table) for table in different}
+                top = max(exact.values())
+                beaten += [number for number, table in tables.items() if exact[table] < top]
         return close[~np.isin(close, beaten)] if beaten else close
-
-
-@lru_cache(maxsize=4096)
-def _highest(criterion: Criterion, tables: frozenset[Branches]) -> frozenset[Branches]:
-    if len(tables) == 1:
-        return tables
-    scores = {table: criterion.score(table) for table in tables}
-    top = max(scores.values())
-    return frozenset(table for table, score in scores.items() if score is top or score == top)
 
 
 class Entropy(Criterion):

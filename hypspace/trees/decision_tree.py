@@ -1,6 +1,6 @@
 """A decision tree on a table, whoever made it: its predictions, and its picture beside its DNF."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from hypspace.data import Dataset, DatasetResult, Domain, Target, require_dataset
 from hypspace.data.features import BooleanFeature, CategoricalFeature, Feature, NumericFeature
 from hypspace.errors import Advice, InputError, LimitError, listing
-from hypspace.limits import SHOWN, Incomplete, Part, check_time, incomplete, timed
+from hypspace.limits import SHOWN, Part, check_time, timed
 from hypspace.logic.minimise.normal_forms import NormalForm
 from hypspace.logic.rules import FALSE, Rule, all_of, any_of
 from hypspace.report import Block, Columns, Edge, Formula, Graph, Heading, Node, Text, Tone
@@ -207,8 +207,9 @@ class DecisionTree(Tree, DatasetResult):
         return {**self.summary_facts(), "graph": self.node_link(), "dnf": dnf, "minimal_dnf": minimal}
 
     @property
-    def incomplete(self) -> Sequence[Incomplete]:
-        return incomplete({"rule": self._rule})
+    def parts(self) -> dict[str, Part[Any]]:
+        """What a limit may leave out, by its JSON key."""
+        return {"rule": self._rule}
 
     @cached_property
     def _rule(self) -> Part[Rule]:

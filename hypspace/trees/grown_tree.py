@@ -1,7 +1,7 @@
 """`grow_tree`, and what it returns: a decision tree with the report of how it was found."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -14,7 +14,7 @@ import numpy as np
 from hypspace.data import Dataset, NumericFeature
 from hypspace.data.slides import deck, examples_in_view
 from hypspace.errors import Advice, InputError, option, whole_number
-from hypspace.limits import SHOWN, Incomplete, Part, incomplete, timed
+from hypspace.limits import SHOWN, Part, timed
 from hypspace.report import Block, Graph, Heading, Inline, Node, Table, Text, Tone
 from hypspace.report.numbers import decimal, exact, plural
 from hypspace.report.result import facts_of
@@ -199,9 +199,7 @@ class GrownTree(DecisionTree):
         return Part("writing out the working", lambda: list(page()), share=_WORKING)
 
     def facts(self) -> dict[str, Any]:
-        facts = (
-            facts_of(self, "criterion", "gains") | super().facts() | facts_of(self, "working", "leaf_rows")
-        )
+        facts = super().facts() | facts_of(self, "criterion", "gains", "working", "leaf_rows")
         omitted = {"leaf_rows": self.leaves - len(self.leaf_rows)}
         if self.working is not None:
             omitted["working"] = len(self.splits) - len(self.working)
@@ -221,10 +219,9 @@ class GrownTree(DecisionTree):
         return facts | {"omitted": {key: n if n < 2**53 else exact(n) for key, n in omitted.items() if n}}
 
     @property
-    def incomplete(self) -> Sequence[Incomplete]:
+    def parts(self) -> dict[str, Part[Any]]:
         working = self._steps if self._steps.error else self._page
-        parts: dict[str, Part[Any]] = {"working": working, "valid_trees": self.ties}
-        return [*super().incomplete, *incomplete(parts | {"tied_trees": self._tied_trees})]
+        return super().parts | {"working": working, "valid_trees": self.ties, "tied_trees": self._tied_trees}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -321,7 +318,9 @@ def tree_slides(tree: GrownTree) -> Iterator[Slide]:
         active = tree.data.numbers[rows.indices].tolist()
         examples = examples_in_view(tree.data, active=active, used=[used[done], *used])
         if not isinstance(tree, BestTree):
-            gains = NodeWorking(rows, tree.method.criterion, split, path, 10 * SHOWN).blocks(_GAINS_SHOWN)
+            gains = NodeWorking(rows, tree.method.criterion, split, path, 2 * _GAINS_SHOWN).blocks(
+                _GAINS_SHOWN
+            )
             yield Slide(f"Split {done + 1}: which test is best?", list(map(_narrowed, gains)), examples)
         yield Slide(f"Split {done + 1}: test {split}", [_tree_so_far(tree, number)], examples)
     answer = takewhile(lambda block: block != Heading("Working"), tree.blocks())

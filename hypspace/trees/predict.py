@@ -191,10 +191,8 @@ class Router:
         written = [tuple(map(_spelled, domain, instance)) for instance in instances]
         paths: list[list[TreePath]] = [[] for _ in instances]
         for row, node, share in sorted(zip(ends.rows, ends.nodes, ends.shares.tolist(), strict=True)):
-            split = tree.nodes[node].split
-            value = (
-                f"{split.feature.name}={written[row][domain.index(split.feature.name)]}" if split else None
-            )
+            name = tree.splits[node].feature.name if node in tree.splits else None
+            value = name and f"{name}={written[row][domain.index(name)]}"
             paths[row].append(TreePath(tree.tests_to(node), tree.says(node), Fraction(share), value))
         return list(map(Prediction, written, ends.classes(), map(tuple, paths)))
 

@@ -126,9 +126,8 @@ class Tree:
 
     def leaves_under(self, number: int) -> int:
         """How many leaves a node's subtree has."""
-        return bisect_left(self.leaf_numbers, self.last_under(number) + 1) - bisect_left(
-            self.leaf_numbers, number
-        )
+        first = bisect_left(self.leaf_numbers, number)
+        return bisect_left(self.leaf_numbers, self.last_under(number)) - first + 1
 
     def says(self, number: int) -> str:
         """The class of a node."""
