@@ -289,28 +289,20 @@ class HeldOut:
     """
 
     def __init__(self, router: Router, data: Dataset, limit: int) -> None:
-        ends = router.ends(data.domain, data.codes)
+        tree, ends = router.tree, router.ends(data.domain, data.codes)
         is_wrong = ends.wrong(data)
         self.data, self.wrong = data, data.numbers[is_wrong].tolist()
         self.unclassified = np.unique(data.numbers[ends.unclassified()]).tolist()
-        wrong, right = (
-            [
-                (each.number, _as_class(router.tree, each.label), each.instance)
-                for each in data.take(mask)[:limit]
-            ]
-            for mask in (is_wrong, ~is_wrong)
-        )
+        errors_first = data.take(np.argsort(~is_wrong, kind="stable")[:limit])
+        rows: list[Any] = [(each.number, _as_class(tree, each.label), each.instance) for each in errors_first]
         unlabelled = zip(_unlabelled_numbers(data).tolist(), repeat(None), data.unlabelled)
-        rows: list[Any] = sorted([*wrong, *unlabelled, *right][:limit], key=lambda row: row[0])
+        rows = [*rows[: len(self.wrong)], *unlabelled, *rows[len(self.wrong) :]][:limit]
+        rows.sort(key=lambda row: row[0])
+        self.shown: list[tuple[int, str | None, Prediction]] = []
         predictions = router.predictions(data.domain, [instance for _, _, instance in rows])
-        self.shown = [
-            (
-                number,
-                label,
-                replace(each, says=None) if any(way.no_branch_for for way in each.paths) else each,
-            )
-            for (number, label, _), each in zip(rows, predictions, strict=True)
-        ]
+        for (number, label, _), prediction in zip(rows, predictions, strict=True):
+            is_stopped = any(path.no_branch_for for path in prediction.paths)
+            self.shown.append((number, label, replace(prediction, says=None) if is_stopped else prediction))
         self.omitted = len(data) + len(data.unlabelled) - len(rows)
 
     def blocks(self) -> Iterator[Block]:

@@ -212,11 +212,8 @@ class Tree:
     def _subtree(self, number: int) -> Rule:
         split, says = self.nodes[number].split, self.says(number)
         if not split:
-            return (
-                Constant(says in self.described)
-                if self.described == (self.target.positive,)
-                else ClassLeaf(says)
-            )
+            is_binary = self.described == (self.target.positive,)
+            return Constant(says == self.target.positive) if is_binary else ClassLeaf(says)
         below = list(map(self._subtree, self.children[number]))
         if below.count(TRUE) == 1 and below.count(FALSE) == len(below) - 1:
             return split.test(below.index(TRUE))
