@@ -4,8 +4,8 @@ import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partialmethod, reduce
-from itertools import accumulate, product
+from functools import cached_property, partialmethod
+from itertools import product
 from typing import Any
 
 from hypspace.data import Domain, Value
@@ -15,7 +15,7 @@ from hypspace.logic import rules
 from hypspace.logic.arithmetic import Sum
 from hypspace.logic.meaning import COMPARISONS, Algebra, Weighted
 from hypspace.logic.rules import Expression, Quantity, Rule
-from hypspace.solvers.bdd import Diagram, Diagrams
+from hypspace.solvers.bdd import BitField, Diagram
 
 
 class InstanceSets(Algebra):
@@ -29,68 +29,43 @@ class InstanceSets(Algebra):
         # Features that are mentioned together are kept together, which keeps diagrams small.
         names = dict.fromkeys(name for rule in given for name in _mentions(rule))
         names |= dict.fromkeys(name for dependency in domain.dependencies for name in dependency.names)
-        widths = [(len(domain[name].values) - 1).bit_length() for name in names]
-        self._bits = {
-            name: range(end - width, end)
-            for name, width, end in zip(names, widths, accumulate(widths), strict=True)
-        }
-        self._diagrams = Diagrams(sum(widths))
+        self.diagrams, fields = BitField.in_a_row(
+            [range((len(domain[name].values) - 1).bit_length()) for name in names]
+        )
+        self.fields = dict(zip(names, fields, strict=True))
 
     def constant(self, value: bool) -> Diagram:
-        return self._diagrams.constant(value)
+        return self.diagrams.constant(value)
 
     def among(self, feature: str, values: Sequence[Value]) -> Diagram:
         codes = map(self.domain[feature].code, set(values).intersection(self.domain[feature].values))
-        return self._diagrams.any_of([self.coded(feature, code, code + 1) for code in codes])
+        return self.diagrams.any_of([self.coded(feature, code, code + 1) for code in codes])
 
     def coded(self, feature: str, start: int, stop: int) -> Diagram:
         """Where the code of a feature's value is in `range(start, stop)`."""
-        return self._from(feature, start) - self._from(feature, stop)
-
-    def possible(self) -> Diagram:
-        """The instances that the domain's dependencies allow."""
-
-        def row(names: Sequence[str], codes: Sequence[int]) -> Diagram:
-            self.step()
-            return self.join("∧", map(self.coded, names, codes, [code + 1 for code in codes]))
-
-        allowed = self.constant(True)
-        for each in self.domain.dependencies:
-            allowed &= self._diagrams.any_of([row(each.names, codes) for codes in each.listed().tolist()])
-        return allowed
+        field, is_last = self.fields[feature], stop == len(self.domain[feature].values)
+        return _from(field, start) if is_last else _from(field, start) - _from(field, stop)
 
     def count(self, instances: Diagram) -> int:
         """The size of a set of instances."""
-        instances &= self.possible()
-        for name, bits in self._bits.items():
-            if (size := len(self.domain[name].values)) < 2 ** len(bits):
-                instances -= self._from(name, size, 2 ** len(bits))
-        return instances.count() * (self.domain.size // self.domain.only(self._bits).size)
+        unmentioned = self.domain.size // self.domain.only(self.fields).size
+        return (instances & self._possible).count() * unmentioned
 
-    def _from(self, feature: str, start: int, codes: int | None = None) -> Diagram:
-        reached = self.constant(start < (codes or len(self.domain[feature].values)))
-        for power, bit in enumerate(reversed(self._bits[feature]) if reached else ()):
-            is_set = self._diagrams.variable(bit)
-            reached = is_set & reached if start >> power & 1 else is_set | reached
-        return reached
+    def codes(self, instances: Diagram) -> Iterator[list[int]]:
+        """The instances of a set, as codes. A feature that no rule mentions has its first value."""
+        for values in (instances & self._possible).assignments():
+            yield [self.fields[name].read(values) if name in self.fields else 0 for name in self.domain.names]
 
-    @property
-    def order(self) -> list[str]:
-        """The features that the rules mention, from the top of a diagram down."""
-        return list(self._bits)
-
-    def exists(self, feature: str, instances: Diagram) -> Diagram:
-        """Quantify a feature away: some instances, and all that differ from one of them in it alone."""
-        return instances.exists(self._diagrams.cube(dict.fromkeys(self._bits[feature], True)))
-
-    def pick(self, instances: Diagram) -> list[int]:
-        """The codes of one instance from a set that has some."""
-        assignment = instances.pick() or []
-        codes = []
-        for feature in self.domain:
-            code = reduce(lambda high, bit: 2 * high + assignment[bit], self._bits.get(feature.name, ()), 0)
-            codes.append(min(code, len(feature.values) - 1))
-        return codes
+    @cached_property
+    def _possible(self) -> Diagram:
+        """One assignment for each instance that the domain's dependencies allow."""
+        spare = [_from(field, len(self.domain[name].values)) for name, field in self.fields.items()]
+        possible = ~self.diagrams.any_of(spare)
+        for each in self.domain.dependencies:
+            fields = [self.fields[name] for name in each.names]
+            rows = [self.join("∧", map(BitField.equal_to, fields, codes)) for codes in each.listed().tolist()]
+            possible &= self.diagrams.any_of(rows)
+        return possible
 
     def threshold(self, terms: Weighted, comparison: str, bound: Fraction) -> Diagram:
         scaled = [self.meaning(term) * weight for weight, term in _heaviest_first(terms)]
@@ -136,6 +111,16 @@ class _Amounts:
     __mul__ = partialmethod(_combined, operator.mul)
     __truediv__ = partialmethod(_combined, operator.truediv)
     __pow__ = partialmethod(_combined, operator.pow)
+
+
+def _from(field: BitField, start: int) -> Diagram:
+    """True where a field holds `start` or more."""
+    if start >= 1 << len(field.bits):
+        return field.diagrams.false
+    reached = field.diagrams.true
+    for bit in reversed(field.bits):
+        reached = field.has(bit) & reached if start >> bit & 1 else field.has(bit) | reached
+    return reached
 
 
 def _heaviest_first(terms: Weighted) -> list[tuple[Fraction, Quantity]]:

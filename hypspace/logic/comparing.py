@@ -320,5 +320,4 @@ def _accepted_codes(rule: Rule, domain: Domain) -> Sequence[int] | None:
         accepted = codes[evaluate(rule, domain, codes)]
         return accepted[0].tolist() if len(accepted) else None
     sets = InstanceSets(domain, [rule])
-    instances = sets.meaning(rule) & sets.possible()
-    return sets.pick(instances) if instances else None
+    return next(sets.codes(sets.meaning(rule)), None)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, reduce
-from itertools import chain, pairwise
+from itertools import accumulate, chain, pairwise
 from operator import and_, or_
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -43,7 +43,7 @@ class Diagrams:
 
     >>> diagrams = Diagrams(3)
     >>> either = diagrams.variable(0) | diagrams.variable(2)
-    >>> either.count(), either.pick()
+    >>> either.count(), next(either.assignments())
     (6, [False, False, True])
     """
 
@@ -237,9 +237,10 @@ class Diagram:
         """`then` where this function holds, and `otherwise` elsewhere."""
         return self.store.make(lambda: self.node.ite(then.node, otherwise.node))
 
-    def exists(self, variables: "Diagram") -> "Diagram":
-        """True where some values of `variables`, given as a cube of true ones, make this hold."""
-        return self.store.make(lambda: self.node.exists(variables.node))
+    def exists(self, variables: Iterable[int]) -> "Diagram":
+        """True where some values of `variables` make this hold."""
+        cube = self.store.cube(dict.fromkeys(variables, True))
+        return self.store.make(lambda: self.node.exists(cube.node))
 
     def size(self) -> int:
         """The number of nodes."""
@@ -254,39 +255,65 @@ class Diagram:
         self.count_work()
         return self.store.run(lambda: self.node.sat_count(self.store.variables))
 
-    def pick(self) -> list[bool] | None:
-        """The first assignment that makes this true, if any does."""
-        chosen = next(self.assignments(range(self.store.variables)), None)
-        return None if chosen is None else list(chosen.values())
-
-    def assignments(self, variables: Iterable[int]) -> Iterator[dict[int, bool]]:
-        """The ways to make this true, false before true, given all the variables that it depends on."""
-        numbers = sorted(variables)
+    def assignments(self) -> Iterator[list[bool]]:
+        """The values of all the variables that make this true, false before true."""
         values: list[bool] = []
         waiting = [(0, False, self.node)] if self else []
         while waiting:
             depth, value, node = waiting.pop()
             values[depth:] = [value]
-            if depth == len(numbers):
+            if depth == self.store.variables:
                 check_time()
-                yield dict(zip(numbers, values[1:], strict=True))
+                yield values[1:]
                 continue
-            high, low = _branches(node, numbers[depth])
+            high, low = _branches(node, depth)
             waiting += [(depth + 1, way, to) for way, to in ((True, high), (False, low)) if to.satisfiable()]
 
-    def assignments_at(self, ranks: Iterable[int], variables: Iterable[int]) -> Iterator[dict[int, bool]]:
+    def assignments_at(self, ranks: Iterable[int]) -> Iterator[list[bool]]:
         """The `assignments` at some indices in their order, found by counting instead of listing."""
-        numbers, root = sorted(variables), self.node
+        root = self.node
         counts = _counts(root, self.store.variables)
         for rank in ranks:
             check_time()
-            node, chosen = root, {}
-            for depth, number in enumerate(numbers):
-                high, low = _branches(node, number)
-                below = counts[low] >> (self.store.variables - len(numbers) + depth + 1)
-                chosen[number] = rank >= below
-                node, rank = (high, rank - below) if chosen[number] else (low, rank)
-            yield chosen
+            node, values = root, []
+            for variable in range(self.store.variables):
+                high, low = _branches(node, variable)
+                below = counts[low] >> (variable + 1)
+                values.append(rank >= below)
+                node, rank = (high, rank - below) if values[-1] else (low, rank)
+            yield values
+
+
+class BitField:
+    """Variables that hold a number: one for each of some of its `bits`, the highest on top. Others are 0."""
+
+    def __init__(self, diagrams: Diagrams, bits: Sequence[int], first: int) -> None:
+        self.diagrams, self.variables = diagrams, range(first, first + len(bits))
+        self.bits = dict(zip(reversed(bits), self.variables, strict=True))
+
+    @classmethod
+    def in_a_row(cls, bits_of_each: Sequence[Sequence[int]]) -> tuple[Diagrams, list["BitField"]]:
+        """New diagrams whose variables are some fields, from the top down."""
+        *firsts, variables = accumulate(map(len, bits_of_each), initial=0)
+        diagrams = Diagrams(variables)
+        return diagrams, [cls(diagrams, *each) for each in zip(bits_of_each, firsts, strict=True)]
+
+    def has(self, bit: int) -> Diagram:
+        """True where a bit of the number is set."""
+        return self.diagrams.variable(self.bits[bit]) if bit in self.bits else self.diagrams.false
+
+    def equal_to(self, number: int) -> Diagram:
+        """True where the field holds a number."""
+        return self.diagrams.cube({variable: bool(number >> bit & 1) for bit, variable in self.bits.items()})
+
+    @cached_property
+    def nonzero(self) -> Diagram:
+        """True where some bit is set."""
+        return ~self.equal_to(0)
+
+    def read(self, assignment: Sequence[bool]) -> int:
+        """The number in an assignment to all the variables."""
+        return sum(1 << bit for bit, variable in self.bits.items() if assignment[variable])
 
 
 def _counts(root: "BDDFunction", variables: int) -> dict["BDDFunction", int]:

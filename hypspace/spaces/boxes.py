@@ -5,7 +5,6 @@ The bounding box of the positive examples is S, so Find-S decides whether any bo
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
@@ -19,42 +18,47 @@ from hypspace.logic.rules import FALSE, And, Rule
 from hypspace.report import Line, Plot, Points, Region, Tone
 from hypspace.report.blocks import Layer, Point
 from hypspace.report.numbers import plural
-from hypspace.solvers.bdd import Diagram
-from hypspace.spaces.conjunctions import Conjunctions
+from hypspace.solvers.bdd import BitField, Diagram
+from hypspace.spaces.conjunctions import Conjunctions, Subsets
 from hypspace.spaces.intervals import run_of_values
 from hypspace.spaces.term_searches import CLOSEST_VALUES
 from hypspace.versions import ClosedForm, ClosestRule, Counted, VersionSpace
-from hypspace.versions.engines.bdd import BddEngine
-from hypspace.versions.engines.bdd_encodings import AllowedBits, ConjunctionEncoding, Generalisation
-from hypspace.versions.engines.counting_rule import NEVER, CountingRule, bits_of, passing
+from hypspace.versions.engines.counting_rule import NEVER, CountingRule, Literals, bits_of, passing
 from hypspace.versions.hypotheses import one_change_from
 
 # Hypotheses of G in the picture of a version space of boxes.
 DRAWN_BOXES = 8
 # Half the height of a box on a number line.
 _HEIGHT = 0.25
-_WORK_FOR_A_VALUE = 1_000
 
 
-class BoxEncoding(ConjunctionEncoding):
-    """Conjunctions whose literals can also be generalised by stretching an interval."""
+class Runs(Subsets):
+    """Literals that pass an interval of a number's values."""
 
-    def valid_masks(self, index: int) -> Diagram:
-        variables = self.mask_variables[index]
-        if not isinstance(self.domain.features[index], NumericFeature):
-            return super().valid_masks(index)
+    def masks(self) -> Iterator[int]:
+        intervals = (_interval(first, last) for last in self.bits for first in range(last, -1, -1))
+        return (mask for mask in intervals if mask != self.everything)
+
+    def count(self) -> int:
+        return math.comb(len(self.feature.values) + 1, 2) - 1
+
+    def factors(self) -> Iterable[int]:
+        below = (_interval(0, bit - 1) for bit in self.bits if bit)
+        return (mask for each in below for mask in (each, self.everything ^ each))
+
+    def rule(self, mask: int) -> Rule:
+        return run_of_values(self.feature, (mask & -mask).bit_length() - 1, mask.bit_length() - 1)
+
+    def tightest(self, seen: Sequence[int]) -> int:
+        mask = _interval(min(seen), max(seen))
+        return 0 if mask == self.everything else mask
+
+    def held_by(self, field: BitField) -> Diagram:
         # The masks of the variables so far that read 0…0, 1…10…0 and 0…01…10…0.
-        zeros = started = interval = self.diagrams.true
-        for bit in map(self.diagrams.variable, sorted(variables, reverse=True)):
+        zeros = started = interval = field.diagrams.true
+        for bit in map(field.has, self.bits):
             zeros, started, interval = zeros - bit, bit.ite(started, zeros), bit.ite(started, interval)
-        return interval - self.equal_to(variables, _interval(0, len(variables) - 1))
-
-    def generalisations(self) -> Iterator[Generalisation]:
-        yield from super().generalisations()
-        for index, variables in self.mask_variables.items():
-            for variable in variables if isinstance(self.domain.features[index], NumericFeature) else ():
-                allowed = self.diagrams.variable(variable)
-                yield Generalisation([variable], self.tested[index] - allowed, allowed)
+        return interval & super().held_by(field)
 
 
 class Boxes(Conjunctions):
@@ -73,41 +77,12 @@ class Boxes(Conjunctions):
     n_counts = "numeric features, each with 3 values or more"
     size_in_n = ClosedForm(None, "It depends on the values: with v of them each, it is (v(v + 1)/2)^n + 1.")
     vc_in_n = ClosedForm("2*n", "Each instance has to stick out on one of the 2n sides, a side of its own.")
-    encoding = BoxEncoding
     has_single_values = False
+    work_for_a_value = 1_000
 
-    def literals(self, feature: Feature) -> Any:
-        is_numeric = isinstance(feature, NumericFeature)
-        return _Intervals(len(feature.values)) if is_numeric else super().literals(feature)
-
-    def literal_count(self, feature: Feature) -> int:
-        return len(self.literals(feature))
-
-    def factors(self, feature: Feature, bits: Sequence[int]) -> Iterable[int]:
-        if not isinstance(feature, NumericFeature):
-            return super().factors(feature, bits)
-        last = len(feature.values) - 1
-        return (mask for bit in bits if bit for mask in (_interval(0, bit - 1), _interval(bit, last)))
-
-    def literal_rule(self, feature: Feature, mask: int) -> Rule:
-        if not isinstance(feature, NumericFeature):
-            return super().literal_rule(feature, mask)
-        return run_of_values(feature, (mask & -mask).bit_length() - 1, mask.bit_length() - 1)
-
-    def tightest(self, feature: Feature, seen: Sequence[int]) -> int:
-        if not isinstance(feature, NumericFeature):
-            return super().tightest(feature, seen)
-        mask = _interval(min(seen), max(seen))
-        return 0 if mask.bit_count() == len(feature.values) else mask
-
-    def bits_above(self, feature: Feature, mask: int) -> Sequence[int]:
-        stretches = mask and isinstance(feature, NumericFeature)
-        return self.bits(feature) if stretches else super().bits_above(feature, mask)
-
-    def _diagram(self, domain: Domain, allowed_bits: AllowedBits) -> BddEngine:
-        # Counted beforehand, so that a budget of work which cannot be enough is not even begun on.
-        check_time(work=_WORK_FOR_A_VALUE * sum(map(len, allowed_bits)))
-        return super()._diagram(domain, allowed_bits)
+    def literals(self, feature: Feature) -> Literals:
+        single = super().literals(feature)
+        return Runs(feature, single.bits) if isinstance(feature, NumericFeature) else single
 
     def search_closest(self, data: Dataset) -> ClosestRule:
         """Branch and bound can prove a box best, but on many values a descent comes closer in the time."""
@@ -164,21 +139,6 @@ def _best_test(feature: Feature, scores: NDArray[Any]) -> tuple[int, int]:
 
 def _interval(first: int, last: int) -> int:
     return (2 << last) - (1 << first)
-
-
-@dataclass(frozen=True)
-class _Intervals:
-    """The masks of the intervals of some values, rising and lazily, but for the one that holds them all."""
-
-    values: int
-
-    def __len__(self) -> int:
-        return math.comb(self.values + 1, 2) - 1
-
-    def __iter__(self) -> Iterator[int]:
-        for last in range(self.values):
-            firsts = range(last == self.values - 1, last + 1)
-            yield from (_interval(first, last) for first in reversed(firsts))
 
 
 def box_figure(versions: VersionSpace) -> Plot | None:

@@ -15,21 +15,24 @@ from numpy.typing import NDArray
 from hypspace.data import CategoricalFeature, Dataset, Domain, Feature, Instance
 from hypspace.limits import check_time, within_work
 from hypspace.logic.rules import FALSE, TRUE, Among, InGroup, Rule, Vector, all_of, any_of
-from hypspace.solvers.bdd import Diagram
+from hypspace.solvers.bdd import BitField, Diagram
 from hypspace.solvers.integers import as_mask
 from hypspace.spaces.term_searches import closest_term, minimal_hitting_sets
 from hypspace.textbook.find_s import ANY, EMPTY, Hypothesis
 from hypspace.versions import ClosedForm, ClosestRule, Counted
 from hypspace.versions.counting_space import CountingSpace
 from hypspace.versions.engines.bdd import BddEngine
-from hypspace.versions.engines.bdd_encodings import (
-    AllowedBits,
-    BddEncoding,
-    ConjunctionEncoding,
-    DisjunctionEncoding,
+from hypspace.versions.engines.bdd_encodings import ConjunctionEncoding, DisjunctionEncoding
+from hypspace.versions.engines.counting_rule import (
+    ALWAYS,
+    NEVER,
+    CountingRule,
     Generalisation,
+    Literals,
+    bits_of,
+    in_order,
+    passing,
 )
-from hypspace.versions.engines.counting_rule import ALWAYS, NEVER, CountingRule, bits_of, in_order, passing
 from hypspace.versions.hypotheses import Notation, fitted, one_change_from, with_features_on
 
 # G of conjunctions is first searched for briefly. Then it is read off the diagram if that is small, and else
@@ -55,7 +58,7 @@ class Conjunctions(CountingSpace):
         "need a feature of its own to fail on.",
         least=2,
     )
-    encoding: type[BddEncoding] = ConjunctionEncoding
+    encoding = ConjunctionEncoding
     # Whether each literal allows one value, so that a hypothesis can be written as in <Sunny, ?>.
     has_single_values = True
 
@@ -70,9 +73,6 @@ class Conjunctions(CountingSpace):
         if self.has_single_values and any(isinstance(feature, CategoricalFeature) for feature in domain):
             return Vector.over(domain, literals)
         return all_of(literals)
-
-    def rank_key(self, h: CountingRule, masks: Sequence[int]) -> tuple[int, ...]:
-        return (h == NEVER, *masks)
 
     def fits(self, data: Dataset) -> bool:
         """Find-S: if any conjunction is consistent, the most specific one that accepts the positives is."""
@@ -150,28 +150,19 @@ class Conjunctions(CountingSpace):
         base = tuple(values[0] for values in orders)
         return Counted.of(*one_change_from(base, changes)) if len(changes) > 1 else None
 
-    def allowed_bits(self, data: Dataset) -> AllowedBits | None:
-        return list(map(self.bits_above, data.domain, self._masks(data))) if data.positive.any() else None
-
-    def bits_above(self, feature: Feature, mask: int) -> Sequence[int]:
-        """The bits of the literals that are at least as wide as a `tightest` one."""
-        return [mask.bit_length() - 1] if mask else []
+    def useful_literals(self, data: Dataset) -> list[Literals] | None:
+        return [each.above(mask) for each, mask in self._tightest(data)] if data.positive.any() else None
 
     def _most_specific(self, data: Dataset) -> CountingRule:
         if not data.positive.any() and not self.monotone:
             return NEVER
-        return _conjunction((index, mask) for index, mask in enumerate(self._masks(data)) if mask)
+        return _conjunction((index, mask) for index, (_, mask) in enumerate(self._tightest(data)) if mask)
 
-    def _masks(self, data: Dataset) -> list[int]:
+    def _tightest(self, data: Dataset) -> Iterator[tuple[Literals, int]]:
+        """The literals on each feature, and the narrowest that passes all the positive examples."""
         columns = bits_of(data.domain, data.codes[data.positive]).T
-        seen = (np.flatnonzero(np.bincount(column)).tolist() for column in columns)
-        return list(map(self.tightest, data.domain, seen))
-
-    def tightest(self, feature: Feature, seen: Sequence[int]) -> int:
-        """The narrowest literal that passes some values, or 0 if none does."""
-        if self.monotone:
-            return int(1 not in seen)
-        return 1 << seen[0] if len(seen) == 1 < len(feature.values) else 0
+        for literals, column in zip(map(self.literals, data.domain), columns, strict=True):
+            yield literals, literals.tightest(np.flatnonzero(np.bincount(column)).tolist())
 
 
 def _conjunction(literals: Iterable[tuple[int, int]]) -> CountingRule:
@@ -247,14 +238,14 @@ class Disjunctions(CountingSpace):
         """On Boolean features, as for conjunctions with true and false exchanged."""
         return with_features_on(domain, [1]) if domain.is_boolean and len(domain) > 1 else None
 
-    def allowed_bits(self, data: Dataset) -> AllowedBits:
-        return [np.flatnonzero(safe).tolist() for safe in self._safe(data)]
+    def useful_literals(self, data: Dataset) -> list[Literals]:
+        return list(map(Literals, data.domain, (np.flatnonzero(safe).tolist() for safe in self._safe(data))))
 
     def _safe(self, data: Dataset) -> Iterator[NDArray[np.bool_]]:
         """For each feature, which of its values have a literal that no negative example passes."""
         negatives = bits_of(data.domain, data.codes[~data.positive])
         for feature, column in zip(data.domain, negatives.T, strict=True):
-            safe = np.arange(len(feature.values)) < self.literal_count(feature)
+            safe = np.arange(len(feature.values)) < self.literals(feature).count()
             safe[column] = False
             yield safe
 
@@ -271,27 +262,78 @@ class MonotoneDisjunctions(Disjunctions):
     monotone = True
 
 
-class ValueSetEncoding(ConjunctionEncoding):
-    """Conjunctions whose literals can also be generalised by allowing more values."""
+class Subsets(Literals):
+    """Literals that pass any values of a feature, but for all of them."""
 
-    def valid_masks(self, index: int) -> Diagram:
-        feature, variables = self.domain.features[index], self.mask_variables[index]
-        if not _has_hierarchy(feature):
-            return ~self.equal_to(variables, _every_value(feature))
-        groups = [self.equal_to(variables, mask) for mask in _groups(feature)]
-        return super().valid_masks(index) | self.diagrams.any_of(groups)
+    @property
+    def everything(self) -> int:
+        """The mask of all the values."""
+        return (1 << len(self.feature.values)) - 1
 
-    def generalisations(self) -> Iterator[Generalisation]:
-        yield from super().generalisations()
-        for index, variables in self.mask_variables.items():
-            feature, tested = self.domain.features[index], self.tested[index]
-            for mask in _groups(feature):
-                outside = {variable: bit for variable, bit in variables.items() if not mask >> bit & 1}
-                group = self.equal_to(variables, mask)
-                yield Generalisation(variables, (tested & self.equal_to(outside, 0)) - group, group)
-            for variable in () if _has_hierarchy(feature) else variables:
-                allowed = self.diagrams.variable(variable)
-                yield Generalisation([variable], tested - allowed, allowed)
+    def masks(self) -> Iterable[int]:
+        return range(1, self.everything)
+
+    def count(self) -> int:
+        return self.everything - 1
+
+    def factors(self) -> Iterable[int]:
+        return (self.everything ^ 1 << bit for bit in self.bits)
+
+    def rule(self, mask: int) -> Rule:
+        check_time(work=0)
+        values = tuple(value for bit, value in enumerate(in_order(self.feature)) if mask >> bit & 1)
+        return super().rule(mask) if len(values) == 1 else Among(self.feature.name, values)
+
+    def tightest(self, seen: Sequence[int]) -> int:
+        return sum(1 << bit for bit in seen) if len(seen) < len(self.feature.values) else 0
+
+    def above(self, mask: int) -> Literals:
+        return self if mask else super().above(mask)
+
+    def held_by(self, field: BitField) -> Diagram:
+        return ~field.equal_to(self.everything)
+
+    def widenings(self, field: BitField) -> Iterator[Generalisation]:
+        for bit, variable in field.bits.items():
+            yield Generalisation([variable], field.nonzero - field.has(bit), field.has(bit))
+
+
+class Groups(Subsets):
+    """Literals that pass one value, or one group of the feature's hierarchy."""
+
+    feature: CategoricalFeature
+
+    def names(self) -> dict[int, str]:
+        """The masks of the groups, but for the root, each with the first name that it has."""
+        names: dict[int, str] = {}
+        for name, values in self.feature.hierarchy:
+            names.setdefault(sum(1 << self.feature.code(value) for value in values), name)
+        names.pop(self.everything, None)
+        return names
+
+    def masks(self) -> list[int]:
+        return sorted({*Literals.masks(self), *self.names()})
+
+    factors = masks
+
+    def count(self) -> int:
+        return len(self.masks())
+
+    def rule(self, mask: int) -> Rule:
+        rule = super().rule(mask)
+        return InGroup(rule.feature, rule.values, self.names()[mask]) if isinstance(rule, Among) else rule
+
+    def tightest(self, seen: Sequence[int]) -> int:
+        return next((mask for mask in self.masks() if all(mask >> bit & 1 for bit in seen)), 0)
+
+    def held_by(self, field: BitField) -> Diagram:
+        return Literals.held_by(self, field) | field.diagrams.any_of(list(map(field.equal_to, self.names())))
+
+    def widenings(self, field: BitField) -> Iterator[Generalisation]:
+        for mask in self.names():
+            outside = field.diagrams.any_of([field.has(bit) for bit in field.bits if not mask >> bit & 1])
+            group = field.equal_to(mask)
+            yield Generalisation(field.variables, field.nonzero - outside - group, group)
 
 
 class ValueSets(Conjunctions):
@@ -303,54 +345,11 @@ class ValueSets(Conjunctions):
         "allows some values of each feature (one group, if it has groups), and joins these tests with `and`"
     )
     convention = "The empty concept, false, is counted once."
-    encoding = ValueSetEncoding
     has_single_values = False
 
-    def literals(self, feature: Feature) -> Sequence[int]:
-        if _has_hierarchy(feature):
-            return sorted({*super().literals(feature), *_groups(feature)})
-        return range(1, _every_value(feature))
-
-    def literal_count(self, feature: Feature) -> int:
-        return len(self.literals(feature)) if _has_hierarchy(feature) else _every_value(feature) - 1
-
-    def factors(self, feature: Feature, bits: Sequence[int]) -> Iterable[int]:
-        if _has_hierarchy(feature):
-            return self.literals(feature)
-        return (_every_value(feature) ^ 1 << bit for bit in bits)
-
-    def literal_rule(self, feature: Feature, mask: int) -> Rule:
-        if mask.bit_count() == 1:
-            return super().literal_rule(feature, mask)
-        values = tuple(value for bit, value in enumerate(in_order(feature)) if mask >> bit & 1)
-        group = _groups(feature).get(mask)
-        return Among(feature.name, values) if group is None else InGroup(feature.name, values, group)
-
-    def tightest(self, feature: Feature, seen: Sequence[int]) -> int:
-        needed = sum(1 << bit for bit in seen)
-        if _has_hierarchy(feature):
-            return next((mask for mask in self.literals(feature) if not needed & ~mask), 0)
-        return 0 if needed == _every_value(feature) else needed
+    def literals(self, feature: Feature) -> Literals:
+        kind = Groups if isinstance(feature, CategoricalFeature) and feature.hierarchy else Subsets
+        return kind(feature, super().literals(feature).bits)
 
     def shattered(self, domain: Domain) -> None:
         """Here one feature can tell many instances apart, so the theorem on conjunctions does not hold."""
-
-    def bits_above(self, feature: Feature, mask: int) -> Sequence[int]:
-        return self.bits(feature) if mask else []
-
-
-def _every_value(feature: Feature) -> int:
-    return (1 << len(feature.values)) - 1
-
-
-def _has_hierarchy(feature: Feature) -> bool:
-    return isinstance(feature, CategoricalFeature) and bool(feature.hierarchy)
-
-
-def _groups(feature: Feature) -> dict[int, str]:
-    """The masks of a hierarchy's groups, but for the root, each with the first name that it has."""
-    groups: dict[int, str] = {}
-    for name, values in feature.hierarchy if isinstance(feature, CategoricalFeature) else ():
-        groups.setdefault(sum(1 << feature.code(value) for value in values), name)
-    groups.pop(_every_value(feature), None)
-    return groups

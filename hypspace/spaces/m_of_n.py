@@ -65,12 +65,12 @@ class MOfNRules(CountingSpace):
     def size(self, domain: Domain) -> int:
         # Each set of literals gives as many hypotheses as it has literals.
         sets, hypotheses = 1, 0
-        for choices in map(self.literal_count, domain):
+        for choices in self.literal_counts(domain):
             sets, hypotheses = sets * (1 + choices), hypotheses * (1 + choices) + sets * choices
         return hypotheses + len(self.constants(domain))
 
     def size_argument(self, domain: Domain) -> str:
-        ways = ways_to_choose(map(self.literal_count, domain), len(domain))
+        ways = ways_to_choose(self.literal_counts(domain), len(domain))
         terms = [f"{readable(count)}·{k}" for k, count in enumerate(ways) if k]
         terms += ["1" for _ in self.constants(domain)]
         return (
@@ -108,7 +108,7 @@ class MOfNRules(CountingSpace):
 
     def search_closest(self, data: Dataset) -> ClosestRule:
         candidates, proven = list(self.constants(data.domain)), True
-        if any(map(self.literal_count, data.domain)):
+        if any(self.literal_counts(data.domain)):
             best = try_every_rule(self, data)
             if best is None:
                 starts = [
@@ -151,7 +151,7 @@ _MOST_AXES = 32
 
 def try_every_rule(space: CountingSpace, data: Dataset) -> CountingRule | None:
     """The simplest of the rules with literals that make the fewest errors, unless they are too many."""
-    choices = [1 + space.literal_count(feature) for feature in data.domain]
+    choices = [1 + count for count in space.literal_counts(data.domain)]
     labels = pack(data.positive)
     if len(choices) > _MOST_AXES or math.prod(choices) * (len(choices) + 1) * len(labels) > M_OF_N_WORDS:
         return None
@@ -197,7 +197,7 @@ class _Descent:
 
     def __init__(self, space: CountingSpace, data: Dataset) -> None:
         self.columns = np.ascontiguousarray(bits_of(data.domain, data.codes).T)
-        self.literal_counts = [space.literal_count(feature) for feature in data.domain]
+        self.literal_counts = space.literal_counts(data.domain)
         self.sizes = [len(feature.values) for feature in data.domain]
         # Accepting a row adds an error if it is negative, and takes one away if it is positive.
         self.costs, self.positives = np.where(data.positive, -1.0, 1.0), int(data.positive.sum())

@@ -10,8 +10,10 @@ exclude rows, so the positive examples that a conjunction has lost stay lost. A 
 its negation: the conjunction of the negated literals, with the labels exchanged.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import accumulate
 from operator import and_
 from typing import Any, NamedTuple
@@ -156,8 +158,8 @@ def _ever_better(space: CountingSpace, data: Dataset, negated: bool) -> Iterator
 def _factors(space: CountingSpace, data: Dataset, negated: bool) -> Iterator[_Factor]:
     columns = bits_of(data.domain, data.codes).T
     for index, (feature, column) in enumerate(zip(data.domain, columns, strict=True)):
-        size = len(feature.values)
-        for mask in space.factors(feature, space.bits(feature)[:: -(-size // CLOSEST_VALUES)]):
+        literals, step = space.literals(feature), math.ceil(len(feature.values) / CLOSEST_VALUES)
+        for mask in replace(literals, bits=literals.bits[::step]).factors():
             check_time(work=0)
             yield _Factor(index, mask, as_mask(passing(mask, feature, column) != negated))
 

@@ -25,13 +25,13 @@ def test_counts_are_exact_past_a_double():
 
 
 def test_assignments_come_in_binary_order_whether_listed_or_ranked():
-    diagrams, used = Diagrams(6), [0, 2, 3, 5]
+    diagrams = Diagrams(6)
     function = diagrams.variable(0).ite(diagrams.variable(3), diagrams.variable(2) - diagrams.variable(3))
-    rows = [dict(zip(used, row, strict=True)) for row in product([False, True], repeat=4)]
+    rows = map(list, product([False, True], repeat=6))
     expected = [row for row in rows if (row[3] if row[0] else row[2] and not row[3])]
-    assert list(function.assignments(used)) == expected
-    assert list(function.assignments_at(range(len(expected)), used)) == expected
-    assert diagrams.false.pick() is None
+    assert list(function.assignments()) == expected
+    assert list(function.assignments_at(range(len(expected)))) == expected
+    assert not list(diagrams.false.assignments())
 
 
 def test_diagrams_keep_their_meaning_and_hash_when_the_store_grows(monkeypatch):

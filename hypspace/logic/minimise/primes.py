@@ -11,7 +11,7 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass
-from functools import cache, partial, reduce
+from functools import cache, reduce
 from itertools import chain
 from typing import Any, TypeAlias
 
@@ -390,7 +390,7 @@ class BddOnOffSets(OnOffSets):
         return self._sets.coded(axis.feature.name, starts[cells.start], starts[cells.stop])
 
     def pick(self, points: Diagram) -> Point:
-        codes = self._sets.pick(points)
+        codes = next(self._sets.codes(points))
         return [bisect_right(axis.starts, code) - 1 for axis, code in zip(self.axes, codes, strict=True)]
 
     def primes_at(self, point: Point) -> Iterable[Term]:
@@ -406,14 +406,15 @@ class BddOnOffSets(OnOffSets):
         The negative points inside the mask are the off-set for the rest of the term. Mask and rest make a
         prime if the rest is a prime for that off-set, and not also for the off-set of a wider mask.
         """
-        order = [self._sets.domain.index(name) for name in self._sets.order]
+        order = [self._sets.domain.index(name) for name in self._sets.fields]
         levels: list[dict[Diagram, dict[int, Diagram]]] = []
         off_sets = {self.negative}
         for index in order:
-            name = self.axes[index].feature.name
+            variables = self._sets.fields[self.axes[index].feature.name].variables
             inside = {mask: self.where(index, mask) for mask in masks[index]}
-            exists = partial(self._sets.exists, name)
-            levels.append({off: {mask: exists(off & inside[mask]) for mask in inside} for off in off_sets})
+            levels.append(
+                {off: {mask: (off & inside[mask]).exists(variables) for mask in inside} for off in off_sets}
+            )
             off_sets = {left for choices in levels[-1].values() for left in choices.values()}
 
         primes: dict[Diagram, set[Term]] = {off: set() if off else {()} for off in off_sets}

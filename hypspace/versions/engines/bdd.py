@@ -5,6 +5,7 @@ An example is one conjunction, and counts, samples and boundaries are read off t
 
 import heapq
 import math
+from bisect import insort
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
@@ -13,14 +14,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hypspace.data import Dataset, Instance, Value
+from hypspace.data import Dataset, Instance
 from hypspace.limits import check_time
 from hypspace.logic.rules import Rule
 from hypspace.solvers.bdd import Diagram
 from hypspace.versions.engines.base import Counted, Engine, mistakes
 from hypspace.versions.engines.bdd_encodings import FEW_HYPOTHESES, BddEncoding
-from hypspace.versions.engines.bitset import BitsetEngine, TruthTables
-from hypspace.versions.engines.counting_rule import CountingRule, bits_of, in_order, truth_tables
+from hypspace.versions.engines.bitset import most_even
+from hypspace.versions.engines.counting_rule import CountingRule, bits_of, in_order
 
 # Hypotheses of a diagram, and those times instances, whose votes on every instance are tabulated.
 TABULATED_HYPOTHESES = 2_000
@@ -50,20 +51,20 @@ class BddEngine(Engine):
     def _filtered(self, data: Dataset) -> "BddEngine":
         """The same as `consistent_with`, by trying each hypothesis on all the examples at once."""
         kept = self.encoding.diagrams.false
-        for assignment in self.diagram.assignments(self.encoding.variables):
+        for assignment in self.diagram.assignments():
             rule = self.to_rule(self.encoding.hypothesis(assignment))
             if not mistakes(rule, data).any():
-                kept |= self.encoding.diagrams.cube(assignment)
+                kept |= self.encoding.diagrams.cube(dict(enumerate(assignment)))
         return replace(self, diagram=kept)
 
     def count(self) -> int:
-        return self.encoding.count(self.diagram)
+        return self.diagram.count()
 
     def members(self) -> Iterator[Rule]:
         return map(self.to_rule, self.encoding.in_order(self.diagram))
 
     def drawn(self, draw: Callable[[int], Sequence[int]]) -> list[Rule]:
-        assignments = self.diagram.assignments_at(draw(self.count()), self.encoding.variables)
+        assignments = self.diagram.assignments_at(draw(self.count()))
         return [self.to_rule(self.encoding.hypothesis(assignment)) for assignment in assignments]
 
     def specific(self) -> Counted[Rule]:
@@ -79,10 +80,10 @@ class BddEngine(Engine):
 
         Single steps are enough, since all between two consistent hypotheses are consistent (Mitchell, 1982).
         """
-        ends, exists = self.diagram, self.encoding.exists
+        ends = self.diagram
         for variables, start, goal in generalisations:
-            reached = exists(ends & start, variables) & goal & self.diagram
-            ends -= exists(reached, variables) & start
+            reached = (ends & start).exists(variables) & goal & self.diagram
+            ends -= reached.exists(variables) & start
         boundary = replace(self, diagram=ends)
         return Counted(boundary.count(), boundary.members)
 
@@ -96,10 +97,11 @@ class BddEngine(Engine):
     def best_queries(self) -> Counted[Instance]:
         domain, count = self.encoding.domain, self.count()
         if count <= TABULATED_HYPOTHESES and count * domain.size <= TABULATED_CELLS:
-            hypotheses = list(self.encoding.in_order(self.diagram))
-            tables = truth_tables(hypotheses, domain)
-            listing = TruthTables(domain, tables, lambda row: self.to_rule(hypotheses[row]))
-            return BitsetEngine.whole(listing).best_queries()
+            votes = np.zeros(domain.size, np.int16)
+            for h in self.encoding.in_order(self.diagram):
+                check_time()
+                votes += h.verdicts(domain)
+            return most_even(votes, count, domain)
         return most_even_splits(self.encoding, self.diagram)
 
     def fewest_errors(self, data: Dataset) -> tuple[int, Engine]:
@@ -123,68 +125,48 @@ class BddEngine(Engine):
 
 
 class ValueGroup(NamedTuple):
-    """Values of one feature that no hypothesis tells apart."""
+    """The codes of values of one feature that no hypothesis tells apart."""
 
     counting: Diagram
-    values: list[Value]
-
-
-class QueryBranch(NamedTuple):
-    """The instances that start with some choices. No vote on them is closer than `margin`."""
-
-    margin: int
-    estimate: int
-    settled: bool
-    choices: tuple[ValueGroup, ...]
+    codes: list[int]
 
 
 def most_even_splits(encoding: BddEncoding, hypotheses: Diagram) -> Counted[Instance]:
-    """The instances on which the votes of a set of hypotheses are closest."""
-    total = encoding.count(hypotheses)
-    options = {index: _choices(encoding, hypotheses, index) for index in encoding.testable}
-    indices = [index for index, choices in options.items() if len(choices) > 1]
+    """The instances on which the votes of a set of hypotheses are closest, by branch and bound."""
+    domain, total = encoding.domain, hypotheses.count()
+    groups = {index: _value_groups(encoding, hypotheses, index) for index in encoding.fields}
+    indices = [index for index in groups if len(groups[index]) > 1]
 
-    def branch(choices: tuple[ValueGroup, ...]) -> QueryBranch:
+    def branch(choices: tuple[ValueGroup, ...]) -> tuple[int, int, bool, tuple[ValueGroup, ...]]:
+        """For the instances that start so: the least margin, a guess at it, and whether it is settled."""
         # The votes lie between those where no further literal counts, and those where every one does.
         chosen = [choice.counting for choice in choices]
-        further = [encoding.tested[index] for index in indices[len(choices) :]]
+        further = [encoding.fields[index].nonzero for index in indices[len(choices) :]]
         ends = (hypotheses & encoding.accepting(counted) for counted in (chosen, chosen + further))
-        low, high = sorted(2 * encoding.count(accepting) - total for accepting in ends)
-        return QueryBranch(max(low, -high, 0), abs(low + high), low == high, choices)
+        low, high = sorted(2 * accepting.count() - total for accepting in ends)
+        return max(low, -high, 0), abs(low + high), low == high, choices
 
-    found: list[dict[int, ValueGroup]] = []
+    # Each block of best instances has some codes for each feature.
+    blocks: list[list[Sequence[int]]] = []
     best, waiting = total, [branch(())]
     while waiting:
         margin, _, settled, choices = waiting.pop()
-        if margin > best:
-            continue
-        if settled:
-            found = [] if margin < best else found
-            found.append(dict(zip(indices, choices, strict=False)))
-            best = margin
-        else:
-            branches = [branch((*choices, choice)) for choice in options[indices[len(choices)]]]
+        if margin <= best and settled:
+            if margin < best:
+                best, blocks = margin, []
+            codes = {index: choice.codes for index, choice in zip(indices, choices, strict=False)}
+            blocks.append([codes.get(index, range(len(each.values))) for index, each in enumerate(domain)])
+        elif margin <= best:
+            branches = [branch((*choices, choice)) for choice in groups[indices[len(choices)]]]
             waiting += sorted(branches, key=lambda each: each[:2], reverse=True)
-    return _instances(encoding, found)
+    count = sum(math.prod(map(len, block)) for block in blocks)
+    return Counted(count, lambda: map(domain.decode, heapq.merge(*(product(*block) for block in blocks))))
 
 
-def _choices(encoding: BddEncoding, hypotheses: Diagram, index: int) -> list[ValueGroup]:
+def _value_groups(encoding: BddEncoding, hypotheses: Diagram, index: int) -> list[ValueGroup]:
     feature = encoding.domain.features[index]
     alike: dict[Diagram, ValueGroup] = {}
     for bit, value in enumerate(in_order(feature)):
         counting = encoding.counting(index, bit)
-        alike.setdefault(hypotheses & counting, ValueGroup(counting, [])).values.append(value)
+        insort(alike.setdefault(hypotheses & counting, ValueGroup(counting, [])).codes, feature.code(value))
     return list(alike.values())
-
-
-def _instances(encoding: BddEncoding, found: Sequence[dict[int, ValueGroup]]) -> Counted[Instance]:
-    domain = encoding.domain
-
-    def codes(choices: dict[int, ValueGroup]) -> list[list[int]]:
-        return [sorted(map(each.code, choices.get(index, each).values)) for index, each in enumerate(domain)]
-
-    def stream() -> Iterator[Instance]:
-        return map(domain.decode, heapq.merge(*(product(*block) for block in blocks)))
-
-    blocks = [codes(choices) for choices in found]
-    return Counted(sum(math.prod(map(len, block)) for block in blocks), stream)

@@ -2,18 +2,17 @@
 
 import heapq
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
-from itertools import accumulate, chain, islice, pairwise, takewhile
-from typing import ClassVar, NamedTuple, TypeAlias
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice, pairwise, takewhile
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hypspace.data import Domain
 from hypspace.limits import check_time
-from hypspace.solvers.bdd import Diagram, Diagrams
-from hypspace.versions.engines.counting_rule import CountingRule, simplicity
+from hypspace.solvers.bdd import BitField, Diagram
+from hypspace.versions.engines.counting_rule import NEVER, CountingRule, Generalisation, Literals, simplicity
 
 # Hypotheses of a diagram that are few enough to be taken one by one.
 FEW_HYPOTHESES = 50
@@ -23,60 +22,43 @@ SORTED_ROWS = 3_000
 NEAR_MISSES = 100
 NEAR_MISS_FEATURES = 4
 
-# For each feature, the bits that a mask may have set.
-AllowedBits: TypeAlias = Sequence[Sequence[int]]
-# The variables that hold a number, from the top, each with the bit that it stands for.
-Field: TypeAlias = Mapping[int, int]
-
-
-class Generalisation(NamedTuple):
-    """Changing only `variables`, from values that meet `lower` to values that meet `upper`, generalises."""
-
-    variables: Collection[int]
-    lower: Diagram
-    upper: Diagram
-
 
 class BddEncoding(ABC):
-    """From the top: a variable for each kind of hypothesis, of which one is set. Then, for each feature, an
-    auxiliary variable and one for each of its `allowed_bits`. A feature with no literal has the mask 0.
+    """From the top: a variable for each kind of hypothesis, of which one is set. Then a field for each
+    feature that has `literals`, which holds the mask of one of them, or 0.
 
-    The first kind and the lowest bit come last, so that a diagram yields them first. Auxiliary variables stay
-    free until hypotheses are put in order.
+    The first kind and the lowest bit come last, so that a diagram yields them first.
     """
 
-    def __init__(self, domain: Domain, allowed_bits: AllowedBits, constants: Sequence[CountingRule]) -> None:
-        self.constants, self.domain, kinds = constants, domain, self.kind_count(domain)
-        self.testable = [index for index, bits in enumerate(allowed_bits) if len(bits)]
-        widths = (1 + len(allowed_bits[index]) for index in self.testable)
-        *self._auxiliary, variables = accumulate(widths, initial=kinds)
-        self.diagrams = Diagrams(variables)
-        self.kind_variables = _field(range(kinds), 0)
-        self.mask_variables = {
-            index: _field(allowed_bits[index], auxiliary + 1)
-            for index, auxiliary in zip(self.testable, self._auxiliary, strict=True)
-        }
-        self.variables = sorted(set(range(variables)) - set(self._auxiliary))
-        self.kinds = [self.equal_to(self.kind_variables, 1 << kind) for kind in range(kinds)]
-        self.tested = {index: ~self.equal_to(field, 0) for index, field in self.mask_variables.items()}
-        self._variable_of = {
-            (index, bit): variable
-            for index, field in self.mask_variables.items()
-            for variable, bit in field.items()
-        }
-        self.untested = self.diagrams.all_of([~tested for tested in self.tested.values()])
+    def __init__(
+        self, domain: Domain, literals: Sequence[Literals], constants: Sequence[CountingRule]
+    ) -> None:
+        self.domain, self.literals, self.constants = domain, literals, constants
+        kinds = range(self.kind_count(domain))
+        self.diagrams, (self.kind_field, *fields) = BitField.in_a_row(
+            [kinds, *(each.bits for each in literals)]
+        )
+        self.fields = {index: field for index, field in enumerate(fields) if field.bits}
+        self.kinds = [self.kind_field.equal_to(1 << kind) for kind in kinds]
+        self.tested = [field.nonzero for field in self.fields.values()]
+        self.valid = {index: literals[index].held_by(field) for index, field in self.fields.items()}
 
     def kind_count(self, domain: Domain) -> int:
         """How many kinds of hypothesis there are. Unless overridden, one constant and all the others."""
         return 2
 
+    @staticmethod
+    def path(h: CountingRule, features: int) -> tuple[int, ...]:
+        """A key that sorts hypotheses as a diagram yields them: the kind, and then the masks."""
+        return h.m, *h.masks(features)
+
+    def m(self, kind: int, length: int) -> int:
+        """How many literals have to pass in a hypothesis of some kind."""
+        return kind
+
     @abstractmethod
     def all_hypotheses(self) -> Diagram:
         """The assignments that are hypotheses."""
-
-    @abstractmethod
-    def m(self, kind: int, length: int) -> int:
-        """How many literals have to pass in a hypothesis of some kind."""
 
     @abstractmethod
     def accepting(self, counted: Sequence[Diagram]) -> Diagram:
@@ -92,74 +74,45 @@ class BddEncoding(ABC):
 
     def counting(self, index: int, bit: int) -> Diagram:
         """The hypotheses whose literal on a feature is true of a value. Conjunctions count false ones."""
-        variable = self._variable_of.get((index, bit))
-        return self.diagrams.false if variable is None else self.diagrams.variable(variable)
+        return self.fields[index].has(bit)
 
     def agreeing(self, bits: Sequence[int], positive: bool) -> Diagram:
         """The hypotheses consistent with one example."""
-        accepting = self.accepting([self.counting(index, bits[index]) for index in self.testable])
+        accepting = self.accepting([self.counting(index, bits[index]) for index in self.fields])
         return accepting if positive else ~accepting
 
-    def valid_masks(self, index: int) -> Diagram:
-        """The masks that a feature may have. Unless overridden, those of one value at most."""
-        bits = [self.diagrams.variable(variable) for variable in self.mask_variables[index]]
-        return ~next(islice(self.diagrams.at_least(bits), 1, None), self.diagrams.false)
-
-    def all_valid_masks(self) -> Diagram:
-        """The assignments in which every feature has such a mask."""
-        return self.diagrams.all_of([self.valid_masks(index) for index in self.testable])
-
-    def equal_to(self, field: Field, mask: int) -> Diagram:
-        """The assignments in which some variables hold a mask."""
-        return self.diagrams.cube({variable: bool(mask >> bit & 1) for variable, bit in field.items()})
-
-    def exists(self, hypotheses: Diagram, variables: Iterable[int]) -> Diagram:
-        """The assignments that differ from one of `hypotheses` in some variables at most."""
-        return hypotheses.exists(self.diagrams.cube(dict.fromkeys(variables, True)))
-
-    def count(self, hypotheses: Diagram) -> int:
-        """The size of a set of hypotheses."""
-        return hypotheses.count() >> len(self._auxiliary)
-
-    def hypothesis(self, assignment: Mapping[int, bool]) -> CountingRule:
+    def hypothesis(self, assignment: Sequence[bool]) -> CountingRule:
         """The hypothesis that an assignment stands for."""
-        masks = ((index, _mask(assignment, self.mask_variables[index])) for index in self.testable)
+        masks = ((index, field.read(assignment)) for index, field in self.fields.items())
         literals = tuple((index, mask) for index, mask in masks if mask)
-        kind = _mask(assignment, self.kind_variables).bit_length() - 1
+        kind = self.kind_field.read(assignment).bit_length() - 1
         return CountingRule(literals, self.m(kind, len(literals)))
 
     def in_order(self, hypotheses: Diagram) -> Iterator[CountingRule]:
         """A set of hypotheses, simplest first and lazily."""
-        left = self.count(hypotheses)
+        left = hypotheses.count()
         if left <= FEW_HYPOTHESES:
-            yield from sorted(map(self.hypothesis, hypotheses.assignments(self.variables)), key=simplicity)
+            yield from sorted(map(self.hypothesis, hypotheses.assignments()), key=simplicity)
             return
-        for so_many in self.diagrams.exactly([*self.tested.values()]):
+        for length, so_many in enumerate(self.diagrams.exactly(self.tested)):
             layer = hypotheses & so_many
-            yield from self._by_features(layer & self._marks_untested)
-            left -= self.count(layer)
+            for block in self._by_features(layer, length):
+                of_each_kind = (map(self.hypothesis, (block & kind).assignments()) for kind in self.kinds)
+                yield from heapq.merge(*of_each_kind, key=simplicity)
+            left -= layer.count()
             if not left:
                 return
 
-    def _by_features(self, layer: Diagram) -> Iterator[CountingRule]:
-        """Hypotheses with equally many literals. The auxiliary variables say on which features."""
-        for untested in self.exists(layer, self.variables).assignments(self._auxiliary):
-            block = layer & self.diagrams.cube(untested)
-            paths = ((block & kind).assignments(range(self.diagrams.variables)) for kind in self.kinds)
-            yield from heapq.merge(*(map(self.hypothesis, each) for each in paths), key=simplicity)
-
-    @cached_property
-    def _marks_untested(self) -> Diagram:
-        pairs = zip(self._auxiliary, self.tested.values(), strict=True)
-        return self.diagrams.all_of([self.diagrams.variable(mark) ^ tested for mark, tested in pairs])
-
-
-def _field(bits: Sequence[int], first: int) -> Field:
-    return dict(enumerate(reversed(bits), first))
-
-
-def _mask(assignment: Mapping[int, bool], field: Field) -> int:
-    return sum(1 << bit for variable, bit in field.items() if assignment[variable])
+    def _by_features(self, hypotheses: Diagram, length: int) -> Iterator[Diagram]:
+        """Hypotheses of one length, in blocks that test the same features, the earliest features first."""
+        waiting = [(hypotheses, 0, length)]
+        while waiting:
+            block, depth, missing = waiting.pop()
+            if block and not missing:
+                yield block
+            elif block:
+                waiting.append((block - self.tested[depth], depth + 1, missing))
+                waiting.append((block & self.tested[depth], depth + 1, missing - 1))
 
 
 class TermOrClauseEncoding(BddEncoding):
@@ -176,8 +129,9 @@ class TermOrClauseEncoding(BddEncoding):
         return self.kinds[not self.verdict]
 
     def all_hypotheses(self) -> Diagram:
-        ordinary = self.kinds[self.verdict] & self.all_valid_masks()
-        return ordinary | self.constant & self.untested if len(self.constants) > 1 else ordinary
+        ordinary = self.kinds[self.verdict] & self.diagrams.all_of([*self.valid.values()])
+        constant = self.constant - self.diagrams.any_of(self.tested)
+        return ordinary | constant if len(self.constants) > 1 else ordinary
 
     def accepting(self, counted: Sequence[Diagram]) -> Diagram:
         decided = self.constant | self.diagrams.any_of(counted)
@@ -187,9 +141,9 @@ class TermOrClauseEncoding(BddEncoding):
         """On an example whose label is the `verdict`, some literal must decide. On the others, none may."""
         undecided, decided = bits[positive != self.verdict], bits[positive == self.verdict]
         allowed, can_decide = [], np.zeros(decided.shape, bool)
-        for index in self.testable:
+        for index in self.fields:
             banned = [self.counting(index, bit) for bit in np.unique(undecided[:, index])[::-1].tolist()]
-            allowed.append(self.valid_masks(index) - self.diagrams.any_of(banned))
+            allowed.append(self.valid[index] - self.diagrams.any_of(banned))
             values, rows = np.unique(decided[:, index], return_inverse=True)
             possible = [bool(allowed[-1] & self.counting(index, bit)) for bit in values.tolist()]
             can_decide[:, index] = np.array(possible, bool)[rows]
@@ -202,9 +156,12 @@ class TermOrClauseEncoding(BddEncoding):
 
     def generalisations(self) -> Iterator[Generalisation]:
         way = 1 if self.verdict else -1
-        yield Generalisation(self.variables, *(self.kinds[self.verdict], self.constant)[::way])
-        for variables, tested in zip(self.mask_variables.values(), self.tested.values(), strict=True):
-            yield Generalisation(variables, *(~tested, tested)[::way])
+        yield Generalisation(
+            range(self.diagrams.variables), *(self.kinds[self.verdict], self.constant)[::way]
+        )
+        for index, field in self.fields.items():
+            yield Generalisation(field.variables, *(~field.nonzero, field.nonzero)[::way])
+            yield from self.literals[index].widenings(field)
 
 
 class ConjunctionEncoding(TermOrClauseEncoding):
@@ -212,20 +169,21 @@ class ConjunctionEncoding(TermOrClauseEncoding):
 
     verdict = False
 
+    @staticmethod
+    def path(h: CountingRule, features: int) -> tuple[int, ...]:
+        return h == NEVER, *h.masks(features)
+
     def m(self, kind: int, length: int) -> int:
         return 1 if kind else length
 
     def counting(self, index: int, bit: int) -> Diagram:
-        return self.tested[index] - super().counting(index, bit)
+        return self.fields[index].nonzero - super().counting(index, bit)
 
 
 class DisjunctionEncoding(TermOrClauseEncoding):
     """Disjunctions."""
 
     verdict = True
-
-    def m(self, kind: int, length: int) -> int:
-        return kind
 
 
 class MOfNEncoding(BddEncoding):
@@ -234,12 +192,9 @@ class MOfNEncoding(BddEncoding):
     def kind_count(self, domain: Domain) -> int:
         return len(domain) + 1
 
-    def m(self, kind: int, length: int) -> int:
-        return kind
-
     def all_hypotheses(self) -> Diagram:
-        reachable = self.accepting([*self.tested.values()]) & self.all_valid_masks() - self.kinds[0]
-        constant = self.kinds[0] & self.untested
+        reachable = self.accepting(self.tested) & self.diagrams.all_of([*self.valid.values()]) - self.kinds[0]
+        constant = self.kinds[0] - self.diagrams.any_of(self.tested)
         return reachable | constant if self.constants else reachable
 
     def accepting(self, counted: Sequence[Diagram]) -> Diagram:
@@ -262,14 +217,15 @@ class MOfNEncoding(BddEncoding):
 
     def generalisations(self) -> Iterator[Generalisation]:
         """Add a literal; lower m; or do without a literal and lower m."""
-        features = list(zip(self.mask_variables.values(), self.tested.values(), strict=True))
-        for variables, tested in features:
-            yield Generalisation(variables, ~tested, tested)
+        kind_variables = self.kind_field.variables
+        for field in self.fields.values():
+            yield Generalisation(field.variables, ~field.nonzero, field.nonzero)
         for lower, higher in pairwise(self.kinds):
-            yield Generalisation(self.kind_variables, higher, lower)
-            for variables, tested in features:
-                yield Generalisation([*self.kind_variables, *variables], higher & tested, lower - tested)
-        yield Generalisation(self.variables, ~self.kinds[0], self.kinds[0])
+            yield Generalisation(kind_variables, higher, lower)
+            for field in self.fields.values():
+                variables = [*kind_variables, *field.variables]
+                yield Generalisation(variables, higher & field.nonzero, lower - field.nonzero)
+        yield Generalisation(range(self.diagrams.variables), ~self.kinds[0], self.kinds[0])
 
 
 def _differences(one: NDArray[np.int32], other: NDArray[np.int32]) -> tuple[tuple[int, int, int], ...]:

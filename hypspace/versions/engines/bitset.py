@@ -189,9 +189,7 @@ class BitsetEngine(Engine):
         domain = self.listing.domain
         batches = in_batches(self.listing.tables, self.indices)
         votes = sum(unpack(tables, domain.size).sum(axis=0, dtype=np.int64) for tables in batches)
-        minority = np.minimum(votes, self.count() - votes)
-        best = np.flatnonzero(minority == minority.max())
-        return Counted(len(best), lambda: map(domain.numbered, best.tolist()))
+        return most_even(np.asarray(votes), self.count(), domain)
 
     def fewest_errors(self, data: Dataset) -> tuple[int, Engine]:
         tally, errors = self._tally(data), np.zeros(self.count(), np.int64)
@@ -234,6 +232,13 @@ class BitsetEngine(Engine):
 
     def _only(self, chosen: NDArray[Any]) -> "BitsetEngine":
         return replace(self, indices=self.indices[chosen])
+
+
+def most_even(votes: NDArray[Any], voters: int, domain: Domain) -> Counted[Instance]:
+    """The instances that split some voters most evenly, given the votes for each instance."""
+    minority = np.minimum(votes, voters - votes)
+    best = np.flatnonzero(minority == minority.max())
+    return Counted(len(best), lambda: map(domain.numbered, best.tolist()))
 
 
 def _ones(tables: Tables) -> NDArray[np.int64]:

@@ -1,6 +1,8 @@
 """A rule that picks at most one literal on each feature and counts how many pass, as plain numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,10 +12,9 @@ from hypspace.data import BooleanFeature, Codes, Domain, Feature, Value
 from hypspace.limits import check_time
 from hypspace.logic.comparing import accepted_instance
 from hypspace.logic.evaluation import evaluate
-from hypspace.logic.rules import Rule
-from hypspace.versions.engines.bitset import Tables, pack
-
-_VERDICTS_AT_ONCE = 20_000_000
+from hypspace.logic.rules import Rule, literal
+from hypspace.solvers.bdd import BitField, Diagram
+from hypspace.solvers.integers import as_mask
 
 
 class CountingRule(NamedTuple):
@@ -31,6 +32,14 @@ class CountingRule(NamedTuple):
         for index, mask in self.literals:
             masks[index] = mask
         return masks
+
+    def verdicts(self, domain: Domain) -> NDArray[np.bool_]:
+        """Whether it accepts each instance."""
+        passed = np.zeros(1, np.uint8)
+        for feature, mask in zip(domain.features[::-1], self.masks(len(domain))[::-1], strict=True):
+            passes = passing(mask, feature, np.argsort([feature.code(each) for each in in_order(feature)]))
+            passed = np.add.outer(passes, passed).ravel()
+        return passed >= self.m
 
     def implies(self, other: "CountingRule") -> bool:
         """Whether `other`, of the same space, accepts all that this accepts."""
@@ -66,24 +75,57 @@ def passing(mask: int, feature: Feature, bits: NDArray[Any]) -> NDArray[np.bool_
     return np.unpackbits(octets, bitorder="little").view(bool)[bits]
 
 
-def truth_tables(hypotheses: Sequence[CountingRule], domain: Domain) -> Tables:
-    """The verdicts of some hypotheses on every instance."""
-    masks = np.array([h.masks(len(domain)) for h in hypotheses], object).reshape(len(hypotheses), len(domain))
-    m, step = np.array([h.m for h in hypotheses]), max(1, _VERDICTS_AT_ONCE // domain.size)
-    batches = (slice(start, start + step) for start in range(0, max(1, len(hypotheses)), step))
-    return np.vstack([pack(_passed(masks[batch], domain) >= m[batch, None]) for batch in batches])
+class Generalisation(NamedTuple):
+    """Changing only `variables`, from values that meet `lower` to values that meet `upper`, generalises."""
+
+    variables: Collection[int]
+    lower: Diagram
+    upper: Diagram
 
 
-def _passed(masks: np.ndarray, domain: Domain) -> np.ndarray:
-    """At [hypothesis, instance], the number of literals that pass."""
-    passed = np.zeros((len(masks), 1), np.uint8)
-    for feature, column in reversed(list(zip(domain, masks.T, strict=True))):
-        check_time()
-        literals, choices = np.unique(column, return_inverse=True)
-        bits = bits_of(Domain([feature]), np.arange(len(feature.values))).tolist()
-        passes = np.array([[mask >> bit & 1 for bit in bits] for mask in literals], np.uint8)[choices]
-        passed = (passes[:, :, None] + passed[:, None, :]).reshape(len(masks), len(bits) * passed.shape[1])
-    return passed
+@dataclass(frozen=True)
+class Literals:
+    """The literals that a space allows on one feature. Their masks have only some `bits` set.
+
+    Here each passes one value, and a subclass has wider ones. No literal passes every value.
+    """
+
+    feature: Feature
+    bits: Sequence[int]
+
+    def masks(self) -> Iterable[int]:
+        """The literals, rising."""
+        return (1 << bit for bit in self.bits)
+
+    def count(self) -> int:
+        """How many there are, without listing them."""
+        return len(self.bits)
+
+    def factors(self) -> Iterable[int]:
+        """Masks whose intersections are the literals. They can be far fewer than those."""
+        return self.masks()
+
+    def rule(self, mask: int) -> Rule:
+        """A literal as a rule."""
+        return literal(self.feature.name, in_order(self.feature)[mask.bit_length() - 1])
+
+    def tightest(self, seen: Sequence[int]) -> int:
+        """The narrowest literal that passes the values at some bits, or 0 if none does."""
+        bit = min(seen, default=0)
+        return 1 << bit if len(seen) <= 1 and bit in self.bits else 0
+
+    def above(self, mask: int) -> "Literals":
+        """Fewer literals, which still include all that are at least as wide as a `tightest` one."""
+        return Literals(self.feature, [mask.bit_length() - 1] if mask else [])
+
+    def held_by(self, field: BitField) -> Diagram:
+        """True where the variables of a diagram hold one of the masks, or 0."""
+        enough = field.diagrams.at_least([field.has(bit) for bit in field.bits])
+        return ~next(islice(enough, 1, None), field.diagrams.false)
+
+    def widenings(self, field: BitField) -> Iterable[Generalisation]:
+        """The steps by which a literal reaches every wider one."""
+        return ()
 
 
 def only_candidate(rule: Rule, domain: Domain) -> CountingRule:
@@ -116,4 +158,4 @@ def _accepted_values(rule: Rule, domain: Domain, codes: Codes, index: int) -> in
     feature = domain.features[index]
     variants = np.tile(codes, (len(feature.values), 1))
     variants[:, index] = [feature.code(value) for value in in_order(feature)]
-    return sum(1 << bit for bit in np.flatnonzero(evaluate(rule, domain, variants)).tolist())
+    return as_mask(evaluate(rule, domain, variants))

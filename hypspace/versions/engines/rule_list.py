@@ -16,45 +16,18 @@ from hypspace.versions.engines.base import Counted, Engine, mistakes
 from hypspace.versions.engines.bitset import check_rule_count
 
 
-class OrderedSets(InstanceSets):
-    """Sets of instances whose variables are in column order, so that a diagram yields instances in order."""
-
-    def __init__(self, domain: Domain) -> None:
-        super().__init__(domain, [literal(feature.name, feature.values[0]) for feature in domain])
-
-    def votes(self, voters: Sequence[Diagram]) -> list[Diagram]:
-        """The instances in none of some sets, those in exactly one, and so on."""
-        return list(self._diagrams.exactly(voters))
-
-    def instances(self, chosen: Diagram) -> Counted[Instance]:
-        """The instances of a set, each once, though a last value may have several codes."""
-        for feature in self.domain:
-            bits, last = self._bits[feature.name][::-1], len(feature.values) - 1
-            own_code = self._diagrams.cube({bit: bool(last >> power & 1) for power, bit in enumerate(bits)})
-            chosen -= self.coded(feature.name, last, last + 1) - own_code
-
-        def decode(assignment: dict[int, bool]) -> Instance:
-            fields = (self._bits[name][::-1] for name in self.domain.names)
-            return self.domain.decode(
-                sum(assignment[bit] << power for power, bit in enumerate(bits)) for bits in fields
-            )
-
-        return Counted(
-            chosen.count(), lambda: map(decode, chosen.assignments(range(self._diagrams.variables)))
-        )
-
-
 @dataclass(frozen=True, eq=False)
 class RuleListEngine(Engine):
     """Rules, each under the set of instances that it accepts."""
 
-    sets: OrderedSets
+    sets: InstanceSets
     rules: dict[Diagram, Rule]
 
     @classmethod
     def whole(cls, domain: Domain, rules: Iterable[Rule]) -> "RuleListEngine":
         """Some rules. Of those that mean the same, the first is kept."""
-        engine = cls(OrderedSets(domain), {})
+        # With the variables in column order, a diagram yields instances in the domain's order.
+        engine = cls(InstanceSets(domain, [literal(each.name, each.values[0]) for each in domain]), {})
         for rule in rules:
             engine.rules.setdefault(engine.sets.meaning(rule), rule)
             check_rule_count(len(engine.rules))
@@ -83,9 +56,10 @@ class RuleListEngine(Engine):
         return np.array(within, bool).reshape(self.count(), self.count())
 
     def best_queries(self) -> Counted[Instance]:
-        votes = self.sets.votes(list(self.rules))
+        votes = list(self.sets.diagrams.exactly(list(self.rules)))
         splits = (votes[minority] | votes[-1 - minority] for minority in range(self.count() // 2, 0, -1))
-        return self.sets.instances(next(filter(None, splits)))
+        best = next(filter(None, splits))
+        return Counted(self.sets.count(best), lambda: map(self.sets.domain.decode, self.sets.codes(best)))
 
     def fewest_errors(self, data: Dataset) -> tuple[int, Engine]:
         errors = list(self._errors(data))
