@@ -3,18 +3,19 @@
 A CNF is the negation of a DNF of the negative instances, so one search gives both.
 """
 
-import operator
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import reduce
-from itertools import accumulate, chain, product
-from typing import Any, NamedTuple
+from functools import cache, reduce
+from itertools import chain, product, starmap
+from operator import and_
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from hypspace.data import Dataset, Domain
 from hypspace.errors import InputError, LimitError
-from hypspace.limits import timed
+from hypspace.limits import check_time, timed
 from hypspace.logic.evaluation import evaluate
 from hypspace.logic.minimise import primes
 from hypspace.logic.minimise.primes import BddOnOffSets, ListedOnOffSets, OnOffSets, Point, Term
@@ -23,7 +24,11 @@ from hypspace.logic.rules import Rule, all_of, any_of
 from hypspace.report import Text, Tone
 from hypspace.report.numbers import plural
 from hypspace.report.result import facts_of
-from hypspace.solvers.cover import cheapest_cover
+from hypspace.solvers.cover import cheapest_cover, without_spares
+from hypspace.solvers.integers import as_mask
+
+# Terms that cover the on-set, whether they are proven minimal, and the fewest that any cover can have.
+TermCover: TypeAlias = tuple[Sequence[Term], bool, int]
 
 
 @dataclass(frozen=True, repr=False)
@@ -96,37 +101,31 @@ def prime_implicants(source: RuleLike | Dataset, domain: Domain | None = None) -
     [a ∧ b, ¬a ∧ c, b ∧ c]
     """
     sets = _on_off_sets(source, domain, negated=False)
-    return [primes.as_rule(sets.axes, term) for term in primes.simplest_first(sets.axes, sets.all_primes())]
+    return [sets.as_rule(term) for term in sorted(sets.all_primes(), key=sets.simplicity)]
 
 
 @timed("minimising the formula")
 def _minimal(source: RuleLike | Dataset, domain: Domain | None, *, conjunctive: bool) -> NormalForm:
     sets = _on_off_sets(source, domain, negated=conjunctive)
-    chosen = select_terms(sets)
-    terms = primes.simplest_first(sets.axes, chosen.terms)
-    parts = tuple(primes.as_rule(sets.axes, term, conjunctive) for term in terms)
-    literals = sum(primes.literal_count(sets.axes, term) for term in terms)
-    return NormalForm(parts, conjunctive, literals, chosen.proven, chosen.bound)
+    terms, proven, bound = _select_terms(sets)
+    parts = tuple(sets.as_rule(term, conjunctive) for term in sorted(terms, key=sets.simplicity))
+    return NormalForm(parts, conjunctive, sum(map(sets.literal_count, terms)), proven, bound)
 
 
 def _on_off_sets(source: RuleLike | Dataset, domain: Domain | None, *, negated: bool) -> OnOffSets:
     if isinstance(source, Dataset):
-        return _of_examples(source, negated)
+        if pairs := source.contradictions():
+            raise InputError(
+                "rows {} and {} have equal features and different labels, ".format(*pairs[0])
+                + "so no formula is consistent with both; correct or drop one"
+            )
+        source.require_complete()
+        distinct = source.take(np.unique(source.first_indices))
+        return ListedOnOffSets(primes.axes_of(source.domain), distinct.codes, distinct.positive ^ negated)
     (rule,), domain = with_domain([source], domain)
     # A feature that depends on the rule's own may give a shorter form.
     related = [each.names for each in domain.dependencies if set(each.names) & set(rule.features)]
     return _of_rule(~rule if negated else rule, domain.only(chain(rule.features, *related)))
-
-
-def _of_examples(data: Dataset, negated: bool) -> OnOffSets:
-    if pairs := data.contradictions():
-        raise InputError(
-            "rows {} and {} have equal features and different labels, ".format(*pairs[0])
-            + "so no formula is consistent with both; correct or drop one"
-        )
-    data.require_complete()
-    distinct = data.take(np.unique(data.first_indices))
-    return ListedOnOffSets(primes.axes_of(data.domain), distinct.codes, distinct.positive ^ negated)
 
 
 def _of_rule(rule: Rule, domain: Domain) -> OnOffSets:
@@ -137,39 +136,32 @@ def _of_rule(rule: Rule, domain: Domain) -> OnOffSets:
     axes = primes.axes_of(domain, rule)
     if not primes.can_enumerate_terms(axes):
         return BddOnOffSets(axes, rule, domain)
-    codes = _grid([axis.starts for axis in axes])
-    cells = _grid([range(len(axis.starts)) for axis in axes])
+    codes = np.array(list(product(*(axis.starts for axis in axes))), np.int32)
+    cells = np.array(list(np.ndindex(*(len(axis.starts) for axis in axes))), np.int32)
     return ListedOnOffSets(axes, cells, evaluate(rule, domain, codes))
 
 
-def _grid(sides: Sequence[Sequence[int]]) -> np.ndarray:
-    return np.array(list(product(*sides)), np.int32)
-
-
-class TermCover(NamedTuple):
-    """Terms that cover the on-set. No cover has fewer than `bound`; if `proven`, this one is minimal."""
-
-    terms: Sequence[Term]
-    proven: bool
-    bound: int
-
-
-def select_terms(sets: OnOffSets) -> TermCover:
+def _select_terms(sets: OnOffSets) -> TermCover:
     """The fewest terms that cover the on-set, and then the fewest literals; or the best found in time."""
     if isinstance(sets, ListedOnOffSets) and primes.can_enumerate_terms(sets.axes):
-        try:
-            with timed("choosing among the prime implicants", share=0.9):
-                return _cover(sets, sets.all_primes(), sets.cells[sets.is_positive].tolist())
-        except LimitError:
-            pass
+        with suppress(LimitError), timed("choosing among the prime implicants", share=0.9):
+            return _cover(sets, sets.all_primes(), sets.cells[sets.is_positive].tolist())
     return _cover_point_by_point(sets)
 
 
-def _cover(sets: OnOffSets, terms: Iterable[Term], points: Sequence[Point]) -> TermCover:
-    ordered = primes.simplest_first(sets.axes, terms)
-    costs = [primes.literal_count(sets.axes, term) for term in ordered]
-    cover = cheapest_cover(primes.implicant_chart(sets.axes, ordered, points), costs)
-    return TermCover([ordered[index] for index in cover.chosen], cover.proven, cover.bound)
+def _cover(sets: OnOffSets, found: Iterable[Term], points: Sequence[Point]) -> TermCover:
+    """Solve the prime implicant chart, which has for each point a bit mask of the terms that hold it."""
+    terms = sorted(found, key=sets.simplicity)
+    masks = np.array(terms, object if any(len(axis.starts) > 62 for axis in sets.axes) else np.int64)
+
+    @cache
+    def allowing(index: int, cell: int) -> int:
+        check_time()
+        return as_mask(masks[:, index] >> cell & 1)
+
+    chart = [reduce(and_, starmap(allowing, enumerate(point)), (1 << len(terms)) - 1) for point in points]
+    cover = cheapest_cover(chart, list(map(sets.literal_count, terms)))
+    return [terms[index] for index in cover.chosen], cover.proven, cover.bound
 
 
 def _cover_point_by_point(sets: OnOffSets) -> TermCover:
@@ -179,60 +171,34 @@ def _cover_point_by_point(sets: OnOffSets) -> TermCover:
     """
 
     def cost(terms: Sequence[Term]) -> tuple[int, int]:
-        return len(terms), sum(primes.literal_count(sets.axes, term) for term in terms)
+        return len(terms), sum(map(sets.literal_count, terms))
 
-    best = _irredundant(sets, _greedy(sets, sets.positive))
-    # A point that only one term holds is likely to be hard to cover.
-    fresh = [sets.pick(own) for own in _own_points(sets, best)]
+    def irredundant(terms: Iterable[Term]) -> list[Term]:
+        ordered = sorted(terms, key=sets.simplicity)
+        return without_spares(ordered, lambda term: sets.inside(term, sets.positive), sets.positive)
+
+    added = _greedy_terms(sets, sets.positive)
+    best = irredundant(added)
     points: list[Point] = []
     found: set[Term] = set()
     bound = min(len(best), 1)
-    try:
+    with suppress(LimitError):
         while True:
-            sets.add_primes(fresh, found)
-            points += fresh
-            least = _cover(sets, found, points)
-            bound = max(bound, least.bound)
-            missed = _missed(sets, least.terms, sets.positive)
-            added = _greedy(sets, missed)
-            best = min(best, _irredundant(sets, [*least.terms, *added]), key=cost)
-            if not least.proven or cost(best) == cost(least.terms):
-                return TermCover(best, least.proven, bound)
-            fresh = [sets.pick(sets.inside(term, missed)) for term in added]
-    except LimitError:
-        return TermCover(best, False, bound)
+            sets.add_primes(added.values(), found)
+            points += added.values()
+            least, proven, least_bound = _cover(sets, found, points)
+            bound = max(bound, least_bound)
+            added = _greedy_terms(sets, reduce(sets.outside, least, sets.positive))
+            best = min(best, irredundant([*least, *added]), key=cost)
+            if not proven or cost(best) == cost(least):
+                return best, proven, bound
+    return best, False, bound
 
 
-def _missed(sets: OnOffSets, terms: Iterable[Term], points: Any) -> Any:
-    return reduce(lambda left, term: left & ~sets.inside(term, left), terms, points)
-
-
-def _greedy(sets: OnOffSets, wanted: Any) -> list[Term]:
-    terms = []
+def _greedy_terms(sets: OnOffSets, wanted: Any) -> dict[Term, Point]:
+    """Prime implicants that cover some points, each with one of those that the earlier ones miss."""
+    terms = {}
     while wanted:
-        terms.append(sets.good_prime(wanted))
-        wanted = _missed(sets, terms[-1:], wanted)
+        term = sets.good_prime(wanted)
+        terms[term], wanted = sets.pick(sets.inside(term, wanted)), sets.outside(wanted, term)
     return terms
-
-
-def _own_points(sets: OnOffSets, terms: Sequence[Term]) -> list[Any]:
-    """For each term, the positive points that no other term holds."""
-    held = [sets.inside(term, sets.positive) for term in terms]
-    once = twice = sets.positive & sets.negative
-    for points in held:
-        once, twice = once | points, twice | (once & points)
-    return [points & ~twice for points in held]
-
-
-def _irredundant(sets: OnOffSets, terms: Sequence[Term]) -> list[Term]:
-    """Drop each term, from the longest, whose points the others hold."""
-    terms = primes.simplest_first(sets.axes, terms)
-    held = [sets.inside(term, sets.positive) for term in terms]
-    kept_hold = sets.positive & sets.negative
-    earlier_hold = list(accumulate(held, operator.or_, initial=kept_hold))
-    kept = []
-    for index in reversed(range(len(terms))):
-        if held[index] & ~(earlier_hold[index] | kept_hold):
-            kept.append(terms[index])
-            kept_hold |= held[index]
-    return kept

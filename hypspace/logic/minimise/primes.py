@@ -135,63 +135,20 @@ def axes_of(domain: Domain, rule: Rule | None = None) -> list[FeatureAxis]:
 def _axis(feature: Feature, bounds: Sequence[Threshold] | None) -> FeatureAxis:
     if not isinstance(feature, NumericFeature):
         return FeatureAxis(feature, range(len(feature.values)))
-    if not bounds:
-        _check_cells(feature, len(feature.values))
-        cuts = {code: compare(feature.name, "<=", value) for code, value in enumerate(feature.values, 1)}
-    else:
+    if bounds:
         line = Domain([feature])
         uppers = [bound if "<" in bound.comparison else bound.opposite() for bound in dict.fromkeys(bounds)]
         cuts = {int(evaluate(upper, line, line.all_codes()).sum()): upper for upper in uppers}
+    else:
+        first_values = feature.values[: NUMERIC_CELLS + 1]
+        cuts = {code: compare(feature.name, "<=", value) for code, value in enumerate(first_values, 1)}
     starts = sorted(cuts.keys() - {0, len(feature.values)})
-    _check_cells(feature, len(starts) + 1)
-    return OrderedAxis(feature, [0, *starts], [cuts[start] for start in starts])
-
-
-def _check_cells(feature: Feature, cells: int) -> None:
-    if cells > NUMERIC_CELLS:
+    if len(starts) >= NUMERIC_CELLS:
         raise LimitError(
             f"a minimal formula can tell apart {NUMERIC_CELLS:,} values of a number, and {feature.name} has "
-            f"{cells:,}; round it or cut it into bins"
+            f"{len(feature.values):,}; round it or cut it into bins"
         )
-
-
-def literal_count(axes: Sequence[FeatureAxis], term: Term) -> int:
-    """How many literals a term has."""
-    return sum(axis.cost(mask) for axis, mask in zip(axes, term, strict=True))
-
-
-def as_rule(axes: Sequence[FeatureAxis], term: Term, negated: bool = False) -> Rule:
-    """A term as a conjunction; or if `negated`, the disjunction that holds everywhere outside it."""
-    tests = (axis.literals(mask, negated=negated) for axis, mask in zip(axes, term, strict=True))
-    return (any_of if negated else all_of)(chain.from_iterable(tests))
-
-
-def simplest_first(axes: Sequence[FeatureAxis], terms: Iterable[Term]) -> list[Term]:
-    """Terms by their number of literals, and then in column order."""
-
-    def order(term: Term) -> tuple[int, list[bool], Term]:
-        untested = [mask == axis.everything for axis, mask in zip(axes, term, strict=True)]
-        return literal_count(axes, term), untested, term
-
-    return sorted(terms, key=order)
-
-
-def implicant_chart(axes: Sequence[FeatureAxis], terms: Sequence[Term], points: Iterable[Point]) -> list[int]:
-    """The prime implicant chart: for each point, a bit mask of the terms that cover it."""
-    allowing: list[list[int]] = []
-    for index, axis in enumerate(axes):
-        masks = np.array([term[index] for term in terms], object if len(axis.starts) > 62 else np.int64)
-        allowing.append([])
-        for cell in range(len(axis.starts)):
-            check_time()
-            allowing[-1].append(as_mask((masks >> cell) & 1))
-    rows = []
-    for point in points:
-        row = (1 << len(terms)) - 1
-        for cells, cell in zip(allowing, point, strict=True):
-            row &= cells[cell]
-        rows.append(row)
-    return rows
+    return OrderedAxis(feature, [0, *starts], [cuts[start] for start in starts])
 
 
 def can_enumerate_terms(axes: Sequence[FeatureAxis]) -> bool:
@@ -200,13 +157,6 @@ def can_enumerate_terms(axes: Sequence[FeatureAxis]) -> bool:
     choices = [axis.choices for axis in axes]
     are_few = max(choices, default=0) <= ENUMERATED_CHOICES and math.prod(choices) <= ENUMERATED_TERMS
     return are_few and len(axes) < 60
-
-
-def check_primes(primes: Sized) -> None:
-    """Give up if time is out, or the primes found so far are too many to keep."""
-    check_time()
-    if len(primes) > PRIMES:
-        raise LimitError(f"there are more than {PRIMES:,} prime implicants; use fewer features")
 
 
 def enumerate_primes(
@@ -260,6 +210,13 @@ def minimal_hitting_sets(excludes: Sequence[int], points: int) -> Iterator[list[
                     waiting.append(([*chosen, index], [*kept, newly], left & ~newly, allowed))
 
 
+def check_primes(primes: Sized) -> None:
+    """Give up if time is out, or the primes found so far are too many to keep."""
+    check_time()
+    if len(primes) > PRIMES:
+        raise LimitError(f"there are more than {PRIMES:,} prime implicants; use fewer features")
+
+
 class OnOffSets(ABC):
     """Positive and negative points in a grid. All other points are don't-cares.
 
@@ -287,6 +244,20 @@ class OnOffSets(ABC):
     def all_primes(self) -> Iterable[Term]:
         """Every prime implicant that holds some positive point."""
 
+    def literal_count(self, term: Term) -> int:
+        """How many literals a term has."""
+        return sum(axis.cost(mask) for axis, mask in zip(self.axes, term, strict=True))
+
+    def as_rule(self, term: Term, negated: bool = False) -> Rule:
+        """A term as a conjunction; or if `negated`, the disjunction that holds everywhere outside it."""
+        tests = (axis.literals(mask, negated=negated) for axis, mask in zip(self.axes, term, strict=True))
+        return (any_of if negated else all_of)(chain.from_iterable(tests))
+
+    def simplicity(self, term: Term) -> tuple[int, list[bool], Term]:
+        """The key that sorts terms by their number of literals, and then in column order."""
+        untested = [mask == axis.everything for axis, mask in zip(self.axes, term, strict=True)]
+        return self.literal_count(term), untested, term
+
     def add_primes(self, points: Iterable[Point], primes: set[Term]) -> None:
         """Add to `primes` those that hold any of some points."""
         for point in points:
@@ -299,6 +270,10 @@ class OnOffSets(ABC):
         tested = [index for index, axis in enumerate(self.axes) if term[index] != axis.everything]
         return reduce(operator.and_, (self.where(index, term[index]) for index in tested), points)
 
+    def outside(self, points: Any, term: Term) -> Any:
+        """Those of some points that a term does not hold."""
+        return points & ~self.inside(term, points)
+
     def good_prime(self, wanted: Any) -> Term:
         """A prime implicant that holds some of the wanted points, found quickly."""
         return self.widened(tuple(1 << cell for cell in self.pick(wanted)))
@@ -306,17 +281,17 @@ class OnOffSets(ABC):
     def widened(self, term: Term) -> Term:
         """A prime implicant that includes a term."""
         for index in reversed(range(len(term))):
-            while wider := next(self._widenings(term, [index]), None):
+            while wider := self._widening(term, index):
                 term = wider
         return term
 
-    def _widenings(self, term: Term, indices: Iterable[int] | None = None) -> Iterator[Term]:
-        for index in range(len(term)) if indices is None else indices:
-            for mask in self.axes[index].wider(term[index]):
-                check_time()
-                wider = (*term[:index], mask, *term[index + 1 :])
-                if not self.inside(wider, self.negative):
-                    yield wider
+    def _widening(self, term: Term, index: int) -> Term | None:
+        """The term, one step wider on one axis, if it can be so and still hold no negative point."""
+        for mask in self.axes[index].wider(term[index]):
+            check_time()
+            if not self.inside(wider := (*term[:index], mask, *term[index + 1 :]), self.negative):
+                return wider
+        return None
 
 
 class ListedOnOffSets(OnOffSets):
@@ -348,7 +323,7 @@ class ListedOnOffSets(OnOffSets):
         for chosen in minimal_hitting_sets(excludes, self.negative):
             term = self._term(literals[number] for number in chosen)
             # No literal can be dropped, but a bound on a number might still be loosened.
-            if not any(self._widenings(term)):
+            if not any(self._widening(term, index) for index in range(len(term))):
                 yield term
 
     def good_prime(self, wanted: int) -> Term:
