@@ -11,27 +11,3 @@ from hypspace.data.features import (
     Value,
     parse_number,
 )
-
-__all__ = [
-    "MISSING",
-    "BooleanFeature",
-    "CategoricalFeature",
-    "Codes",
-    "Count",
-    "Dataset",
-    "DatasetResult",
-    "Dependency",
-    "Domain",
-    "Example",
-    "Feature",
-    "Instance",
-    "NumericFeature",
-    "Power",
-    "Reading",
-    "Target",
-    "Value",
-    "parse_number",
-    "power",
-    "require_dataset",
-    "require_domain",
-]

@@ -175,6 +175,10 @@ class Dataset(Displayed):
         positive.flags.writeable = False
         return positive
 
+    def column(self, name: str) -> Codes:
+        """The codes of one feature."""
+        return self.codes[:, self.domain.index(name)]
+
     def with_positive(self, name: str) -> "Dataset":
         """The same examples, with one class against the rest."""
         reading = replace(self.reading, positive_named=True)

@@ -3,16 +3,3 @@
 from hypspace.features.makers import Bins, Define, Merge, MostGain, OneHot, Rescale
 from hypspace.features.making import make_features, original, refit
 from hypspace.features.text import TextFeatures
-
-__all__ = [
-    "Bins",
-    "Define",
-    "Merge",
-    "MostGain",
-    "OneHot",
-    "Rescale",
-    "TextFeatures",
-    "make_features",
-    "original",
-    "refit",
-]

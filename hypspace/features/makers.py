@@ -4,23 +4,22 @@ from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from itertools import count, pairwise
+from math import ceil
 
 import numpy as np
 
 from hypspace.data import MISSING, Codes, Dataset, Domain
 from hypspace.data.features import BooleanFeature, CategoricalFeature, Feature, NumericFeature, Value
 from hypspace.errors import InputError, listing, whole_number
-from hypspace.features.making import Maker, NewColumn, check_made, column_of, replacing
+from hypspace.features.making import FittedMaker, Maker, NewColumn
 from hypspace.limits import RANGE_VALUES, check_time, timed
 from hypspace.logic.arithmetic import Definition
-from hypspace.logic.evaluation import evaluate, measure
+from hypspace.logic.evaluation import measure
 from hypspace.logic.parsing import parse_definition
-from hypspace.logic.rules import Quantity, Rule
+from hypspace.logic.rules import Rule
 from hypspace.report.numbers import decimal
-
-# A definition, and the numbers that it takes on the training rows.
-Defined = tuple[Definition, frozenset[Fraction]]
 
 
 @dataclass(frozen=True)
@@ -35,40 +34,27 @@ class Define(Maker):
 
     definition: str
 
-    def learn(self, train: Dataset) -> Defined:
+    def fit(self, train: Dataset) -> FittedMaker:
         free = next(name for number in count(1) if (name := f"z{number}") not in train.domain.names)
         definition = parse_definition(self.definition, train.domain, free)
         if definition.name in train.domain.names:
             raise InputError(f"there is a feature {definition.name} already; give the new one another name")
-        if isinstance(definition.body, Quantity):
-            return definition, frozenset(measure(definition.body, train.domain, train.codes))
-        # This refuses training rows that lack a number which the rule needs.
-        evaluate(definition.body, train.domain, train.codes)
-        return definition, frozenset()
-
-    def columns(self, learnt: Defined, domain: Domain, codes: Codes) -> list[NewColumn]:
-        definition, seen = learnt
-        # Where a test row lacks a value that is needed, the new one is missing too.
-        known = (codes[:, [*map(domain.index, definition.body.features)]] >= 0).all(axis=1)
-        column = np.full(len(codes), -1, np.int32)
-        if isinstance(definition.body, Rule):
-            feature: Feature = BooleanFeature(definition.name)
-            column[known] = evaluate(definition.body, domain, codes[known])
-        else:
-            numbers = measure(definition.body, domain, codes[known])
-            feature = NumericFeature(definition.name, {*seen, *numbers})
-            column[known] = [feature.code(number) for number in numbers]
-        return [*replacing(domain, codes, {}), (feature, column)]
-
-    def derived(self, learnt: Defined) -> dict[str, Sequence[str]]:
-        return {learnt[0].name: learnt[0].body.features}
-
-    def note(self, learnt: Defined) -> str:
-        return str(learnt[0])
+        # This also refuses training rows that lack a number which is needed.
+        seen = set(measure(definition, train.domain, train.codes))
+        addition, linked = partial(_defined, definition, seen), {definition.name, *definition.features}
+        return FittedMaker(self, str(definition), addition=addition, made=1, linked=[linked])
 
 
-# The cut points, and whether `?` is a bin.
-Cuts = tuple[tuple[Fraction, ...], bool]
+def _defined(definition: Definition, seen: set[Fraction], domain: Domain, codes: Codes) -> NewColumn:
+    # Where a test row lacks a value that is needed, the new one is missing too.
+    known = (codes[:, [*map(domain.index, definition.features)]] >= 0).all(axis=1)
+    values, column = measure(definition, domain, codes[known]), np.full(len(codes), -1, np.int32)
+    if isinstance(definition.body, Rule):
+        column[known] = values
+        return BooleanFeature(definition.name), column
+    feature = NumericFeature(definition.name, {*seen, *values})
+    column[known] = [feature.code(value) for value in values]
+    return feature, column
 
 
 @dataclass(frozen=True, init=False)
@@ -95,35 +81,31 @@ class Bins(Maker):
             raise InputError(f"{column} cannot have {bins} bins; give 2 to {RANGE_VALUES:,}, or the cuts")
         vars(self).update(column=column, bins=bins, equal_width=equal_width)
 
-    def learn(self, train: Dataset) -> Cuts:
-        seen = _sorted_numbers(self.column, train)
-        missing = bool((column_of(self.column, train.domain, train.codes) < 0).any())
+    def fit(self, train: Dataset) -> FittedMaker:
+        cuts = self._cuts(_sorted_numbers(self.column, train))
+        change = partial(_binned, cuts, (train.column(self.column) < 0).any())
+        note = f"{self.column} cut at {listing(map(decimal, cuts), 5)}"
+        return FittedMaker(self, note, {self.column: change})
+
+    def _cuts(self, seen: Sequence[Fraction]) -> Sequence[Fraction]:
         if not isinstance(self.bins, int):
-            return self.bins, missing
+            return self.bins
         parts = [Fraction(part, self.bins) for part in range(1, self.bins)]
         if self.equal_width:
             cuts = {seen[0] + (seen[-1] - seen[0]) * part for part in parts}
         else:
-            cuts = {seen[-(-len(seen) * part // 1) - 1] for part in parts}
+            cuts = {seen[ceil(len(seen) * part) - 1] for part in parts}
         # A cut at the largest number would leave a bin empty, so the next smaller number is used.
         below = seen[max(0, bisect_left(seen, seen[-1]) - 1)]
-        return tuple(sorted({below if cut == seen[-1] else cut for cut in cuts})), missing
-
-    def columns(self, learnt: Cuts, domain: Domain, codes: Codes) -> list[NewColumn]:
-        cuts, missing = learnt
-        old = column_of(self.column, domain, codes)
-        ends = [decimal(cut) for cut in cuts]
-        names = [f"<={ends[0]}", *(f"{low}..{high}" for low, high in pairwise(ends)), f">{ends[-1]}"]
-        bins = [bisect_left(cuts, value) for value in _numeric(self.column, domain).values] + [len(names)]
-        feature = CategoricalFeature(self.column, [*names, MISSING] if missing or (old < 0).any() else names)
-        return replacing(domain, codes, {self.column: [(feature, np.array(bins)[old])]})
-
-    def note(self, learnt: Cuts) -> str:
-        return f"{self.column} cut at {listing(map(decimal, learnt[0]), 5)}"
+        return sorted({below if cut == seen[-1] else cut for cut in cuts})
 
 
-# A feature, its least training value, and the distance from there to its greatest.
-Span = tuple[str, Fraction, Fraction]
+def _binned(cuts: Sequence[Fraction], has_gaps: bool, old: NumericFeature, codes: Codes) -> list[NewColumn]:
+    ends = [decimal(cut) for cut in cuts]
+    names = [f"<={ends[0]}", *(f"{low}..{high}" for low, high in pairwise(ends)), f">{ends[-1]}"]
+    bins = [bisect_left(cuts, value) for value in old.values] + [len(names)]
+    feature = CategoricalFeature(old.name, [*names, MISSING] if has_gaps or (codes < 0).any() else names)
+    return [(feature, np.array(bins)[codes])]
 
 
 @dataclass(frozen=True, init=False)
@@ -135,39 +117,26 @@ class Rescale(Maker):
     def __init__(self, *names: str) -> None:
         object.__setattr__(self, "names", names)
 
-    def learn(self, train: Dataset) -> tuple[Span, ...]:
-        names = self.names or [each.name for each in train.domain if isinstance(each, NumericFeature)]
-        seen = {name: _sorted_numbers(name, train) for name in names}
-        return tuple((name, each[0], each[-1] - each[0] or Fraction(1)) for name, each in seen.items())
-
-    def columns(self, learnt: tuple[Span, ...], domain: Domain, codes: Codes) -> list[NewColumn]:
-        # The order of the values stays, and so do the codes.
-        new = {}
-        for name, low, span in learnt:
-            values = [(value - low) / span for value in _numeric(name, domain).values]
-            new[name] = [(NumericFeature.from_sorted(name, values), column_of(name, domain, codes))]
-        return replacing(domain, codes, new)
-
-    def note(self, learnt: tuple[Span, ...]) -> str:
-        return f"{listing((name for name, _, _ in learnt), 4) or 'nothing'} rescaled"
+    def fit(self, train: Dataset) -> FittedMaker:
+        changes = {}
+        for name in self.names or [each.name for each in train.domain if isinstance(each, NumericFeature)]:
+            seen = _sorted_numbers(name, train)
+            changes[name] = partial(_rescaled, seen[0], seen[-1] - seen[0] or Fraction(1))
+        return FittedMaker(self, f"{listing(changes, 4) or 'nothing'} rescaled", changes)
 
 
-def _numeric(name: str, domain: Domain) -> NumericFeature:
-    feature = domain[name]
-    if not isinstance(feature, NumericFeature):
-        raise InputError(f"{name} is not numeric, so it has no ranges or scale; name a column of numbers")
-    return feature
+def _rescaled(low: Fraction, span: Fraction, old: NumericFeature, codes: Codes) -> list[NewColumn]:
+    # The order of the values stays, and so do the codes.
+    return [(NumericFeature.from_sorted(old.name, [(value - low) / span for value in old.values]), codes)]
 
 
 def _sorted_numbers(name: str, train: Dataset) -> list[Fraction]:
-    values, column = _numeric(name, train.domain).values, column_of(name, train.domain, train.codes)
+    feature, column = train.domain[name], train.column(name)
+    if not isinstance(feature, NumericFeature):
+        raise InputError(f"{name} is not numeric, so it has no ranges or scale; name a column of numbers")
     if (column < 0).all():
         raise InputError(f"no training row has a number for {name}; ignore the column")
-    return [values[code] for code in np.sort(column[column >= 0]).tolist()]
-
-
-# For some features, the value that each new feature stands for.
-Seen = dict[str, dict[str, Value]]
+    return [feature.values[code] for code in np.sort(column[column >= 0]).tolist()]
 
 
 @dataclass(frozen=True, init=False)
@@ -185,28 +154,20 @@ class OneHot(Maker):
     def __init__(self, *names: str) -> None:
         object.__setattr__(self, "names", names)
 
-    def learn(self, train: Dataset) -> Seen:
-        domain, seen = train.domain, {}
+    def fit(self, train: Dataset) -> FittedMaker:
+        domain, changes, linked = train.domain, {}, []
         for name in self.names or [each.name for each in domain if isinstance(each, CategoricalFeature)]:
-            codes = np.unique(column_of(name, domain, train.codes))
-            values = [domain[name].values[code] for code in codes if code >= 0]
-            seen[name] = {f"{name}_{domain[name].spell(value)}": value for value in values}
-        return seen
+            values = [domain[name].values[code] for code in np.unique(train.column(name)) if code >= 0]
+            new = {f"{name}_{domain[name].spell(value)}": value for value in values}
+            changes[name] = partial(_one_hot, new)
+            linked.append({name, *new})
+        note, made = f"{listing(changes, 4) or 'nothing'} made one-hot", sum(map(len, linked)) - len(linked)
+        return FittedMaker(self, note, changes, made=made, linked=linked)
 
-    def columns(self, learnt: Seen, domain: Domain, codes: Codes) -> list[NewColumn]:
-        check_made(len(codes), sum(map(len, learnt.values())))
-        new = {}
-        for name, values in learnt.items():
-            column = column_of(name, domain, codes)
-            indices = {value: code for code, value in enumerate(domain[name].values)}
-            new[name] = [(BooleanFeature(key), column == indices.get(values[key])) for key in values]
-        return replacing(domain, codes, new)
 
-    def note(self, learnt: Seen) -> str:
-        return f"{listing(learnt, 4) or 'nothing'} made one-hot"
-
-    def derived(self, learnt: Seen) -> dict[str, Sequence[str]]:
-        return {new: [name] for name, values in learnt.items() for new in values}
+def _one_hot(new: Mapping[str, Value], old: Feature, codes: Codes) -> list[NewColumn]:
+    indices = {value: code for code, value in enumerate(old.values)}
+    return [(BooleanFeature(name), codes == indices.get(value)) for name, value in new.items()]
 
 
 @dataclass(frozen=True, init=False)
@@ -230,29 +191,21 @@ class Merge(Maker):
         pairs = tuple((str(name), tuple(old)) for name, old in groups.items())
         vars(self).update(column=column, groups=pairs)
 
-    def learn(self, train: Dataset) -> dict[Value, str]:
-        """Each old value with its new name."""
+    def fit(self, train: Dataset) -> FittedMaker:
         feature, names = train.domain[self.column], dict[Value, str]()
         for name, old in self.groups:
             for value in map(feature.read, old):
                 if names.setdefault(value, name) != name:
                     raise InputError(f"{feature.spell(value)} is in both {names[value]} and {name}; keep one")
-        return names
-
-    def columns(self, learnt: dict[Value, str], domain: Domain, codes: Codes) -> list[NewColumn]:
-        old, column = domain[self.column], column_of(self.column, domain, codes)
-        values = [*old.values, None] if (column < 0).any() else old.values
-        spelt = [learnt.get(value, old.spell(value)) for value in values]
-        feature = CategoricalFeature.seen(self.column, list(dict.fromkeys(spelt)))
-        new_codes = np.array([*map(feature.code, spelt)])[column]
-        return replacing(domain, codes, {self.column: [(feature, new_codes)]})
-
-    def note(self, learnt: object) -> str:
-        return f"values of {self.column} merged into {listing((name for name, _ in self.groups), 4)}"
+        note = f"values of {self.column} merged into {listing(dict(self.groups), 4)}"
+        return FittedMaker(self, note, {self.column: partial(_renamed, names)})
 
 
-# The features that were kept, and those that tied with the last of them but were not.
-Kept = tuple[tuple[str, ...], tuple[str, ...]]
+def _renamed(names: Mapping[Value, str], old: Feature, codes: Codes) -> list[NewColumn]:
+    values = [*old.values, None] if (codes < 0).any() else old.values
+    spelt = [names.get(value, old.spell(value)) for value in values]
+    feature = CategoricalFeature.seen(old.name, list(dict.fromkeys(spelt)))
+    return [(feature, np.array([*map(feature.code, spelt)])[codes])]
 
 
 @dataclass(frozen=True)
@@ -271,7 +224,7 @@ class MostGain(Maker):
         whole_number("the number of features to keep", self.count, 1)
 
     @timed("ranking the features by gain")
-    def learn(self, train: Dataset) -> Kept:
+    def fit(self, train: Dataset) -> FittedMaker:
         from hypspace.trees.criteria import Entropy
         from hypspace.trees.rows import TrainingSet
         from hypspace.trees.splits import candidates
@@ -283,16 +236,15 @@ class MostGain(Maker):
             check_time()
             ranked += dict.fromkeys(splits.columns[entropy.best(splits, waiting)].tolist())
             waiting = waiting[~np.isin(splits.columns[waiting], ranked)]
-        tied = ranked[self.count :]
-        # A feature with one value among the rows has no split, and comes last.
-        ranked += sorted(set(range(len(train.domain))) - set(ranked))
-        name = train.domain.names.__getitem__
-        return tuple(map(name, sorted(ranked[: self.count]))), tuple(map(name, tied))
-
-    def columns(self, learnt: Kept, domain: Domain, codes: Codes) -> list[NewColumn]:
-        return [(domain[name], column_of(name, domain, codes)) for name in learnt[0]]
-
-    def note(self, learnt: Kept) -> str:
-        kept, tied = learnt
+        names = train.domain.names
+        tied = [names[index] for index in ranked[self.count :]]
         ties = f" ({listing(tied, 3)} tied for the last place)" if tied else ""
-        return f"{listing(kept, 4)} kept for the most gain{ties}"
+        # A feature with one value among the rows has no split, and comes last.
+        ranked += sorted(set(range(len(names))) - set(ranked))
+        kept = listing((names[index] for index in sorted(ranked[: self.count])), 4)
+        changes = {names[index]: _dropped for index in ranked[self.count :]}
+        return FittedMaker(self, f"{kept} kept for the most gain{ties}", changes)
+
+
+def _dropped(old: Feature, codes: Codes) -> list[NewColumn]:
+    return []

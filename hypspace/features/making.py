@@ -1,8 +1,8 @@
 """What all feature makers share: they learn from training rows alone, and then treat any rows alike."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -19,56 +19,48 @@ _COMBINATIONS, _NUMERIC_COMBINATIONS = 2**17, 10_000
 
 # A feature, and the code of each row.
 NewColumn: TypeAlias = tuple[Feature, NDArray[Any]]
+# What takes the place of one feature with its codes.
+Change: TypeAlias = Callable[[Any, Codes], list[NewColumn]]
 
 
 class Maker(ABC):
-    """A way to get new features from old ones. A subclass says what it learns, and what it then makes."""
+    """A way to get new features from old ones."""
 
+    @abstractmethod
     def fit(self, train: Dataset) -> "FittedMaker":
-        """This maker with all that it takes from the training rows."""
-        if not len(require_dataset(train)):
-            raise InputError("a feature maker needs at least one training row")
-        return FittedMaker(self, self.learn(train))
-
-    @abstractmethod
-    def learn(self, train: Dataset) -> Any:
-        """Cut points, a vocabulary or the like. Take them from the rows: the domain also covers test rows."""
-
-    @abstractmethod
-    def columns(self, learnt: Any, domain: Domain, codes: Codes) -> Iterable[NewColumn]:
-        """Every column of the new table, the untouched ones included."""
-
-    @abstractmethod
-    def note(self, learnt: Any) -> str:
-        """What was done, for the opening line."""
-
-    def derived(self, learnt: Any) -> Mapping[str, Sequence[str]]:
-        """Each new feature that cannot vary freely, with the old ones that decide it."""
-        return {}
+        """Learn cut points or the like. Take them from the rows, since the domain also covers test rows."""
 
 
 @dataclass(frozen=True, eq=False)
 class FittedMaker:
-    """A maker, and what it has `learnt`."""
+    """What a maker has learnt: `changes` to some features, or an `addition`, and a `note` that says so.
+
+    `made` counts the new features. Each set of `linked` old and new features cannot vary freely.
+    """
 
     maker: Maker
-    learnt: Any
+    note: str
+    changes: Mapping[str, Change] = field(default_factory=dict)
+    addition: Callable[[Domain, Codes], NewColumn] | None = None
+    made: int = 0
+    linked: Sequence[set[str]] = ()
 
     def apply(self, data: Dataset) -> Dataset:
         """The same examples with the new features."""
         codes = np.vstack([data.codes, data.domain.encode(data.unlabelled)])
-        derived = self.maker.derived(self.learnt)
-        groups = _groups(data.domain, derived)
-        width = len(data.domain) + len(derived)
+        if len(codes) * self.made > MADE_CELLS:
+            size = f"{self.made:,} features on {len(codes):,} rows"
+            raise LimitError(f"{size} are past the limit of {MADE_CELLS:,} cells; make fewer")
+        groups = _merged([*(set(each.names) for each in data.domain.dependencies), *self.linked])
         try:
-            listed = [_combinations(data.domain, group, width) for group in groups]
+            listed = [_combinations(data.domain, group, len(data.domain) + self.made) for group in groups]
             domain, codes = self._made(data.domain, codes, groups, listed)
         except InputError:
             # Such as a division by zero. If a row of the table is to blame, the error comes again.
             domain, codes = self._made(data.domain, codes, groups, [None] * len(groups))
         reading = replace(
             data.reading,
-            notes=(*data.reading.notes, self.maker.note(self.learnt)),
+            notes=(*data.reading.notes, self.note),
             original=data.reading.original if data.reading.makers else data,
             makers=(*data.reading.makers, self),
         )
@@ -85,8 +77,8 @@ class FittedMaker:
             if combinations is not None:
                 columns = sorted(map(old.index, group.intersection(old.names)))
                 further[:, columns] = combinations[np.arange(rows) % len(combinations)]
-        made = self.maker.columns(self.learnt, old, np.vstack([codes, further], dtype=np.int32))
-        features, new_columns = zip(*made, strict=True)
+        all_rows = np.vstack([codes, further], dtype=np.int32)
+        features, new_columns = zip(*self._columns(old, all_rows), strict=True)
         new, new_codes, dependencies = Domain(features), np.stack(new_columns, axis=1), []
         for group, combinations in zip(groups, listed, strict=True):
             if columns := sorted(map(new.index, group.intersection(new.names))):
@@ -94,18 +86,21 @@ class FittedMaker:
                 dependencies.append(Dependency(tuple(new.names[index] for index in columns), possible))
         return Domain(features, dependencies), new_codes[: len(codes)]
 
+    def _columns(self, domain: Domain, codes: Codes) -> Iterable[NewColumn]:
+        for feature, column in zip(domain, codes.T, strict=True):
+            change = self.changes.get(feature.name)
+            yield from change(feature, column) if change else [(feature, column)]
+        if self.addition:
+            yield self.addition(domain, codes)
 
-def _groups(domain: Domain, derived: Mapping[str, Sequence[str]]) -> list[set[str]]:
-    """The names of old and new features that depend on each other, in disjoint sets."""
-    group_of: dict[str, set[str]] = {}
-    links = [*(each.names for each in domain.dependencies), *((new, *old) for new, old in derived.items())]
-    for names in links:
-        group, *others = sorted((group_of.get(name, {name}) for name in names), key=len, reverse=True)
-        for other in others:
-            group |= other
-            group_of.update(dict.fromkeys(other, group))
-        group_of.update(dict.fromkeys(names, group))
-    return list({id(group): group for group in group_of.values()}.values())
+
+def _merged(sets: Iterable[set[str]]) -> list[set[str]]:
+    """Disjoint sets, each the union of some that overlap."""
+    groups: list[set[str]] = []
+    for names in sets:
+        joined = names.union(*(group for group in groups if group & names))
+        groups = [*(group for group in groups if not group & names), joined]
+    return groups
 
 
 def _combinations(domain: Domain, group: set[str], width: int) -> Codes | None:
@@ -123,6 +118,8 @@ def make_features(data: Dataset, *makers: Maker) -> Dataset:
     for maker in makers:
         if not isinstance(maker, Maker):
             raise InputError(f"{repr(maker)[:40]} is no feature maker; give one such as OneHot()")
+        if not len(data):
+            raise InputError("a feature maker needs at least one training row")
         data = maker.fit(data).apply(data)
     return data
 
@@ -161,21 +158,3 @@ def refit(train: Dataset, test: Dataset) -> tuple[Dataset, Dataset]:
         codes = test.domain.encode(map(train.domain.decode, train.codes))
         train = replace(train, domain=test.domain, codes=codes)
     return train, test
-
-
-def replacing(domain: Domain, codes: Codes, new: Mapping[str, Sequence[NewColumn]]) -> list[NewColumn]:
-    """The columns of a table, with `new` ones standing in for those named."""
-    return [made for old in zip(domain, codes.T, strict=True) for made in new.get(old[0].name, [old])]
-
-
-def column_of(name: str, domain: Domain, codes: Codes) -> NDArray[np.int32]:
-    """The codes of one feature."""
-    return codes[:, domain.index(name)]
-
-
-def check_made(rows: int, features: int) -> None:
-    """Refuse to make too large a table."""
-    if rows * features > MADE_CELLS:
-        raise LimitError(
-            f"{features:,} features on {rows:,} rows are past the limit of {MADE_CELLS:,} cells; make fewer"
-        )

@@ -3,14 +3,15 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from hypspace.data import MISSING, BooleanFeature, Codes, Dataset, Domain
+from hypspace.data import MISSING, BooleanFeature, Codes, Dataset, Feature
 from hypspace.errors import InputError, unknown
-from hypspace.features.making import Maker, NewColumn, check_made, column_of, replacing
+from hypspace.features.making import FittedMaker, Maker, NewColumn
 
 # Ties between features go to the earlier kind.
 _KINDS = ("words", "vowels", "letters", "contains", "lengths")
@@ -19,15 +20,6 @@ _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
 _RARE = 0.05
 _MOST = {"words": 60, "contains": 26, "letters": 24, "lengths": 13}
 _LENGTHS = 12
-
-
-@dataclass(frozen=True)
-class Vocabulary:
-    """The features that were chosen, the lengths that they compare with, and what goes before each name."""
-
-    names: tuple[str, ...]
-    lengths: tuple[int, ...]
-    prefix: str
 
 
 @dataclass(frozen=True, init=False)
@@ -56,8 +48,8 @@ class TextFeatures(Maker):
             raise InputError(f"positions is {positions}; give 1 to 1,000")
         vars(self).update(column=column, kinds=kinds, positions=positions)
 
-    def learn(self, train: Dataset) -> Vocabulary:
-        texts = _texts(self.column, train.domain, train.codes)
+    def fit(self, train: Dataset) -> FittedMaker:
+        texts = _texts(train.domain[self.column], train.column(self.column))
         lengths = sorted({len(text) for text in texts})[:-1]
         if not self.kinds and len(lengths) > _LENGTHS:
             ranked = sorted(map(len, texts))
@@ -71,7 +63,10 @@ class TextFeatures(Maker):
                 names += sorted(self._chosen(kind, found, len(texts)), key=_natural_order)
         if not names:
             raise InputError(f"no such feature tells the texts in {self.column} apart; name other kinds")
-        return Vocabulary(tuple(names), tuple(lengths), f"{self.column}_" if len(train.domain) > 1 else "")
+        change = partial(self._split, names, lengths, f"{self.column}_" if len(train.domain) > 1 else "")
+        kinds = ", ".join(self.kinds) or "the commonest of each kind"
+        note = f"{len(names):,} features made from the text in {self.column} ({kinds})"
+        return FittedMaker(self, note, {self.column: change}, made=len(names))
 
     def _chosen(self, kind: str, found: Counter[str], rows: int) -> list[str]:
         least = 1 if self.kinds else max(2, _RARE * rows)
@@ -84,38 +79,28 @@ class TextFeatures(Maker):
     def _true_of(self, text: str, kinds: Iterable[str], lengths: Iterable[int]) -> set[str]:
         return {name for kind in kinds for name in _true_features(kind, text, self.positions, lengths)}
 
-    def columns(self, learnt: Vocabulary, domain: Domain, codes: Codes) -> list[NewColumn]:
-        check_made(len(codes), len(learnt.names))
-        indices = {name: index for index, name in enumerate(learnt.names)}
+    def _split(
+        self, names: Sequence[str], lengths: Sequence[int], prefix: str, feature: Feature, codes: Codes
+    ) -> list[NewColumn]:
+        indices = {name: index for index, name in enumerate(names)}
         truths = np.zeros((len(codes), len(indices)), bool)
-        for row, text in enumerate(_texts(self.column, domain, codes)):
-            found = self._true_of(text, self.kinds or _KINDS, learnt.lengths)
+        for row, text in enumerate(_texts(feature, codes)):
+            found = self._true_of(text, self.kinds or _KINDS, lengths)
             truths[row, [indices[name] for name in found if name in indices]] = True
-        new = [(BooleanFeature(learnt.prefix + name), truths[:, index]) for name, index in indices.items()]
-        return replacing(domain, codes, {self.column: new})
-
-    def note(self, learnt: Vocabulary) -> str:
-        kinds = ", ".join(self.kinds) or "the commonest of each kind"
-        return f"{len(learnt.names):,} features made from the text in {self.column} ({kinds})"
+        return [(BooleanFeature(prefix + name), truths[:, index]) for name, index in indices.items()]
 
 
-def _texts(name: str, domain: Domain, codes: Codes) -> list[str]:
-    feature = domain[name]
+def _texts(feature: Feature, codes: Codes) -> list[str]:
     spelt = [feature.spell(value) for value in feature.values] + [MISSING]
     texts = ["" if text == MISSING else " ".join(text.lower().replace("’", "'").split()) for text in spelt]
-    return [unicodedata.normalize("NFC", texts[code]) for code in column_of(name, domain, codes).tolist()]
-
-
-def _characters(text: str, positions: int) -> Iterator[tuple[str, str]]:
-    for number, character in enumerate(text[:positions], 1):
-        yield f"char{number}", character
-    if text:
-        yield "last_char", text[-1]
+    return [unicodedata.normalize("NFC", texts[code]) for code in codes.tolist()]
 
 
 def _true_features(kind: str, text: str, positions: int, lengths: Iterable[int]) -> list[str]:
     """The names of the features of one kind that are true of a text."""
-    characters = _characters(text, positions)
+    characters = [(f"char{number}", each) for number, each in enumerate(text[:positions], 1)]
+    if text:
+        characters.append(("last_char", text[-1]))
     match kind:
         case "words":
             return [f"word_{word}" for word in _WORD.findall(text)]

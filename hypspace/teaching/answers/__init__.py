@@ -4,5 +4,3 @@ A reader raises `InputError` for an answer that it does not understand. It sees 
 """
 
 from hypspace.teaching.answers.numbers import read_count
-
-__all__ = ["read_count"]
