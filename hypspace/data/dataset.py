@@ -345,7 +345,7 @@ def example_table(
 
 
 class DatasetResult(Result):
-    """A result whose report and JSON open by saying how its `data` were read."""
+    """A result whose report and JSON open by saying how its `data` were read, unless those are None."""
 
     data: Dataset
 
@@ -355,11 +355,12 @@ class DatasetResult(Result):
         return self.data.reading
 
     def _sources(self) -> list[Path]:
-        return [self.data.reading.path] if self.data.reading.path else []
+        return [self.reading.path] if self.data is not None and self.reading.path else []
 
     def report(self) -> Report:
-        report = super().report()
-        return replace(report, blocks=(*opening_blocks(self.data), *report.blocks))
+        report, opening = super().report(), () if self.data is None else opening_blocks(self.data)
+        return replace(report, blocks=(*opening, *report.blocks))
 
     def to_dict(self) -> dict[str, Any]:
-        return {"reading": reading_facts(self.data), **super().to_dict()}
+        reading = {} if self.data is None else {"reading": reading_facts(self.data)}
+        return reading | super().to_dict()

@@ -251,8 +251,11 @@ class Domain:
         else:
             printer.text(f"Domain([{', '.join(map(_constructor, self))}])")
 
-    def instance(self, given: str | Mapping[str, object] | Iterable[object]) -> Instance:
-        """The instance meant by `"Sunny, Warm"`, by bits as in `"0110"`, by a sequence, or by a mapping."""
+    def instance(self, given: str | Iterable[object], *, missing: bool = False) -> Instance:
+        """The instance meant by `"Sunny, Warm"`, by bits as in `"0110"`, by a sequence, or by a mapping.
+
+        With `missing`, any value may be `?` or left empty.
+        """
         if isinstance(given, str):
             bits = len(given) == len(self) and set(given) <= {"0", "1"}
             given = given if bits else split_list(self._without_brackets(given.strip()))
@@ -267,7 +270,10 @@ class Domain:
             raise InputError(
                 f"the instance has {plural(len(values), 'value')}; give one for each of {listing(self.names)}"
             )
-        instance = self._own(feature.read(value) for feature, value in zip(self, values, strict=True))
+        instance = self._own(
+            feature.read_or_missing(value) if missing else feature.read(value)
+            for feature, value in zip(self, values, strict=True)
+        )
         for dependency in self.dependencies:
             self._check_possible(instance, dependency)
         return instance

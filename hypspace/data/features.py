@@ -141,6 +141,12 @@ class Feature(ABC):
     def read(self, given: object) -> Value:
         """The value that a user means by `given`, be it text, a number or a truth value."""
 
+    def read_or_missing(self, given: object) -> Value:
+        """Like `read`, but `?` and an empty cell are the value `?`, or None if the feature lacks that."""
+        if given in (None, MISSING, ""):
+            return MISSING if MISSING in self.values else None
+        return self.read(given)
+
     def spell(self, value: Value) -> str:
         """A value as it is shown."""
         return str(value)

@@ -159,15 +159,19 @@ class OneHot(Maker):
         for name in self.names or [each.name for each in domain if isinstance(each, CategoricalFeature)]:
             values = [domain[name].values[code] for code in np.unique(train.column(name)) if code >= 0]
             new = {f"{name}_{domain[name].spell(value)}": value for value in values}
-            changes[name] = partial(_one_hot, new)
+            changes[name] = partial(
+                _one_hot, new, MISSING in domain[name].values or train.column(name).min() < 0
+            )
             linked.append({name, *new})
         note, made = f"{listing(changes, 4) or 'nothing'} made one-hot", sum(map(len, linked)) - len(linked)
         return FittedMaker(self, note, changes, made=made, linked=linked)
 
 
-def _one_hot(new: Mapping[str, Value], old: Feature, codes: Codes) -> list[NewColumn]:
+def _one_hot(new: Mapping[str, Value], has_gaps: bool, old: Feature, codes: Codes) -> list[NewColumn]:
     indices = {value: code for code, value in enumerate(old.values)}
-    return [(BooleanFeature(name), codes == indices.get(value)) for name, value in new.items()]
+    # Unless training rows had gaps too, a row that lacks the old value lacks all the new ones.
+    is_gap = np.isin(codes, [] if has_gaps else [-1, indices.get(MISSING, -1)])
+    return [(BooleanFeature(name), np.where(is_gap, -1, codes == indices.get(new[name]))) for name in new]
 
 
 @dataclass(frozen=True, init=False)

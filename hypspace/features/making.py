@@ -82,7 +82,8 @@ class FittedMaker:
         new, new_codes, dependencies = Domain(features), np.stack(new_columns, axis=1), []
         for group, combinations in zip(groups, listed, strict=True):
             if columns := sorted(map(new.index, group.intersection(new.names))):
-                possible = None if combinations is None else new_codes[len(codes) :, columns]
+                made = new_codes[len(codes) :, columns]
+                possible = None if combinations is None else made[(made >= 0).all(axis=1)]
                 dependencies.append(Dependency(tuple(new.names[index] for index in columns), possible))
         return Domain(features, dependencies), new_codes[: len(codes)]
 

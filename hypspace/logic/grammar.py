@@ -32,19 +32,8 @@ from hypspace.logic.arithmetic import Indicator, Number, added
 from hypspace.logic.names import Context, features_with_value
 from hypspace.logic.printing import value_text
 from hypspace.logic.rules import FALSE, TRUE, Expression, Rule
-from hypspace.logic.tokens import (
-    COMPARISONS,
-    CONNECTIVES,
-    INFIX_WORDS,
-    KEYWORDS,
-    NAME,
-    NUMBER,
-    PositionedError,
-    Token,
-    signs,
-    split,
-    unexpected,
-)
+from hypspace.logic.spellings import COMPARISONS, CONNECTIVES, INFIX_WORDS, KEYWORDS
+from hypspace.logic.tokens import NAME, NUMBER, PositionedError, Token, signs, split, unexpected
 
 # From the loosest to the tightest. The first of each level may be chained, and the other joins two operands.
 _LEVELS: Sequence[Mapping[str, Callable[[tuple[Rule, ...]], Rule]]] = (

@@ -3,24 +3,15 @@
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import NoReturn
 
 from hypspace.data import CategoricalFeature, Domain, Feature, NumericFeature, Target
-from hypspace.data.features import parse_truth
+from hypspace.data.features import parse_number, parse_truth
 from hypspace.errors import AmbiguousError, Choice, Doubt, InputError
 from hypspace.logic.rules import Rule
-from hypspace.logic.tokens import (
-    COMPARISONS,
-    INFIX_WORDS,
-    NAME,
-    NUMBER,
-    SUBSCRIPTS,
-    Token,
-    flattened,
-    signs,
-    spelled,
-    unexpected,
-)
+from hypspace.logic.spellings import COMPARISONS, CONNECTIVES, INFIX_WORDS, SUBSCRIPTS
+from hypspace.logic.tokens import NAME, NUMBER, Token, flattened, signs, spelled, unexpected
 
 # A token, and what to type in its place.
 Edit = tuple[Token, str]
@@ -246,3 +237,39 @@ class Context:
             several = [(token, " & ".join(product_letters(token.text, words))) for token in long]
             one = [(token, f'"{token.text}"') for token in long]
             self.ask(f"Is {long[0].text} one feature, or several?", {"several": several, "one": one})
+
+    def names_the_function(self, tokens: list[Token], is_usual: bool) -> bool:
+        """With no table: whether the `g` of `g = a or b` is the function, and no feature with the value `a`.
+
+        `is_usual` says that functions often have this name.
+        """
+        name, sign, first, *rest = tokens
+        body = list(flattened(tokens[2:]))
+        operand = spelled(takewhile(lambda token: token.sign not in CONNECTIVES, tokens[2:]))
+        is_value = parse_number(operand) is not None or (parse_truth(operand) is not None and operand[1:])
+        is_quoted = name.sign == NAME or (first.sign == NAME and operand == first.text)
+        if is_value or is_quoted or first.sign == "{" or name.text in [token.text for token in body]:
+            return False
+        is_glued = name.end == sign.start
+        has_tests = bool({"=", "!=", "in", *COMPARISONS} & set(signs(body)))
+        is_variable = first.sign in ("(", "¬") or is_letter(first.text) or product_letters(first.text, ())
+        if operand != first.text:
+            # More than a word follows, as in `S = A'B + AB'` and `w = 2*a + b > 0`.
+            is_algebra = signs(rest[:1]) == ["'"] or (is_variable and {"'", "+"} & set(signs(body)))
+            is_comparison = sign.text == "=" and re.fullmatch("[^=]+([<>]=|>|<(?!-))[^=]+", operand)
+            is_clear = bool(is_usual or (is_algebra and not has_tests) or is_comparison)
+        elif not rest or (has_tests and is_glued) or sign.text != "=":
+            return bool(is_usual and is_variable and not (is_glued or rest))
+        else:
+            # `sum = a ⊕ b` defines sum, but `color = red or blue` and `p = q and r` may not.
+            are_letters = all(is_letter(token.text) for token in body if token.is_name)
+            is_usual |= are_letters and not (is_glued or is_letter(name.text) or rest[0].sign == "∨")
+            is_variable = is_variable or rest[0].sign == "∨"
+            # A rule prints `z=red ∧ b` for the value red.
+            is_clear = is_usual and not has_tests and not (is_glued and rest[0].text in "∧∨⊕→↔")
+        if not is_clear and sign.text == "=" and (is_usual or (is_variable and not (is_glued or has_tests))):
+            readings = {"the name of the function": [(name, ""), (sign, "")]}
+            if first.is_name:
+                readings[f"a feature with the value {first.text}"] = [(first, f'"{first.text}"')]
+            self.ask(f"What is {name.text}?", readings | {"a feature that equals the rest": [(sign, "<->")]})
+        return is_clear

@@ -5,43 +5,23 @@ import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import takewhile
 from numbers import Number
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from hypspace.data import Dataset, Domain, Target, parse_number, require_domain
-from hypspace.data.features import parse_truth
+from hypspace.data import Dataset, Domain, Target, require_domain
 from hypspace.errors import InputError, LimitError
 from hypspace.limits import RULE_NESTING
 from hypspace.logic.arithmetic import Definition
 from hypspace.logic.evaluation import bind, guess_numbers, infer_domain
 from hypspace.logic.grammar import read_run
-from hypspace.logic.names import (
-    Context,
-    features_with_value,
-    is_letter,
-    named_features,
-    parse_label,
-    product_letters,
-)
+from hypspace.logic.names import Context, features_with_value, is_letter, named_features, parse_label
 from hypspace.logic.printing import value_text
 from hypspace.logic.rules import FALSE, Expression, Not, Rule
+from hypspace.logic.spellings import COMPARISONS, CONNECTIVES, with_plain_signs
 from hypspace.logic.stored import as_stored  # noqa: F401
-from hypspace.logic.tokens import (
-    COMPARISONS,
-    CONNECTIVES,
-    NAME,
-    NUMBER,
-    PositionedError,
-    Token,
-    check_depth,
-    flattened,
-    signs,
-    spelled,
-    tokenise,
-)
+from hypspace.logic.tokens import NAME, NUMBER, PositionedError, Token, check_depth, signs, spelled, tokenise
 from hypspace.logic.values import minterms, read_box, row_numbers
 
 # Text, a rule, a tree as a nested dict, a conjunction as a list with '?', or a sympy formula.
@@ -110,9 +90,8 @@ def read_rule(
     if isinstance(given, Rule):
         return ParsedRule(given if domain is None else bind(given, domain))
     text = given if isinstance(given, str) else _python_text(given)
-    context = Context(text, domain, target, keyword or ("formula" if dont_cares else None))
-    with _reading(text):
-        tokens = tokenise(text.rstrip().removesuffix(";"), domain)
+    with _reading(text.rstrip().removesuffix(";"), domain) as (context, tokens):
+        context.target, context.keyword = target, keyword or ("formula" if dont_cares else None)
         if signs(tokens[1:2]) == [":="]:
             raise InputError(f"{tokens[0].text} := defines a new variable; give the rule alone, without :=")
         head, tokens = _split_head(context, tokens, is_definition=False)
@@ -136,12 +115,11 @@ def parse_definition(text: str, domain: Domain | None = None, name: str = "z") -
     """A new variable, such as `z2 := x^2`. A bare rule or quantity is given `name`."""
     if not isinstance(text, str):
         raise InputError(f"a definition is text, such as 'z := x1 and x2', not {type(text).__name__}")
-    context = Context(text, domain)
-    with _reading(text):
-        head, tokens = _split_head(context, tokenise(text, domain), is_definition=True)
+    with _reading(text, domain) as (context, tokens):
+        head, tokens = _split_head(context, tokens, is_definition=True)
         context.bits = _bits([], tokens, domain)
         context.note_habits(tokens)
-        piece = read_run(context, tokens, len(text.rstrip()))
+        piece = read_run(context, tokens, len(context.text))
         # `a*b` is a number here, but `a'b` is a rule.
         body: Any = piece.rule if piece.chain and {"'", "¬"} & set(signs(tokens)) else piece.expression
         return _finished(Definition(head[0].content if head else name, body), domain)
@@ -178,14 +156,15 @@ def read_together(
 
 
 @contextmanager
-def _reading(text: str) -> Iterator[None]:
-    """Keep a text within the limits, and show the place of an error in it."""
+def _reading(text: str, domain: Domain | None) -> Iterator[tuple[Context, list[Token]]]:
+    """Tokenise a text that is within the limits, and show the place of any error in its plain spelling."""
     if len(text) > RULE_LENGTH:
         raise LimitError(f"the rule has {len(text):,} characters; shorten it to {RULE_LENGTH:,}")
+    text = with_plain_signs(text, domain).rstrip()
     try:
-        if not text.strip():
+        if not text:
             raise PositionedError(0, "it is empty")
-        yield
+        yield Context(text, domain), tokenise(text, domain)
     except RecursionError:
         reason = f"the rule is nested more than {RULE_NESTING} deep, if a bracket counts as two; flatten it"
         raise LimitError(reason) from None
@@ -226,40 +205,8 @@ def _split_head(context: Context, tokens: list[Token], is_definition: bool) -> P
     is_head = is_definition or is_label or name.lower() in _FUNCTION_NAMES
     if shape[1] != "=" or not tokens[2:]:
         return [], tokens
-    is_head = is_head if domain else _names_the_function(context, tokens, is_head)
+    is_head = is_head if domain else context.names_the_function(tokens, is_head)
     return (tokens[:1], tokens[2:]) if is_head else ([], tokens)
-
-
-def _names_the_function(context: Context, tokens: list[Token], is_function: bool) -> bool:
-    """With no table: whether the `g` of `g = a or b` is the function, and no feature with the value `a`."""
-    name, sign, first, *rest = tokens
-    body = list(flattened(tokens[2:]))
-    operand = spelled(takewhile(lambda token: token.sign not in CONNECTIVES, tokens[2:]))
-    is_value = parse_number(operand) is not None or (parse_truth(operand) is not None and operand[1:])
-    is_quoted = name.sign == NAME or (first.sign == NAME and operand == first.text)
-    if is_value or is_quoted or first.sign == "{" or name.text in [token.text for token in body]:
-        return False
-    is_glued, has_tests = name.end == sign.start, bool({"=", "!=", "in", *COMPARISONS} & set(signs(body)))
-    is_variable = first.sign in ("(", "¬") or is_letter(first.text) or bool(product_letters(first.text, ()))
-    if operand != first.text:
-        is_algebra = signs(rest[:1]) == ["'"] or (is_variable and bool({"'", "+"} & set(signs(body))))
-        is_comparison = sign.text == "=" and re.fullmatch("[^=]+([<>]=|>|<(?!-))[^=]+", operand)
-        is_clear = is_function or (is_algebra and not has_tests) or bool(is_comparison)
-    elif not rest or (has_tests and is_glued) or sign.text != "=":
-        return is_function and is_variable and not (is_glued or rest)
-    else:
-        # `sum = a ⊕ b` defines sum, but `color = red or blue` and `p = q and r` may not.
-        are_letters = all(is_letter(token.text) for token in body if token.is_name)
-        is_function |= are_letters and not (is_glued or is_letter(name.text) or rest[0].sign == "∨")
-        is_variable |= rest[0].sign == "∨"
-        # A rule prints `z=red ∧ b` for the value red.
-        is_clear = is_function and not has_tests and not (is_glued and rest[0].text in "∧∨⊕→↔")
-    if not is_clear and sign.text == "=" and (is_function or (is_variable and not (is_glued or has_tests))):
-        readings = {"the name of the function": [(name, ""), (sign, "")]}
-        if first.is_name:
-            readings[f"a feature with the value {first.text}"] = [(first, f'"{first.text}"')]
-        context.ask(f"What is {name.text}?", readings | {"a feature that equals the rest": [(sign, "<->")]})
-    return is_clear
 
 
 def _split_dont_cares(tokens: list[Token]) -> Parted:
@@ -294,13 +241,13 @@ def _body(context: Context, tokens: list[Token]) -> Rule:
             return as_rule(word, domain, context.target)
         if box := read_box(spelled(tokens), domain):
             return box
-        bits = text[start:end].strip()
+        bits = text[start:end]
         if len(bits) == len(domain) > 1 and set(bits) <= set("01?*-"):
             return as_rule(f"<{','.join(bits.replace('-', '?'))}>", domain)
     if found := re.match(r"m = <number>( , n = <number>)? [,:] \{$", " ".join(shape)):
         tokens = [tokens[2], Token("of", "of", start, start), *(tokens[6:7] if found[1] else ()), tokens[-1]]
     context.note_habits(tokens)
-    return _labelled(context, tokens) or read_run(context, tokens, len(text[:end].rstrip())).rule
+    return _labelled(context, tokens) or read_run(context, tokens, end).rule
 
 
 def _labelled(context: Context, tokens: list[Token]) -> Rule | None:

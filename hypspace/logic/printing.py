@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import Any
 
 from hypspace.data import Value
-from hypspace.logic.tokens import CONNECTIVE_WORDS, KEYWORDS, with_plain_signs
+from hypspace.logic.spellings import CONNECTIVE_WORDS, KEYWORDS, with_plain_signs
 from hypspace.report.numbers import decimal
 from hypspace.report.text import latex_text
 
@@ -17,14 +17,14 @@ _WORD = re.compile(r"[^\W\d]\w*")
 _PLAIN_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,30}")
 
 # The levels of precedence, loosest first.
-Level = IntEnum("Level", "OPEN IFF IMPLIES OR XOR AND TEST NOT SUM PRODUCT POWER ATOM")
+Level = IntEnum("Level", "OPEN IFF IMPLIES JOINED TEST NOT SUM PRODUCT POWER ATOM")
 # Some text, and how tightly it binds.
 Written = tuple[str, Level]
 
 
 def quoted(name: str) -> str:
     """A name as a rule spells it: bare if it is a word and no keyword, and else in quotes."""
-    is_word = _WORD.fullmatch(name) and (name.isascii() or with_plain_signs(name, None).text == name)
+    is_word = _WORD.fullmatch(name) and (name.isascii() or with_plain_signs(name, None) == name)
     is_keyword = name in KEYWORDS or name.lower() in CONNECTIVE_WORDS
     return name if is_word and not is_keyword else json.dumps(name, ensure_ascii=False)
 

@@ -219,7 +219,6 @@ class Connective(Rule):
 
     operands: tuple[Rule, ...]
     sign: ClassVar[str]
-    level: ClassVar[Level]
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "operands", tuple(self.operands))
@@ -229,7 +228,7 @@ class Connective(Rule):
             return next(iter(self.operands), Constant(self.sign == "∧")).written(writer)
         # A DNF is easier to read with its terms in parentheses, needed or not.
         parts = [writer.write(part, Level.TEST) for part in self.operands]
-        return f" {writer.sign(self.sign)} ".join(parts), self.level
+        return f" {writer.sign(self.sign)} ".join(parts), Level.JOINED
 
     def meaning(self, algebra: Algebra) -> Any:
         return algebra.join(self.sign, map(algebra.meaning, self.operands))
@@ -238,19 +237,19 @@ class Connective(Rule):
 class And(Connective):
     """`a ∧ b`. With no operands it is true."""
 
-    sign, level = "∧", Level.AND
+    sign = "∧"
 
 
 class Or(Connective):
     """`a ∨ b`. With no operands it is false."""
 
-    sign, level = "∨", Level.OR
+    sign = "∨"
 
 
 class Xor(Connective):
     """`a ⊕ b`: an odd number of the operands hold."""
 
-    sign, level = "⊕", Level.XOR
+    sign = "⊕"
 
 
 class Vector(And):
@@ -312,7 +311,7 @@ class Implies(Rule):
     conclusion: Rule
 
     def written(self, writer: Writer) -> Written:
-        left, right = writer.write(self.premise, Level.OR), writer.write(self.conclusion, Level.IMPLIES)
+        left, right = writer.write(self.premise, Level.JOINED), writer.write(self.conclusion, Level.IMPLIES)
         return f"{left} {writer.sign('→')} {right}", Level.IMPLIES
 
     def meaning(self, algebra: Algebra) -> Any:

@@ -10,17 +10,8 @@ from collections.abc import Iterator, Sequence
 from hypspace.data import BooleanFeature, Domain
 from hypspace.errors import InputError
 from hypspace.logic.names import Edit, edited, is_value_of, matching, product_letters
-from hypspace.logic.tokens import (
-    INFIX_WORDS,
-    KEYWORDS,
-    NUMBER,
-    SUBSCRIPTS,
-    Token,
-    flattened,
-    signs,
-    top_level,
-    with_plain_signs,
-)
+from hypspace.logic.spellings import INFIX_WORDS, KEYWORDS, SUBSCRIPTS, replaced, with_plain_signs
+from hypspace.logic.tokens import NUMBER, Token, flattened, signs, top_level
 
 # The strict grammar has a capital for each kind of token: Name, Digits, Truth value, Connective, Set, and a
 # Rule or a Quantity in brackets. Signs that bind alike share one spelling, and keywords stand for themselves.
@@ -91,13 +82,13 @@ def _strict_kind(tokens: Sequence[Token]) -> str:
 
 def _with_connectives(text: str, domain: Domain | None) -> str:
     """A text with plain signs, and with ∨ and ∧ wherever format 1 took `v` and `^` for those."""
-    traced = with_plain_signs(text if domain else text.translate(SUBSCRIPTS), domain)
-    if not ({"v", "V"} & set(domain.names) if domain else re.search("[+']", traced.text)):
-        traced = traced.sub(r"(?<=[\w)'>])\s+[vV]\s+(?=[\w(¬~!<])", " ∨ ")
-    if re.search(r"∨|(?<![=!<>])=\s*[^\W\d]\w*\)?\s*\^\s*\(?\w+\s*=(?!=)\s*[^\W\d]", traced.text):
-        traced = traced.sub(r"\^(?=\s*\(*(?:[¬~!]|[^\W\d]))", "∧")
+    text = with_plain_signs(text if domain else text.translate(SUBSCRIPTS), domain)
+    if not ({"v", "V"} & set(domain.names) if domain else re.search("[+']", text)):
+        text = replaced(text, r"(?<=[\w)'>])\s+[vV]\s+(?=[\w(¬~!<])", " ∨ ")
+    if re.search(r"∨|(?<![=!<>])=\s*[^\W\d]\w*\)?\s*\^\s*\(?\w+\s*=(?!=)\s*[^\W\d]", text):
+        text = replaced(text, r"\^(?=\s*\(*(?:[¬~!]|[^\W\d]))", "∧")
     # A quotation could open straight after another.
-    return re.sub(r"""(?<=")(?='[^']*')""", " ", traced.text)
+    return re.sub(r"""(?<=")(?='[^']*')""", " ", text)
 
 
 def _head(tokens: Sequence[Token], is_strict: bool) -> Iterator[Edit]:

@@ -1,91 +1,29 @@
-"""The tokeniser for rules in every notation.
+"""The tokeniser for rules, once their signs are plain.
 
-LaTeX and Unicode are first replaced by plain signs. The text is then cut into tokens, and each pair of
-brackets becomes one token that holds its contents. Each token knows where it was typed, for errors.
+Each pair of brackets becomes one token that holds its contents. Each token knows its place, for errors.
 """
 
 import json
 import re
-import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from hypspace.data import CategoricalFeature, Domain, parse_number
+from hypspace.data import Domain
 from hypspace.errors import LimitError
 from hypspace.limits import RULE_NESTING
-
-KEYWORDS = frozenset(
-    {"not", "and", "xor", "or", "true", "false", "in", "at", "least", "one", "of"}
-    | {"if", "then", "else", "case", "class"}
+from hypspace.logic.spellings import (  # noqa: F401
+    CONNECTIVE_WORDS,
+    KEYWORDS,
+    QUOTATION,
+    SIGNS,
+    plain_text,
+    with_decimal_points,
 )
+
 # The `sign` of a number, and of a name that can be nothing else.
 NUMBER, NAME = "<number>", "<name>"
-CONNECTIVE_WORDS = {"and": "∧", "or": "∨", "xor": "⊕", "not": "¬"}
-# These are no keywords, so a feature may have such a name.
-INFIX_WORDS = {"implies": "→", "iff": "↔", "nand": "⊼", "nor": "⊽", "xnor": "⊙", "but": "∧"}
-CONNECTIVES = {sign: sign for sign in "↔→←∨⊽⊕⊙∧⊼"} | INFIX_WORDS
-COMPARISONS = ("<", "<=", ">", ">=")
-# After a name or a bracket, ' is a complement. Anywhere else it opens a quotation.
-QUOTATION = r""""(?:[^"\\]|\\.)*"|(?<![\w)\]}'"])'[^']*'"""
-
-# Each plain sign, with its other spellings in ASCII, in Unicode and in LaTeX.
-_SPELLINGS = {
-    "¬": r"~ ! ∼ ￢ \neg \lnot \sim",
-    "∧": r"& && ⋀ \land \wedge \bigwedge",
-    "∨": r"| || ⋁ \lor \vee \bigvee",
-    "⊕": r"⊻ \oplus \veebar",
-    "⊙": r"\odot",
-    "⊼": r"↑ \barwedge \uparrow",
-    "⊽": r"↓ \downarrow",
-    "→": r"-> --> => ==> ⇒ ⟹ ⟶ ⊃ \to \rightarrow \Rightarrow \longrightarrow \Longrightarrow \implies"
-    r" \supset",
-    "←": r"⇐ ⟸ ⟵ \leftarrow \Leftarrow \gets \impliedby",
-    "↔": r"<-> <--> <=> <==> ⇔ ⟺ ⟷ ≡ \leftrightarrow \Leftrightarrow \longleftrightarrow \Longleftrightarrow"
-    r" \iff \equiv",
-    "=": "== ===",
-    "!=": r"!= !== =/= <> ≠ \ne \neq",
-    "<=": r"=< ≤ ⩽ \le \leq \leqslant",
-    ">=": r"≥ ⩾ \ge \geq \geqslant",
-    "<": r"« ⟨ 〈 \langle \lt",
-    ">": r"» ⟩ 〉 \rangle \gt",
-    "*": r". × ∗ ⋅ ∙ • · \cdot \times \ast",
-    "-": "– −",
-    "^": "**",
-    "∅": r"\emptyset \varnothing \phi \varphi",
-    "≈": r"\approx",
-    "θ": r"\theta",
-    "Σ": r"∑ \sum \Sigma",
-    "Π": r"∏ \prod \Pi",
-    "'": r"\prime",
-    " in ": r"∈ \in",
-    " not in ": r"∉ \notin",
-    " true ": r"⊤ \top",
-    " false ": r"⊥ \bot",
-    " ": r"\quad \qquad",
-    "": r"\left \right \big \Big \bigl \bigr \Bigl \Bigr \displaystyle",
-}
-_SIGNS = {each: sign for sign, spellings in _SPELLINGS.items() for each in spellings.split()}
-_LATEX = [each for each in _SIGNS if each[0] == "\\"]
-_UNICODE = [each for each in _SIGNS if not each.isascii()]
-# A list of answers is cut up as it was typed, so its brackets may still be those of LaTeX.
-_SIGNS |= {r"\{": "{", r"\}": "}"}
-_LONGEST_FIRST = sorted((each for each in _SIGNS if each[0] != "\\"), key=len, reverse=True)
-SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
-_SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
-_ARGUMENT = r"\s*\{((?:[^{}\\]|\\.)*)\}"
-_LATEX_ARGUMENTS = (
-    (r"\{(=|!=|\?|,)\}", r"\1"),
-    (r"(?<!\\)_\{(\w+)\}", r"\1"),
-    (r"(?<=[A-Za-z}])_(?=[0-9])", ""),
-    (rf"\\(?:(?:text|math)(?:rm|it|bf|tt|sf|sc)?|operatorname|mbox){_ARGUMENT}", r"\1"),
-    (r"\\(?:bar|overline)\s*\{\s*([A-Za-z][0-9]*)\s*\}([0-9]*)", r"\1\2'"),
-    (r"\\(?:bar|overline)\s+([A-Za-z][0-9]*)", r"\1'"),
-    (rf"\\(?:bar|overline){_ARGUMENT}", r"(\1)'"),
-    (rf"\\[dt]?frac{_ARGUMENT}{_ARGUMENT}", r"((\1)/(\2))"),
-    (r"\^\{([0-9]+)\}", r"^\1 "),
-    (rf"\^{_ARGUMENT}", r"^(\1)"),
-)
+_LONGEST_FIRST = sorted((each for each in SIGNS if each[0] != "\\"), key=len, reverse=True)
 _TOKEN = re.compile(
     rf"""(?P<quoted>{QUOTATION})
     | (?P<number>(?:[0-9]+(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
@@ -110,106 +48,6 @@ _HINTS = {
 }
 
 
-@dataclass(frozen=True)
-class TracedText:
-    """A text, with the position at which each of its characters was typed."""
-
-    text: str
-    origins: Sequence[int]
-
-    def sub(self, pattern: str, new: str | Callable[[re.Match[str]], str]) -> "TracedText":
-        r"""Like `re.sub`, but quotations stay. What `\1` or `\2` copies keeps its position."""
-        parts: list[slice | tuple[str, int]] = []
-        done = 0
-        for found in re.finditer(f"{pattern}|(?P<quotation>{QUOTATION})", self.text):
-            if found.lastgroup != "quotation":
-                parts.append(slice(done, found.start()))
-                pieces = re.split(r"\\([12])", new) if isinstance(new, str) else [new(found)]
-                for index, piece in enumerate(pieces):
-                    parts.append(slice(*found.span(int(piece))) if index % 2 else (piece, found.start()))
-                done = found.end()
-        if not parts:
-            return self
-        text: list[str] = []
-        origins: list[int] = []
-        for part in (*parts, slice(done, None)):
-            text.append(self.text[part] if isinstance(part, slice) else part[0])
-            origins += (
-                self.origins[part] if isinstance(part, slice) else [self.origins[part[1]]] * len(part[0])
-            )
-        return TracedText("".join(text), origins)
-
-    def quote(self, words: Iterable[str], before: str, after: str) -> "TracedText":
-        """Put quotes round those of some words that are no plain name or number, between two patterns."""
-        folded = self.text.casefold()
-        typed = {word for word in words if word.casefold() in folded and parse_number(word) is None}
-        plain = {word for word in typed if re.fullmatch(r"[^\W\d]\w*|\??", word)}
-        unusual = typed - {word for word in plain if word.isascii() or plain_text(word) == word}
-        pattern = "|".join(map(re.escape, sorted(unusual, key=len, reverse=True))) or "(?!)"
-        return self.sub(f"{before}((?i:{pattern})){after}", lambda m: json.dumps(m[1], ensure_ascii=False))
-
-
-def plain_text(text: str) -> str:
-    r"""A text with plain signs for those of LaTeX and Unicode. What is in quotation marks stays.
-
-    >>> plain_text(r"$\bar{x}_1 \lor x₂² \geq \frac{1}{4}$")
-    "x1' ∨ x2^2 >= ((1)/(4))"
-    """
-    traced = with_plain_signs(text, None).sub("[₀-₉]", lambda found: found[0].translate(SUBSCRIPTS))
-    # These Greek and Nordic letters are the empty set only where they stand alone.
-    return traced.sub(r"\b[Øøϕφ]\b", "∅").text.strip()
-
-
-def with_plain_signs(text: str, domain: Domain | None) -> TracedText:
-    """The plain text of a rule. The domain's unusual names and values are put in quotes first."""
-    traced = (
-        TracedText(text, range(len(text)))
-        .sub(r"^\s*`+([^`]*)`+\s*$", r"\1")
-        .sub("[“”„]", '"')
-        .sub("[‘’′`´]", "'")
-    )
-    if domain is not None:
-        traced = _quote_unusual(traced, domain)
-    traced = traced.sub(r"[！-～]|(?![0-9])\d", _as_ascii)
-    # These two are drawn with slashes, and are no LaTeX.
-    traced = traced.sub(r"/\\(?![a-z]{3})", "∧").sub(r"\\/", "∨")
-    if re.search(r"[\\$]|[_^]\{", re.sub(QUOTATION, "", traced.text)):
-        traced = _without_latex(traced)
-    traced = traced.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+", lambda found: "^" + found[0].translate(_SUPERSCRIPTS))
-    traced = traced.sub(f"[{''.join(_UNICODE)}]", lambda found: _SIGNS[found[0]])
-    # In a longer word, such as Latvian's mēnesis, a bar belongs to its letter.
-    traced = traced.sub(
-        r"\b(?!\w*[a-z]{3})\w*[ĀāĒēḠḡȲȳ]\w*", lambda found: unicodedata.normalize("NFD", found[0])
-    )
-    return traced.sub("[\u0304\u0305]([0-9]*)[\u0304\u0305]?", r"\1'")
-
-
-def _as_ascii(found: re.Match[str]) -> str:
-    """A full-width sign, or a digit of any script, as ASCII has it."""
-    return str(int(found[0])) if found[0].isdecimal() else unicodedata.normalize("NFKC", found[0])
-
-
-def _quote_unusual(traced: TracedText, domain: Domain) -> TracedText:
-    """Quote names such as `Fri/Sat` anywhere, and values such as `$$` or `>60` where a value can stand."""
-    values = [value for each in domain if isinstance(each, CategoricalFeature) for value in each.values]
-    traced = traced.quote(values, r"(?<=[=≠,(\[{<⟨])\s*", r"(?=$|[\s,:)\]}>⟩&|∧∨])")
-    return traced.quote((name for name in domain.names if re.search(r"\w", name)), r"(?<!\w)", r"(?!\w)")
-
-
-def _without_latex(traced: TracedText) -> TracedText:
-    traced = traced.sub(r"\\\\|\\[,;:! ]", " ").sub(r"(?<!\\)\$|\\[()\[\]]", "")
-    traced = traced.sub(r"\^\s*(?:\{\s*\\prime\s*\}|\\prime)", "'")
-    traced = traced.sub(f"(?:{'|'.join(map(re.escape, _LATEX))})(?![A-Za-z])", lambda found: _SIGNS[found[0]])
-    # Each round takes the innermost braces.
-    for _ in range(RULE_NESTING):
-        before = traced.text
-        for pattern, plain in _LATEX_ARGUMENTS:
-            traced = traced.sub(pattern, plain)
-        if traced.text == before:
-            break
-    return traced.sub(r"\\([{}&_%#$])", r"\1")
-
-
 class PositionedError(Exception):
     """What is wrong with the text of a rule, and at which position."""
 
@@ -220,7 +58,7 @@ class PositionedError(Exception):
 
 @dataclass
 class Token:
-    """A piece of a text, typed from `start` to `end`. The `sign` is the same for all its spellings.
+    """A piece of a text, from `start` to `end`. The `sign` is the same for all its spellings.
 
     A word's sign is the word in lower case. A pair of brackets has the opening one as its sign.
     """
@@ -263,17 +101,15 @@ def unexpected(token: Token) -> PositionedError:
 
 def tokenise(text: str, domain: Domain | None) -> list[Token]:
     """The tokens of a rule. A word that is the name of a feature is nothing else, unless it is a keyword."""
-    traced = with_plain_signs(text, domain)
     names = frozenset(domain.names if domain else ()) - KEYWORDS
-    tokens = _scan(traced.text, [*traced.origins, len(text)], names)
-    outside, *unclosed = _nested(token for token in tokens if token.sign != "\n")
+    outside, *unclosed = _nested(token for token in _scan(text, names) if token.sign != "\n")
     if unclosed:
         closer = _CLOSERS[unclosed[-1].sign]
         raise PositionedError(len(text.rstrip()), f"a closing {closer} is missing at its end")
     return outside.items
 
 
-def _scan(text: str, origins: Sequence[int], names: frozenset[str] = frozenset()) -> Iterator[Token]:
+def _scan(text: str, names: frozenset[str] = frozenset()) -> Iterator[Token]:
     for found in _TOKEN.finditer(text):
         typed, is_word = found[0], found.lastgroup == "word"
         if found.lastgroup == "quoted" or (is_word and typed in names):
@@ -281,8 +117,8 @@ def _scan(text: str, origins: Sequence[int], names: frozenset[str] = frozenset()
         elif is_word:
             sign = CONNECTIVE_WORDS.get(typed.lower(), typed.lower())
         else:
-            sign = NUMBER if found.lastgroup == "number" else _SIGNS.get(typed, typed)
-        yield Token(typed, sign, origins[found.start()], origins[found.end()], is_word)
+            sign = NUMBER if found.lastgroup == "number" else SIGNS.get(typed, typed)
+        yield Token(typed, sign, *found.span(), is_word)
 
 
 def _nested(tokens: Iterable[Token]) -> list[Token]:
@@ -361,7 +197,7 @@ def unquoted(word: str) -> str:
 
 def top_level(text: str) -> list[Token]:
     """The tokens of any text as it was typed, with its line breaks. An open bracket runs to its end."""
-    outside, *unclosed = _nested(_scan(text, range(len(text) + 1)))
+    outside, *unclosed = _nested(_scan(text))
     for bracket in unclosed:
         bracket.sign, bracket.end = "", len(text)
     return outside.items
@@ -388,8 +224,3 @@ def inside(text: str, openers: str = "{[(") -> str:
     """A text without one pair of brackets around all of it."""
     is_wrapped = text[:1] in tuple(openers) and bracketed_parts(text) == [text]
     return text[1:-1].strip() if is_wrapped else text
-
-
-def with_decimal_points(text: str) -> str:
-    """A text with a point for each comma that stands between the digits of a number, as in `0,5`."""
-    return re.sub(r"(?<![\w.,])(\d+),(\d+)(?![\d.]|,\d)", r"\1.\2", text.replace("{,}", ","))

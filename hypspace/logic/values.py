@@ -13,7 +13,8 @@ from hypspace.logic import rules
 from hypspace.logic.arithmetic import between
 from hypspace.logic.names import EMPTY_MARKS, Context, is_letter, is_value_of, parse_label
 from hypspace.logic.rules import FALSE, TRUE, Rule, all_of
-from hypspace.logic.tokens import CONNECTIVES, NAME, NUMBER, PositionedError, Token, signs, split, unexpected
+from hypspace.logic.spellings import CONNECTIVES
+from hypspace.logic.tokens import NAME, NUMBER, PositionedError, Token, signs, split, unexpected
 
 # In every slot of a vector these marks are the empty concept. Beside values they stand for any value.
 _BLANKS = ("-", "_", "none", "null")

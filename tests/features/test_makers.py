@@ -191,3 +191,11 @@ def test_the_flags_make_features_in_a_fixed_order(cli):
     )
     assert run.json["reading"]["features"] == ["x1_warm", "x1_blue", "x2", "twice"]
     assert run.json["fits"]
+
+
+@pytest.mark.parametrize("makers", [[OneHot("X")], [Bins("X", 2), OneHot("X")]])
+def test_a_test_row_that_lacks_a_value_lacks_its_one_hot_features(makers):
+    data = make_features(hs.load(b"X,y\n1,no\n2,no\n8,yes\n9,yes"), *makers)
+    test = hs.load(b"X,y\n1,no\n?,yes\n9,yes", like=data, missing_numbers=True)
+    assert test.domain == data.domain
+    assert hs.grow_tree(data, test=test).to_dict()["test"]["unclassified"] == [2]

@@ -142,10 +142,7 @@ def test_other_notations_over_named_values(text, plain):
     ("text", "culprit"),
     [
         ("a && && b", "&& b"),
-        (r"$\neg x_{1} \land \foo x_2$", r"\foo"),
-        ("x₁² AND AND x₂", "AND x₂"),
         ("A'B +  ", ""),
-        ("“a b” ⇒ ⇒ c", "⇒ c"),
         ("a nand b nand c", "nand c"),
         ("a und b", "und"),
         ("P(x) && Q(x)", "("),
@@ -161,8 +158,22 @@ def test_the_caret_points_into_the_text_as_typed(text, culprit):
     with pytest.raises(InputError) as caught:
         hs.parse_rule(text)
     _, line, caret = str(caught.value).splitlines()
-    assert line == "  " + text
+    assert line == "  " + text.rstrip()
     assert len(caret) - 3 == (text.index(culprit) if culprit else len(text.rstrip()))
+
+
+@pytest.mark.parametrize(
+    ("text", "before", "culprit"),
+    [
+        (r"$\neg x_{1} \land \foo x_2$", "¬ x1 ∧ ", r"\foo x2"),
+        ("x₁² AND AND x₂", "x₁^2 AND ", "AND x₂"),
+        ("“a b” ⇒ ⇒ c", '"a b" → ', "→ c"),
+    ],
+)
+def test_an_error_shows_latex_and_unicode_in_plain_signs(text, before, culprit):
+    with pytest.raises(InputError) as caught:
+        hs.parse_rule(text)
+    assert str(caught.value).splitlines()[1:] == [f"  {before}{culprit}", f"  {' ' * len(before)}^"]
 
 
 @pytest.mark.parametrize(

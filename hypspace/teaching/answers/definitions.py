@@ -11,7 +11,8 @@ from hypspace.logic.arithmetic import Definition
 from hypspace.logic.evaluation import measure
 from hypspace.logic.names import matching
 from hypspace.logic.rules import Rule
-from hypspace.logic.tokens import inside, split_items, unquoted, with_plain_signs
+from hypspace.logic.spellings import with_plain_signs
+from hypspace.logic.tokens import inside, split_items, unquoted
 from hypspace.teaching.answers.parsing import first_understood
 from hypspace.teaching.answers.rules import read_rule, require_short_numbers, without_name
 from hypspace.teaching.answers.weights import read_separator
@@ -42,7 +43,7 @@ def read_definitions(text: str, data: Dataset) -> Definitions:
     >>> read_definitions("φ(x) = (x, x²)", load("blow-up")).variables
     (z1 := x^2,)
     """
-    text = with_plain_signs(text, data.domain).text.strip()
+    text = with_plain_signs(text, data.domain).strip()
     # `2 variables:` and `(z1, z2) =` say nothing that the list after them does not.
     text = re.sub(r"(?i)^(\d|two|three|four) (new )?(variables|features): ?|^\((z\d, ?)+z\d\) ?= ?", "", text)
     if len(data.domain) == 1:

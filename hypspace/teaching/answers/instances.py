@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import NamedTuple, TypeAlias
 
 from hypspace.data import Count, Dataset, Domain, Instance, Target, Value, parse_number
 from hypspace.errors import InputError, listing, unknown
-from hypspace.logic.names import matching, parse_label
+from hypspace.logic.names import is_value_of, matching, parse_label
 from hypspace.logic.printing import quoted
 from hypspace.logic.rules import And, Equals, Not, Var
 from hypspace.logic.tokens import unquoted
@@ -141,11 +140,8 @@ class InstanceMeanings(LabelMeanings):
 
     def value(self, token: str) -> str:
         word = unquoted(token)
-        for feature in self.domain:
-            with suppress(InputError):
-                feature.read(word)
-                return word
-        if parse_number(word) is None and not matching(word, (*self.domain.names, *self.data.target.classes)):
+        is_value = parse_number(word) is not None or any(is_value_of(each, word) for each in self.domain)
+        if not is_value and not matching(word, (*self.domain.names, *self.data.target.classes)):
             raise InputError(f"{word[:20]!r} is not a value in this table")
         return word
 

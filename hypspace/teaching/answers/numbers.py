@@ -12,7 +12,7 @@ from typing import Any
 from hypspace.data import Count, Power, parse_number, power
 from hypspace.errors import InputError
 from hypspace.limits import ANSWER_LENGTH
-from hypspace.logic.tokens import with_decimal_points
+from hypspace.logic.spellings import with_decimal_points
 from hypspace.report.numbers import decimal, readable
 from hypspace.teaching.answers.parsing import Meanings, first_understood
 

@@ -16,7 +16,8 @@ from hypspace.data import CategoricalFeature, Dataset, Domain
 from hypspace.errors import InputError, unknown
 from hypspace.limits import check_time
 from hypspace.logic.names import matching
-from hypspace.logic.tokens import QUOTATION, TracedText, plain_text, unquoted
+from hypspace.logic.spellings import QUOTATION, plain_text, quote_unusual
+from hypspace.logic.tokens import unquoted
 
 # Words, numbers and signs in a working, a list of instances, weights or a certificate.
 ANSWER_WORDS = 500
@@ -210,7 +211,7 @@ def with_quotes(text: str, data: Dataset) -> str:
     # Dollars around the whole text are LaTeX's, even on a table of prices.
     if re.fullmatch(r"\$[^$]+\$", text):
         return text
-    return TracedText(text, range(len(text))).quote(words - {"+", "-"}, r"(?<![\w-])", r"(?!\w)").text
+    return quote_unusual(text, words - {"+", "-"}, r"(?<![\w-])", r"(?!\w)")
 
 
 def first_understood(*readers: Callable[[], T]) -> T:

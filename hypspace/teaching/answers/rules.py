@@ -25,7 +25,8 @@ from hypspace.logic.rules import (
     any_of,
     for_class,
 )
-from hypspace.logic.tokens import bracketed_parts, inside, split_items, top_level, with_plain_signs
+from hypspace.logic.spellings import with_plain_signs
+from hypspace.logic.tokens import bracketed_parts, inside, split_items, top_level
 from hypspace.logic.values import PAIRS
 from hypspace.teaching.answers.parsing import first_understood
 
@@ -166,7 +167,7 @@ def read_rules(text: str, data: Dataset, comma_joins: bool) -> tuple[Rule, ...]:
     >>> read_rules(text, data, True), read_rules(text, data, False)
     ((Sky=Sunny ∧ Wind=Weak,), (Sky=Sunny, Wind=Weak))
     """
-    text = with_plain_signs(text, data.domain).text.strip()
+    text = with_plain_signs(text, data.domain).strip()
     names = [name for name in re.findall(r"\b([SG]\d*)\s*[=:]", text) if name not in data.domain.names]
     # G1 and G2 may be the members of G, but S has one member too often for that.
     if len(names) > 1 and names != [f"G{number}" for number in range(1, len(names) + 1)]:
