@@ -83,7 +83,7 @@ class Bins(Maker):
 
     def fit(self, train: Dataset) -> FittedMaker:
         cuts = self._cuts(_sorted_numbers(self.column, train))
-        change = partial(_binned, cuts, (train.column(self.column) < 0).any())
+        change = partial(_binned, cuts, -1 in train.column(self.column))
         note = f"{self.column} cut at {listing(map(decimal, cuts), 5)}"
         return FittedMaker(self, note, {self.column: change})
 
@@ -159,9 +159,7 @@ class OneHot(Maker):
         for name in self.names or [each.name for each in domain if isinstance(each, CategoricalFeature)]:
             values = [domain[name].values[code] for code in np.unique(train.column(name)) if code >= 0]
             new = {f"{name}_{domain[name].spell(value)}": value for value in values}
-            changes[name] = partial(
-                _one_hot, new, MISSING in domain[name].values or train.column(name).min() < 0
-            )
+            changes[name] = partial(_one_hot, new, MISSING in domain[name].values or -1 in train.column(name))
             linked.append({name, *new})
         note, made = f"{listing(changes, 4) or 'nothing'} made one-hot", sum(map(len, linked)) - len(linked)
         return FittedMaker(self, note, changes, made=made, linked=linked)

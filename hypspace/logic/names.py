@@ -252,19 +252,20 @@ class Context:
             return False
         is_glued = name.end == sign.start
         has_tests = bool({"=", "!=", "in", *COMPARISONS} & set(signs(body)))
-        is_variable = first.sign in ("(", "¬") or is_letter(first.text) or product_letters(first.text, ())
+        is_product = bool(product_letters(first.text, ()))
+        is_variable = first.sign in ("(", "¬") or is_letter(first.text) or is_product
         if operand != first.text:
             # More than a word follows, as in `S = A'B + AB'` and `w = 2*a + b > 0`.
             is_algebra = signs(rest[:1]) == ["'"] or (is_variable and {"'", "+"} & set(signs(body)))
             is_comparison = sign.text == "=" and re.fullmatch("[^=]+([<>]=|>|<(?!-))[^=]+", operand)
             is_clear = bool(is_usual or (is_algebra and not has_tests) or is_comparison)
         elif not rest or (has_tests and is_glued) or sign.text != "=":
-            return bool(is_usual and is_variable and not (is_glued or rest))
+            return is_usual and is_variable and not (is_glued or rest)
         else:
             # `sum = a ⊕ b` defines sum, but `color = red or blue` and `p = q and r` may not.
             are_letters = all(is_letter(token.text) for token in body if token.is_name)
             is_usual |= are_letters and not (is_glued or is_letter(name.text) or rest[0].sign == "∨")
-            is_variable = is_variable or rest[0].sign == "∨"
+            is_variable |= rest[0].sign == "∨"
             # A rule prints `z=red ∧ b` for the value red.
             is_clear = is_usual and not has_tests and not (is_glued and rest[0].text in "∧∨⊕→↔")
         if not is_clear and sign.text == "=" and (is_usual or (is_variable and not (is_glued or has_tests))):
