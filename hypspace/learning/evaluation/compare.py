@@ -26,7 +26,7 @@ from hypspace.learning.learners import Learner, require_examples
 from hypspace.learning.settings import exact_number
 from hypspace.limits import Part, timed
 from hypspace.logic.rules import Rule
-from hypspace.report import Block, Heading, Line, Plot, Table, Text, Tone
+from hypspace.report import Block, Heading, Line, Plot, Points, Table, Text, Tone
 from hypspace.report.numbers import decimal, plural
 from hypspace.report.result import facts_of
 from hypspace.spaces import explored
@@ -77,9 +77,27 @@ class Comparison(Evaluation):
                 f"Some rows conflict, so on these {len(self.data):,} rows no function gets under "
                 f"the Bayes error, {show_error(self.bayes_error)}."
             )
+        yield self._plot()
 
     def facts(self) -> dict[str, Any]:
         return facts_of(self, "scheme", "loss", "results", "best") | {"bayes_error": float(self.bayes_error)}
+
+    def _plot(self) -> Plot:
+        layers = []
+        # Each kind of error is lifted by its own amount, so that equal ones do not hide each other.
+        for key, tone, lift in _MARKERS:
+            errors = enumerate(getattr(score, key) for score in self.results)
+            if points := [(float(error), lift - index) for index, error in errors if error is not None]:
+                layers.append(Points(points, tone, ERROR_TITLES[key]))
+        names = [(-index, score.learner) for index, score in enumerate(self.results)]
+        return Plot("errors", "The errors of each learner.", ["error", "learner"], layers, ticks=[[], names])
+
+
+_MARKERS = (
+    ("train_error", Tone.NEGATIVE, 0.15),
+    ("test_error", Tone.POSITIVE, 0),
+    ("true_error", Tone.PLAIN, -0.15),
+)
 
 
 def show_error(error: Error | None) -> str:
