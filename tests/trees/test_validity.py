@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 import hypspace as hs
 from hypspace.trees.criteria import Entropy
+from hypspace.trees.id3 import is_greedy_tree
 from hypspace.trees.rows import training_for
-from hypspace.trees.validity import is_greedy_tree
 from hypspace.trees.working import NodeWorking
 from tests.trees import plain
 

@@ -20,7 +20,7 @@ from hypspace.logic.tokens import inside, plain_text, unquoted, with_decimal_poi
 from hypspace.teaching.answers.numbers import NumberMeanings, Term
 from hypspace.teaching.answers.parsing import first_understood, with_quotes
 from hypspace.teaching.answers.rules import operands, read_rule, read_written
-from hypspace.trees.validity import decisions, first_test
+from hypspace.trees.id3 import decisions, first_test
 
 # What draws the depth of a line: spaces, bars, dashes and bullets.
 _INDENT = re.compile(r"(?:[\s|│┃├└┣┗─━•*`→]|[-+\\]*-[->]+|(?<=\|)-|[-+](?= +\S)|-(?=[^\W\d]))*")

@@ -30,8 +30,8 @@ from hypspace.teaching.rng import Rng
 from hypspace.teaching.specification import smallest_tree
 from hypspace.trees import BestTree, GrownTree, grow_tree
 from hypspace.trees.criteria import Exact, criterion_named, figure
+from hypspace.trees.id3 import Validity, decisions, first_test, is_greedy_tree
 from hypspace.trees.rows import Rows, training_for
-from hypspace.trees.validity import Validity, decisions, first_test, is_greedy_tree
 from hypspace.trees.working import NodeWorking, Option
 
 # Scores this close can swap places when a student rounds the entropies that they come from.
