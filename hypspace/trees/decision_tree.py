@@ -15,7 +15,7 @@ from hypspace.report import Block, Columns, Edge, Formula, Graph, Heading, Node,
 from hypspace.report.numbers import plural
 from hypspace.report.result import facts_of
 from hypspace.report.text import and_more
-from hypspace.trees.predict import Prediction, Router, is_table, read_instance, rows_to_predict
+from hypspace.trees.predict import Prediction, Router, is_table, rows_to_predict
 from hypspace.trees.rows import Decision, Split, amount, training_for
 from hypspace.trees.tree import Tree, build, leaves_phrase
 
@@ -147,7 +147,7 @@ class DecisionTree(Tree, DatasetResult):
     def path(self, instance: Any) -> Prediction:
         """The tests that an instance passes, and the class that it gets. `?` stands for a missing value."""
         domain = self.data.domain
-        return self.router.predictions(domain, [read_instance(domain, instance)])[0]
+        return self.router.predictions(domain, [domain.instance(instance, missing=True)])[0]
 
     def beside_dnf(self, *, leaves: int = 16, name: str = "tree") -> Columns:
         """The figure of the tree beside its DNF, cut to about so many leaves."""

@@ -255,26 +255,6 @@ def _unlabelled_numbers(data: Dataset) -> NDArray[np.int32]:
     return np.array(data.reading.unlabelled[:count] or np.arange(count) + len(data) + 1, np.int32)
 
 
-@dataclass(frozen=True)
-class _Optional(Feature):
-    """Reads as another feature does, but lets a value be missing."""
-
-    inner: Feature
-
-    def read(self, given: object) -> Value:
-        if given is None or given in (MISSING, ""):
-            return MISSING if MISSING in self.values else None
-        return self.inner.read(given)
-
-    def spell(self, value: Value) -> str:
-        return self.inner.spell(value)
-
-
-def read_instance(domain: Domain, given: Any) -> Instance:
-    """The instance that a user means, in which `?` may stand for any value."""
-    return Domain(_Optional(feature.name, feature.values, feature) for feature in domain).instance(given)
-
-
 def _as_class(tree: Tree, label: str) -> str:
     """A tree for one class against the rest has one name for all of the rest."""
     target = tree.target

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from hypspace.data import MISSING, CategoricalFeature, Dataset, Domain, NumericFeature
 from hypspace.errors import InputError, LimitError, listing, option, unknown, whole_number
-from hypspace.features.making import make_features, original, refit, steps
+from hypspace.features.making import make_features, original, refit
 from hypspace.learning.learned import Learned
 from hypspace.learning.learners import Learner, majority, named, require_examples
 from hypspace.learning.settings import Settings, exact_number
@@ -132,7 +132,7 @@ class CostedRows:
             domain = Domain(feature for feature in plain.domain if feature.name != cost)
             codes = np.delete(plain.codes, plain.domain.index(cost), axis=1)
             require_examples(plain := replace(plain, domain=domain, codes=codes, unlabelled=()))
-            data = make_features(plain, *(step.maker for step in steps(data)))
+            data = make_features(plain, *(step.maker for step in data.reading.makers))
         else:
             costs = np.array([exact_number("a cost", each) for each in cost], object)
         if len(costs) != len(data) or (costs < 0).any():
