@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Self, dataclass_transform
 
 from hypspace.data import BooleanFeature, Domain, Value
 from hypspace.errors import InputError
-from hypspace.logic.meaning import COMPARISONS, Algebra, OneInstance, SympyFormulas
+from hypspace.logic.meaning import Algebra, OneInstance, SympyFormulas
 from hypspace.logic.polynomials import Polynomial
 from hypspace.logic.printing import LATEX, TEXT, Level, Writer, Written
 from hypspace.report import Formula
@@ -385,10 +385,6 @@ class Threshold(Rule):
     terms: tuple[tuple[Fraction, Quantity], ...]
     bound: Fraction
     comparison: str = ">="
-
-    def __post_init__(self) -> None:
-        if self.comparison not in COMPARISONS:
-            raise InputError(f"no comparison {self.comparison!r}; use one of {' '.join(COMPARISONS)}")
 
     def opposite(self) -> "Threshold":
         """The comparison that holds wherever this one fails."""

@@ -24,9 +24,8 @@ _KINDS = {
     "+": "+ - −",
     "*": "* · / ^",
 }
-_KIND_OF = {word: word for word in KEYWORDS} | {
-    text: kind for kind in _KINDS for text in _KINDS[kind].split()
-}
+_KIND_OF = {word: word for word in KEYWORDS}
+_KIND_OF |= {text: kind for kind, texts in _KINDS.items() for text in texts.split()}
 _ATOM = "(?:[NDTRQ]|atleastDofS|oneofS|caseNS|class[ND])"
 _SUM = rf"\+*{_ATOM}(?:[+*]\+*{_ATOM})*"
 _TEST = rf"(?:not|if)*(?:N=(?:[NT]|not|\+?D(?:\*D)?)|NinS|{_SUM}(?:<{_SUM})+|(?!Q){_ATOM})"
