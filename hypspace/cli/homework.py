@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from json import dumps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -16,14 +16,10 @@ from hypspace.cli.source import READING_FLAGS
 from hypspace.errors import InputError
 from hypspace.limits import SECONDS, limited
 
-if TYPE_CHECKING:
-    from hypspace.report import Result
-    from hypspace.teaching import Puzzle
-    from hypspace.teaching.sheets import Sheet
-
-
 Encoding: Any = READING_FLAGS["encoding"]
 PuzzleName = Argument(metavar="PUZZLE", help="A built-in puzzle, a .toml file, or an assignment's folder.")
+Variant = Annotated[int | None, Option("--variant", min=0, metavar="N", help="Variant number N.")]
+Student = Annotated[str | None, flag("--student", "ID", "In an assignment: this student's table.")]
 
 
 @dataclass(frozen=True)
@@ -31,8 +27,8 @@ class Chosen:
     """A puzzle, one of its variants, or one student's puzzle in an assignment."""
 
     puzzle: Annotated[str, PuzzleName]
-    variant: Annotated[int | None, Option("--variant", min=0, metavar="N", help="Variant number N.")] = None
-    student: Annotated[str | None, flag("--student", "ID", "In an assignment: this student's table.")] = None
+    variant: Variant = None
+    student: Student = None
 
     def is_assignment(self) -> bool:
         """Whether PUZZLE is the folder of an assignment. Flags that do not suit it are refused."""
@@ -44,12 +40,12 @@ class Chosen:
             raise InputError(f"{self.puzzle} is an assignment; choose a table with --student, not --variant")
         return True
 
-    def own(self) -> "Puzzle":
+    def own(self) -> "hs.teaching.Puzzle":
         """The puzzle or its variant, where PUZZLE is no assignment."""
         puzzle = hs.load_puzzle(self.puzzle)
         return puzzle if self.variant is None else puzzle.variant(self.variant)
 
-    def load(self) -> "Puzzle | Sheet":
+    def load(self) -> "hs.teaching.Puzzle | hs.teaching.Sheet":
         """The puzzle, or a student's sheet of several."""
         if not self.is_assignment():
             return self.own()
@@ -74,7 +70,6 @@ def assign(
     time_limit: TimeLimit = SECONDS,
 ) -> None:
     """Give each student of a roster a table, a sheet and a key. Run it again to add or correct."""
-
     with explaining_errors(), limited(time_limit=time_limit):
         with progress():
             handout = hs.assign(
@@ -109,9 +104,8 @@ def mark(
     ] = None,
     replace: Annotated[bool, Option("--replace", help="Replace a gradebook even if it loses marks.")] = False,
     encoding: Encoding = None,
-) -> "Result":
+) -> "hs.report.Result":
     """Mark answers by their meaning, with a reason for each fault."""
-
     if answers:
         if answer or question:
             raise InputError("--answers holds all the answers; leave out -a and -q")

@@ -69,7 +69,7 @@ class Handout(Result):
         """Every student of the assignment."""
         students = []
         for each in self.assignment.students:
-            tables = [puzzle.facts()["table"] for puzzle in self.assignment.sheet(each.id).puzzles]
+            tables = [puzzle.table for puzzle in self.assignment.puzzle(each.id).puzzles]
             students.append(AssignedSheet(each.id, f"{SHEETS}/{each.file_name}", tables[0], tables))
         return students
 
@@ -143,7 +143,7 @@ def assign(
         corrected: list[str] = []
         if old is None:
             assignment = _without_students(folder, puzzles, title, picked, people)
-            _refuse_leaks(assignment.sheet().puzzles)
+            _refuse_leaks(assignment.puzzle().puzzles)
         elif change := _change_of_substance(old, puzzles, bool(newcomers)):
             assignment = old
             notes.append(f"{change}, so nothing is corrected. The newcomers get it as the others did.")
@@ -155,7 +155,7 @@ def assign(
         changed = [each.id for each in assignment.students] if corrected else added
         write_together(dict(_files(assignment, changed)))
     if len(assignment.students) > 1:
-        fixed = [each.data.reading.source for each in assignment.sheet().puzzles if each.variants is None]
+        fixed = [each.data.reading.source for each in assignment.puzzle().puzzles if each.variants is None]
         notes += [f"{name} has no [variants] section, so every student has the same table." for name in fixed]
     return Handout(assignment, added, tuple(corrected), warnings, (*people.notes, *notes))
 
@@ -262,11 +262,11 @@ def _corrected(
         return old, []
     new = old.changed(title=title, puzzles=[each.text for each in puzzles])
     # What has been given away already must not stop a correction, which may be to void it.
-    _refuse_leaks(new.sheet().puzzles, known=_leaks(old.sheet().puzzles))
+    _refuse_leaks(new.puzzle().puzzles, known=_leaks(old.puzzle().puzzles))
     students = []
     for student in old.students:
         texts = list(map(_reworded, student.texts, new.puzzles))
-        sheet, known = new.sheet_of(texts), _leaks(old.sheet(student.id).puzzles)
+        sheet, known = new.sheet_of(texts), _leaks(old.puzzle(student.id).puzzles)
         _refuse_leaks(sheet.puzzles, f" (on the table of {student.id})", known)
         # A rubric is its question's key, and a tolerance decides how many digits a key has.
         keys = {q.id: str(q.key) for q in sheet.questions if hasattr(q, "rubric") or hasattr(q, "tolerance")}
@@ -389,7 +389,7 @@ def _file_name(student: str, taken: set[str]) -> str:
 
 def _warnings(assignment: Assignment) -> Iterator[LintWarning]:
     sheets = [assignment.sheet_of(each.texts).puzzles for each in assignment.students]
-    for model, *tables in zip(assignment.sheet().puzzles, *sheets, strict=True):
+    for model, *tables in zip(assignment.puzzle().puzzles, *sheets, strict=True):
         if not model.variants:
             continue
         if shared := sum(purpose_of(each) == "practice" for each in tables):

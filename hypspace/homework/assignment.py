@@ -5,7 +5,7 @@ import os
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeGuard, TypeVar
 
@@ -68,8 +68,7 @@ class Assignment(BaseModel, frozen=True, strict=True, defer_build=True):
     id_column: str
     id_columns: list[str]
     students: Annotated[list[Student], Field(min_length=1)]
-    _parsed: dict[str, Puzzle] = {}
-    _sheets: dict[tuple[str, ...], Sheet] = {}
+    _sheets: dict[tuple[str, ...], Puzzle | Sheet] = {}
 
     @model_validator(mode="before")
     @classmethod
@@ -91,7 +90,7 @@ class Assignment(BaseModel, frozen=True, strict=True, defer_build=True):
             for column in self.id_columns:
                 if value := student.columns.get(column):
                     index[column, _loosely(value)].append(student)
-        return dict(index)
+        return index
 
     def find(self, value: str, columns: Sequence[str] | None = None) -> Student | None:
         """The one student with a value in an id column. The first of the `columns` that has it decides."""
@@ -110,26 +109,18 @@ class Assignment(BaseModel, frozen=True, strict=True, defer_build=True):
         return found
 
     def parsed(self, texts: Sequence[str]) -> list[Puzzle]:
-        """The whole puzzles in some of its texts. Students with one table share its keys."""
-        for text, source in zip(texts, self.sources, strict=True):
-            if text not in self._parsed:
-                self._parsed[text] = parse(text, source, self.folder / RECORD)
-        return [self._parsed[text] for text in texts]
+        """The whole puzzles in the lecturer's or a student's texts."""
+        return list(map(partial(parse, path=self.folder / RECORD), texts, self.sources))
 
-    def sheet_of(self, texts: Sequence[str]) -> Sheet:
-        """The questions that are set, on the tables in the lecturer's or a student's texts."""
+    def sheet_of(self, texts: Sequence[str]) -> Puzzle | Sheet:
+        """The questions that are set, on the tables in some texts. Students with one table share its keys."""
         if (key := (self.title, *texts)) not in self._sheets:
             self._sheets[key] = Sheet.of(self.parsed(texts), self.title, self.picked)
         return self._sheets[key]
 
-    def sheet(self, student: str | int | None = None) -> Sheet:
-        """The questions on a student's own tables, or else on the lecturer's."""
-        return self.sheet_of(self.puzzles if student is None else self.student(student).texts)
-
     def puzzle(self, student: str | int | None = None) -> Puzzle | Sheet:
-        """The puzzle on a student's own table, or their sheet if the assignment has several."""
-        sheet = self.sheet(student)
-        return sheet.puzzles[0] if len(sheet.puzzles) == 1 else sheet
+        """The puzzle, or the sheet of several, on a student's own tables or else on the lecturer's."""
+        return self.sheet_of(self.puzzles if student is None else self.student(student).texts)
 
     def worksheets(self, students: Sequence[Student] | None = None) -> Worksheets:
         """The named sheets of some students, by default of all."""
@@ -142,6 +133,10 @@ class Assignment(BaseModel, frozen=True, strict=True, defer_build=True):
         copy = self.model_copy(update=fields)
         vars(copy).pop("students_by_id", None)
         return copy
+
+    def sheet(self, student: str | int | None = None) -> Puzzle | Sheet:
+        """The same as `puzzle`."""
+        return self.puzzle(student)
 
     def __repr__(self) -> str:
         return f"<assignment {self.title!r} for {len(self.students)}>"

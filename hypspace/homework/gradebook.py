@@ -260,7 +260,7 @@ def _losses(old: Spreadsheet, new: ClassMarks) -> Iterator[str]:
 
 def feedback_page(marks: Marks, assignment: Assignment) -> Report:
     """A student's tables, and each question with their answer, its mark, and perhaps a right answer."""
-    student, sheet = assignment.student(marks.student), assignment.sheet(marks.student)
+    student, sheet = assignment.student(marks.student), assignment.puzzle(marks.student)
     total = marks.total()
     if marks.provisional:
         total += ", so far: the lecturer has yet to mark some answers"

@@ -94,7 +94,7 @@ class Review:
         marks: Mapping[AnswerId, Mark],
     ) -> None:
         self.assignment, self.students, self.entries, self.marks = assignment, set(students), entries, marks
-        self.worth = {question.id: question.points for question in assignment.sheet().questions}
+        self.worth = {question.id: question.points for question in assignment.puzzle().questions}
         self.worth[_ALL] = max(self.worth.values())
         self.path = assignment.folder / REVIEW
         self.stored = self._read(self.path) if self.path.exists() else {}
@@ -128,13 +128,13 @@ class Review:
         if student != _ALL:
             by_page = (each for each in assignment.students if page == f"{KEYS}/{each.file_name}")
             student = (assignment.find(student) or next(by_page, None) or assignment.student(student)).id
-        question = question_named(label, assignment.sheet().questions)
+        question = question_named(label, assignment.puzzle().questions)
         if student == _ALL and label in (_ALL, ""):
             question = _ALL
         elif anchor in self.worth and question in (None, anchor.rstrip("0")):
             question = anchor
         if question is None:
-            raise unknown("question", label, [each.id for each in assignment.sheet().questions])
+            raise unknown("question", label, [each.id for each in assignment.puzzle().questions])
         row, worth = _Row(student, question, cells), self.worth[question]
         # The question may have been worth more when the row was written.
         most = max(worth, read_number(row["out of"]) or 0)
@@ -228,7 +228,7 @@ class Review:
         emptied = []
         for (student, name), entry in self.entries.items():
             if (student, name) not in known and self.worth[name] and self.marks[student, name].needs_review:
-                question = self.assignment.sheet(student).question(name)
+                question = self.assignment.puzzle(student).question(name)
                 if all(each.may_be_emptied(question) for each in entry.answers):
                     emptied.append((student, name))
         return emptied
@@ -327,7 +327,7 @@ class Review:
     def _pending(self, answer_id: AnswerId, mark: Mark) -> _Row:
         student, question = answer_id
         return _Row(student, question, self._about(answer_id)) | {
-            "prompt": str(self.assignment.sheet(student).question(question).wording()),
+            "prompt": str(self.assignment.puzzle(student).question(question).wording()),
             "key": self.assignment.student(student).keys.get(question, ""),
             # Later lines only repeat the answer, to point at the fault.
             "reason": mark.reason.partition("\n")[0],

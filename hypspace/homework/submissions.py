@@ -161,7 +161,7 @@ def read_by_roster(
         rows[student.id].append(row)
     ids = [each.id for each in (assignment.students if owner is None else [owner])]
     handed_in.work = [Work(each, assignment.puzzle(each), rows[each]) for each in ids if rows[each]]
-    absent = [assignment.sheet(each) for each in ids if not rows[each]]
+    absent = [assignment.puzzle(each) for each in ids if not rows[each]]
     for work in handed_in.work:
         if work.is_repeated:
             work.submissions = [_unless_mistyped(row, work.puzzle, absent) for row in work.submissions]

@@ -16,7 +16,8 @@ from hypspace.data import BooleanFeature, Dataset, Domain, Reading, require_doma
 from hypspace.data.features import split_list
 from hypspace.errors import Advice, AmbiguousError, Doubt, HypspaceError, InputError, option, unknown
 from hypspace.logic.evaluation import evaluate, infer_domain
-from hypspace.logic.parsing import RuleLike, as_stored, read_rule
+from hypspace.logic.parsing import RuleLike, read_rule
+from hypspace.logic.stored import as_stored
 from hypspace.report.numbers import plural
 from hypspace.sources.cells import check_size
 from hypspace.sources.columns import declared_feature
