@@ -14,9 +14,9 @@ import numpy as np
 from hypspace.data import Dataset
 from hypspace.errors import option
 from hypspace.learning.learned import ROUNDING, Floats, Unit, float_columns, show, thinned
-from hypspace.learning.passes import Ending, Iterated, OnlineStep, passes_over
+from hypspace.learning.passes import Ending, Iterated, OnlineStep, Run
 from hypspace.learning.settings import Settings
-from hypspace.limits import FEWEST_PASSES, check_time
+from hypspace.limits import check_time
 from hypspace.linear.columns import Encoding
 from hypspace.report import Block, Columns, Heading, Inline, Line, Plot, Text, Tone
 from hypspace.report.numbers import plural
@@ -44,72 +44,43 @@ class Epoch:
     weights: tuple[float, ...]
 
 
-@dataclass(frozen=True)
-class Descent:
-    """Every pass, from pass 0 on. No rate under `safe_rate` diverges, and no loss is under `least_loss`."""
-
-    epochs: tuple[Epoch, ...]
-    weights: tuple[float, ...]
-    ending: Ending
-    safe_rate: float
-    least_loss: float
-    updates: tuple[OnlineStep, ...]
-
-
 # A run that diverges may overflow within one pass, and is reported as diverged.
 @np.errstate(over="ignore", invalid="ignore")
-def lms(matrix: Floats, positive: Sequence[bool], settings: Settings, *, batch: bool) -> Descent:
-    """Descend the squared loss until it is flat. Only the first epochs hold their weights.
+def descend(run: Run, rows: Floats, targets: Floats, rate: float, batch: bool) -> list[Epoch]:
+    """Descend the squared loss until it is flat, and give each pass from pass 0 on. The first hold weights.
 
     A batch step is Δw = R Σ (t - o) x, for the whole table. A stochastic step is Δw = R (t - o) x, for a row.
-
-    >>> descent = lms(np.array([[0.0], [1.0]]), [False, True], Settings(), batch=True)
-    >>> np.round(descent.weights, 6).tolist(), descent.ending.value
-    ([2.0, 1.0], 'converged')
     """
-    rows = np.c_[matrix, np.full(len(matrix), 0 if settings.no_bias else -1)]
-    targets = np.where(positive, 1.0, -1.0)
-    weights = np.array(settings.first_weights([Fraction(0)] * rows.shape[1]), np.float64)
-    # A step overshoots when the rate passes 2 over the curvature: of the whole loss, or of one row's.
-    curvature = np.linalg.norm(rows, 2) ** 2 if batch else (rows**2).sum(axis=1).max()
-    safe_rate = 2 / float(curvature or 1)
-    rate = float(settings.rate or safe_rate / (2 if batch or settings.decay else 20))
+    settings, weights = run.settings, np.array(run.start, np.float64)
     flat = _FLAT * np.linalg.norm(rows, axis=0) * np.linalg.norm(targets)
 
-    def epoch(number: int, rate: float, weights: Floats) -> Epoch:
+    def epoch(step: float) -> Epoch:
         outputs = rows @ weights
         errors = int(((outputs >= -ROUNDING) != (targets > 0)).sum())
-        kept = tuple(weights.tolist()) if number < settings.limit else ()
-        return Epoch(number, rate, _loss(targets - outputs), errors, kept)
+        kept = tuple(weights.tolist()) if run.passes < settings.limit else ()
+        return Epoch(run.passes, step, _loss(targets - outputs), errors, kept)
 
-    epochs, ending = [epoch(0, rate, weights)], Ending.OUT_OF_PASSES
-    updates: list[OnlineStep] = []
-    if batch:
-        passes = min(max(CELL_VISITS // rows.size, FEWEST_PASSES), MOST_BATCH_PASSES)
-        settings = replace(settings, passes=settings.passes or passes, shuffle=False)
-    for number, order in enumerate(passes_over(len(rows), settings), 1):
-        step = rate / number**0.5 if settings.decay else rate
+    epochs = [epoch(rate)]
+    for order in run.orders(MOST_BATCH_PASSES, CELL_VISITS // len(weights)) if batch else run.orders():
+        step = rate / run.passes**0.5 if settings.decay else rate
         if batch:
-            check_time(f"pass {number:,}")
-            weights = weights + step * (targets - rows @ weights) @ rows
+            check_time(f"pass {run.passes:,}")
+            weights += step * (targets - rows @ weights) @ rows
         else:
             for index in order:
                 output = weights @ rows[index]
-                weights = weights + step * (targets[index] - output) * rows[index]
-                if settings.all_steps and len(updates) < settings.limit and np.isfinite(weights).all():
-                    updates.append(OnlineStep(number, index, float(output), tuple(weights.tolist())))
-        latest = epoch(number, step, weights)
+                weights += step * (targets[index] - output) * rows[index]
+                if run.keeps(mistake=False) and np.isfinite(weights).all():
+                    run.keep(index, float(output), weights.tolist())
+        latest = epoch(step)
         if not latest.loss < _BLOWN_UP * (epochs[0].loss + 1):
-            ending = Ending.DIVERGED
+            run.ending = Ending.DIVERGED
             break
         epochs.append(latest)
         if (abs((targets - rows @ weights) @ rows) <= flat).all():
-            ending = Ending.CONVERGED
-            break
-    if ending is Ending.OUT_OF_PASSES and _is_running_away(epochs, safe_rate, batch):
-        ending = Ending.DIVERGED
-    least = _loss(targets - rows @ np.linalg.lstsq(rows, targets)[0])
-    return Descent(tuple(epochs), tuple(weights.tolist()), ending, safe_rate, least, tuple(updates))
+            run.ending = Ending.CONVERGED
+    run.weights = tuple(weights.tolist())
+    return epochs
 
 
 def _loss(residuals: Floats) -> float:
@@ -127,17 +98,21 @@ def _is_running_away(epochs: Sequence[Epoch], safe_rate: float, batch: bool) -> 
 class LmsResult(Iterated):
     """A run of LMS. `steps` holds the state at the start and after each pass.
 
-    `mistakes` is the last 0-1 loss. With `all_steps`, `updates` holds the first stochastic steps.
+    `mistakes` is the last 0-1 loss. No rate under `safe_rate` diverges, and no loss is under `least_loss`.
     """
 
     safe_rate: float
     least_loss: float
-    updates: tuple[OnlineStep, ...]
+
+    @property
+    def updates(self) -> tuple[OnlineStep, ...]:
+        """With `all_steps`, the first stochastic steps."""
+        return tuple(self.run.steps)
 
     @property
     def diverged(self) -> bool:
         """Whether the rate was so high that the loss grew."""
-        return self.ending is Ending.DIVERGED
+        return self.run.ending is Ending.DIVERGED
 
     @property
     def loss(self) -> float | None:
@@ -203,23 +178,37 @@ class LmsResult(Iterated):
 
 
 def run_lms(data: Dataset, settings: Settings, *, batch: bool) -> LmsResult:
-    """Run LMS on the columns of a dataset."""
-    encoding = Encoding(data.domain)
-    descent = lms(float_columns(encoding.quantities, data), data.positive.tolist(), settings, batch=batch)
-    rate = f"{descent.epochs[0].rate:.4g}" + ("/√pass" if settings.decay else "")
+    """Run LMS on the columns of a dataset.
+
+    >>> from hypspace import truth_table
+    >>> run_lms(truth_table("a"), Settings(), batch=True).rule
+    2*a >= 1
+    """
+    encoding, targets = Encoding(data.domain), np.where(data.positive, 1.0, -1.0)
+    rows = np.c_[float_columns(encoding.quantities, data), np.full(len(data), 0 if settings.no_bias else -1)]
+    # A step overshoots when the rate passes 2 over the curvature: of the whole loss, or of one row's.
+    curvature = np.linalg.norm(rows, 2) ** 2 if batch else (rows**2).sum(axis=1).max()
+    safe_rate = 2 / float(curvature or 1)
+    rate = float(settings.rate or safe_rate / (2 if batch or settings.decay else 20))
+    run = Run(data, settings, settings.first_weights([Fraction(0)] * rows.shape[1]))
+    epochs = descend(run, rows, targets, rate, batch)
+    if run.ending is Ending.OUT_OF_PASSES and _is_running_away(epochs, safe_rate, batch):
+        run.ending = Ending.DIVERGED
+
     method = (
         f"LMS by {'batch' if batch else 'stochastic'} gradient descent, from "
-        f"{'the given weights' if settings.start else 'zero'}, at rate {rate}"
-        f"{'' if batch else ', ' + settings.order}. "
+        f"{'the given weights' if settings.start else 'zero'}, at rate {rate:.4g}"
+        f"{'/√pass' if settings.decay else ''}{'' if batch else ', ' + settings.order}. "
         f"The loss is ½ Σ (t − o)², with o = w·x{'' if settings.no_bias else ' − θ'} and t = 1 or −1."
     )
     advice = f"Stochastic steps need a falling rate ({option('decay', True)}) to settle."
     if batch or settings.decay:
         advice = f"More {option('passes')}, or features of like scale, would help."
-    epochs, safe_rate = descent.epochs, descent.safe_rate
-    how = (descent.ending, len(epochs) - 1, advice, settings, safe_rate, descent.least_loss, descent.updates)
-    result = partial(LmsResult, data, method, *how, steps=epochs, no_bias=settings.no_bias)
-    if descent.ending is Ending.DIVERGED:
+    least = _loss(targets - rows @ np.linalg.lstsq(rows, targets)[0])
+    result = partial(
+        LmsResult.of, run, method, advice, steps=tuple(epochs), safe_rate=safe_rate, least_loss=least
+    )
+    if run.ending is Ending.DIVERGED:
         safe = f"no rate under {safe_rate:.4g} does on these examples"
-        return result(failure=f"the rate {epochs[0].rate:g} diverges; {safe}")
-    return result(unit=Unit.over(encoding, descent.weights), mistakes=epochs[-1].errors)
+        return result(failure=f"the rate {rate:g} diverges; {safe}", mistakes=None)
+    return result(unit=Unit.over(encoding, run.weights), mistakes=epochs[-1].errors)

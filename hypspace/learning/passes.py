@@ -1,12 +1,11 @@
 """Going over the rows again and again: the order, the ending, and the report and slides of such a run."""
 
-from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from enum import Enum
 from fractions import Fraction
 from functools import cached_property, partial
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from typing import Any, Self
 
 import numpy as np
@@ -14,26 +13,21 @@ from numpy.typing import NDArray
 
 from hypspace.data import Dataset
 from hypspace.data.slides import deck, examples_in_view
-from hypspace.learning.learned import LearnedUnit, Unit, show, thinned
+from hypspace.learning.learned import LearnedUnit, show, thinned
 from hypspace.learning.settings import Settings
-from hypspace.limits import FEWEST_PASSES, MOST_PASSES, STEP_COLUMNS, Incomplete, Part, check_time, incomplete
+from hypspace.limits import FEWEST_PASSES, MOST_PASSES, STEP_COLUMNS, Part, check_time
 from hypspace.linear import separate
 from hypspace.linear.columns import Encoding
-from hypspace.linear.figures import of_boundary
+from hypspace.linear.figures import of_update
 from hypspace.linear.separability import Separation
-from hypspace.report import Block, Formula, Inline, Line, Plot, Points, Region, Table, Text, Tone
-from hypspace.report.blocks import Point
+from hypspace.report import Block, Formula, Inline, Line, Plot, Table, Text, Tone
 from hypspace.report.numbers import exact, plural
 from hypspace.report.result import facts_of
 from hypspace.report.slides import Deck, Slide, sections, slides_of
-from hypspace.solvers.integers import scale_to_integers
 
 # The default number of passes for a learner that takes one row at a time: as many as make this many
 # visits to rows, but within these bounds.
 ROW_VISITS = 100_000
-
-# An array of Python's own integers or fractions, which never overflow.
-Exact = NDArray[Any]
 
 
 class Ending(Enum):
@@ -43,21 +37,6 @@ class Ending(Enum):
     CYCLES = "cycles"
     DIVERGED = "diverged"
     OUT_OF_PASSES = "out of passes"
-
-
-def passes_over(rows: int, settings: Settings, most: int = MOST_PASSES) -> Iterator[Iterable[int]]:
-    """For each pass, the indices of the rows in the order that they are taken."""
-    passes = settings.passes or min(max(ROW_VISITS // rows, FEWEST_PASSES), most)
-    random = np.random.default_rng(settings.seed) if settings.shuffle else None
-    for number in range(1, passes + 1):
-        order = random.permutation(rows).tolist() if random else range(rows)
-        yield _on_the_clock(order, f"pass {number:,}")
-
-
-def _on_the_clock(order: Sequence[int], progress: str) -> Iterator[int]:
-    for first in range(0, len(order), 16):
-        check_time(progress)
-        yield from order[first : first + 16]
 
 
 @dataclass(frozen=True)
@@ -72,98 +51,96 @@ class OnlineStep:
 
 
 class Run:
-    """The log of a learner that learns from mistakes. It keeps the first `steps`, and knows when to stop.
+    """The log of a learner that goes over the rows. It keeps the first `steps`, and knows when to stop.
 
     `start` and `weights` are the first and last weights, each with the threshold. `mistaken` has the row's
     index for each mistake.
     """
 
-    def __init__(self, settings: Settings, start: Sequence[Fraction]) -> None:
-        self.settings, self.ending = settings, Ending.OUT_OF_PASSES
+    def __init__(self, data: Dataset, settings: Settings, start: Sequence[Any]) -> None:
+        self.data, self.settings = data, settings
         self.start = self.weights = tuple(start)
+        self.passes, self.ending = 0, Ending.OUT_OF_PASSES
         self.mistakes_by_pass: list[int] = []
         self.mistaken: list[int] = []
         self.steps: list[OnlineStep] = []
-        self._seen: set[tuple[int, ...]] = set()
 
-    def passes(self, rows: int, most: int = MOST_PASSES) -> Iterator[Iterable[int]]:
-        """The order of the rows in each pass, until the run ends."""
-        for order in passes_over(rows, self.settings, most):
-            self.mistakes_by_pass.append(0)
-            yield order
-            if self.ending is not Ending.OUT_OF_PASSES:
-                return
+    def orders(self, most: int = MOST_PASSES, visits: int = ROW_VISITS) -> Iterator[Iterable[int]]:
+        """For each pass, the indices of the rows in the order that they are taken, until the run ends."""
+        rows, settings = len(self.data), self.settings
+        passes = settings.passes or min(max(visits // rows, FEWEST_PASSES), most)
+        random = np.random.default_rng(settings.seed) if settings.shuffle else None
+        while self.passes < passes and self.ending is Ending.OUT_OF_PASSES:
+            self.passes += 1
+            order = random.permutation(rows).tolist() if random else range(rows)
+            yield _on_the_clock(order, f"pass {self.passes:,}")
 
-    def visit(
-        self, index: int, mistake: bool, score: Any, score_unit: Fraction, weights: Exact, unit: Fraction
-    ) -> None:
-        """Note a row's score, and the weights after it. Both are multiples of their units."""
-        if mistake:
-            self.mistakes_by_pass[-1] += 1
-            self.mistaken.append(index)
-        if (mistake or self.settings.all_steps) and len(self.steps) < self.settings.limit:
-            number, after = len(self.mistakes_by_pass), tuple(weights.astype(object) * unit)
-            self.steps.append(OnlineStep(number, index, score * score_unit, after, bool(mistake)))
+    def visits(self, state: NDArray[Any], most: int = MOST_PASSES) -> Iterator[tuple[int, int]]:
+        """Each row's index and its label, 1 or -1, until a pass has no mistake or ends as an earlier one did.
 
-    def end_pass(self, state: Exact) -> None:
-        """Note the weights, or whatever else decides the next pass."""
-        if not self.mistakes_by_pass[-1]:
-            self.ending = Ending.CONVERGED
-        elif tuple(state) in self._seen and not self.settings.shuffle:
-            # The same weights before the same rows make the same mistakes, for ever.
-            self.ending = Ending.CYCLES
-        self._seen.add(tuple(state))
+        `state` is what the learner changes in place: its weights, or whatever else decides the next pass.
+        """
+        labels, seen = np.where(self.data.positive, 1, -1).tolist(), set()
+        for order in self.orders(most):
+            earlier = len(self.mistaken)
+            for index in order:
+                yield index, labels[index]
+            self.mistakes_by_pass.append(len(self.mistaken) - earlier)
+            if len(self.mistaken) == earlier:
+                self.ending = Ending.CONVERGED
+            elif tuple(state) in seen and not self.settings.shuffle:
+                # The same weights before the same rows make the same mistakes, for ever.
+                self.ending = Ending.CYCLES
+            seen.add(tuple(state))
 
-    def finish(self, weights: Exact, unit: Fraction) -> Self:
-        """Note the last weights."""
-        self.weights = tuple(weights.astype(object) * unit)
-        self._seen.clear()
-        return self
+    def keeps(self, mistake: bool) -> bool:
+        """Whether a visit to a row is among the steps that are kept."""
+        return (mistake or self.settings.all_steps) and len(self.steps) < self.settings.limit
 
-
-def extended(matrix: Exact, denominator: int, settings: Settings) -> tuple[Exact, Fraction]:
-    """Append the bias input to each row x of `matrix / denominator`: x' = (x, -1), or (x, 0) with no bias.
-
-    The rows are given as whole multiples of the returned unit.
-    """
-    rows, unit = in_units(matrix) if matrix.dtype == object else (matrix.astype(object), Fraction(1))
-    last = 0 if settings.no_bias else -denominator * unit.denominator
-    return np.c_[rows, np.full(len(rows), last, object)], unit / denominator
+    def keep(self, index: int, score: Any, weights: Iterable[Any], mistake: bool = False) -> None:
+        """Note a row's score, and the weights after it."""
+        self.steps.append(OnlineStep(self.passes, index, score, tuple(weights), mistake))
 
 
-def in_units(numbers: Exact) -> tuple[Exact, Fraction]:
-    """Fractions as whole multiples of one unit, which add and multiply many times faster."""
-    whole, scale = scale_to_integers(numbers.flat)
-    return np.array(whole, object).reshape(numbers.shape), Fraction(1, scale)
+def _on_the_clock(order: Sequence[int], progress: str) -> Iterator[int]:
+    for first in range(0, len(order), 16):
+        check_time(progress)
+        yield from order[first : first + 16]
 
 
 @dataclass(frozen=True, repr=False)
 class Iterated(LearnedUnit):
     """A unit found in passes over the rows. `advice` says what would help if they did not converge."""
 
-    ending: Ending
-    passes: int
+    run: Run = field(compare=False)
     advice: str
-    settings: Settings = field(compare=False)
+    # The analysis that only a report needs, by its JSON keys.
+    parts: dict[str, Part[Any]] = field(compare=False)
 
-    def __post_init__(self) -> None:
-        kernel = str(self.settings.kernel) if self.settings.kernel else None
-        decide = partial(separate, self.data, no_bias=self.no_bias, kernel=kernel, smallest=False)
-        self.parts["separable"] = Part("separating the examples", decide)
+    @classmethod
+    def of(
+        cls, run: Run, method: str, advice: str, bound: Callable[[], Any] = lambda: None, **found: Any
+    ) -> Self:
+        """The result of a run. `bound` gives the learner's mistake bound, if one applies to these rows."""
+        no_bias, kernel = run.settings.no_bias, run.settings.kernel
+        decide = partial(separate, run.data, no_bias=no_bias, kernel=kernel, smallest=False)
+        parts = {
+            "separable": Part("separating the examples", decide),
+            "mistake_bound": Part("finding the mistake bound", bound, share=0.3),
+        }
+        found.setdefault("steps", tuple(run.steps))
+        found.setdefault("mistakes", len(run.mistaken))
+        return cls(run.data, method, run, advice, parts, no_bias=no_bias, **found)
 
-    @cached_property
-    def parts(self) -> dict[str, Part[Any]]:
-        """The analysis that only a report needs, by its JSON keys."""
-        return {}
-
-    def __getstate__(self) -> dict[str, Any]:
-        # A copy, since pickling a part computes it, and that fills this result's caches.
-        return dict(vars(self))
+    @property
+    def passes(self) -> int:
+        """How many times the rows were gone over."""
+        return self.run.passes
 
     @property
     def converged(self) -> bool:
         """Whether more passes would change nothing."""
-        return self.ending is Ending.CONVERGED
+        return self.run.ending is Ending.CONVERGED
 
     @property
     def separation(self) -> Separation | None:
@@ -177,13 +154,8 @@ class Iterated(LearnedUnit):
             return bool(self.separation)
         return True if self.errors == 0 else None
 
-    @property
-    def incomplete(self) -> Sequence[Incomplete]:
-        return incomplete(self.parts)
-
     def facts(self) -> dict[str, Any]:
-        ending = facts_of(self, "converged") | {"ending": self.ending.value}
-        return super().facts() | ending | facts_of(self, "passes", "separable")
+        return super().facts() | facts_of(self, "converged", "passes", "separable")
 
     def separability(self, advice: str) -> Iterator[Block]:
         """Whether any unit fits the examples, with `advice` if one does."""
@@ -222,26 +194,9 @@ class Iterated(LearnedUnit):
 class Online(Iterated):
     """A run that learns from mistakes. `steps` holds the first `limit` of them, or of all rows seen."""
 
-    run: Run = field(compare=False)
-
-    @classmethod
-    def of(cls, data: Dataset, method: str, unit: Unit, run: Run, advice: str) -> Self:
-        """The result of a run that ended with a unit."""
-        how = (run.ending, len(run.mistakes_by_pass), advice, run.settings)
-        steps, mistakes, no_bias = tuple(run.steps), len(run.mistaken), run.settings.no_bias
-        return cls(data, method, *how, run, steps=steps, mistakes=mistakes, unit=unit, no_bias=no_bias)
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self.parts["mistake_bound"] = Part("finding the mistake bound", self.find_bound, share=0.3)
-
-    @abstractmethod
-    def find_bound(self) -> Any:
-        """The learner's mistake bound with what it rests on, or None if it does not apply to these rows."""
-
     @property
     def bound(self) -> Any:
-        """What `find_bound` gives, if that is within the limits."""
+        """The learner's mistake bound with what it rests on, if it applies and is within the limits."""
         return self.parts["mistake_bound"].value
 
     @property
@@ -250,13 +205,8 @@ class Online(Iterated):
         return self.bound.mistakes if self.bound else None
 
     @property
-    def mistakes_by_pass(self) -> tuple[int, ...]:
-        """The number of updates in each pass."""
-        return tuple(self.run.mistakes_by_pass)
-
-    @property
     def step_count(self) -> int:
-        return self.passes * len(self.data) if self.settings.all_steps else len(self.run.mistaken)
+        return self.passes * len(self.data) if self.run.settings.all_steps else len(self.run.mistaken)
 
     @property
     def score_name(self) -> str:
@@ -270,7 +220,7 @@ class Online(Iterated):
             "earlier pass.",
             Ending.OUT_OF_PASSES: f"Not converged after {self._tally}.",
         }
-        yield Text(verdicts[self.ending], tone=Tone.of(self.converged))
+        yield Text(verdicts[self.run.ending], tone=Tone.of(self.converged))
         yield from self.separability(self.advice)
 
     def working(self) -> Iterator[Block]:
@@ -281,7 +231,7 @@ class Online(Iterated):
             lines.append([number, str(step.pass_number), str(row.number), label, show(step.score)])
         header = ["mistake", "pass", "row", self.data.target.name, self.score_name]
         shown, table = self.step_table(header, lines)
-        which = "Every row" if self.settings.all_steps else "Mistakes"
+        which = "Every row" if self.run.settings.all_steps else "Mistakes"
         yield from self.show_steps(f"{which}, and the {shown} after each", table)
         totals = thinned(list(enumerate(accumulate(self.run.mistakes_by_pass, initial=0))))
         yield Plot(
@@ -299,7 +249,7 @@ class Online(Iterated):
         return self.row_facts(step) | facts_of(step, "mistake")
 
     def facts(self) -> dict[str, Any]:
-        facts = super().facts() | facts_of(self, "mistakes_by_pass")
+        facts = super().facts()
         if self.bound or self.parts["mistake_bound"].error:
             facts["mistake_bound"] = self.bound and exact(self.bound.mistakes)
         return facts
@@ -319,21 +269,22 @@ def mistake_slides(run: Online) -> Iterator[Slide]:
     """The method, the mistakes that the run kept, and the rest of its report."""
     data, names = run.data, run.columns
     yield Slide("Learning from mistakes", [Text(run.method)], examples_in_view(data))
-    mistakes = [step for step in run.steps if step.mistake]
-    weights = [run.run.start, *(step.weights for step in mistakes)]
-    for count, step in enumerate(mistakes, 1):
+    before = run.run.start
+    for count, step in enumerate((step for step in run.steps if step.mistake), 1):
         example = data[step.index]
         label = Text("positive" if example.positive else "negative", tone=Tone.of(example.positive))
         score = Formula(run.score_name, r"w \cdot x" if run.no_bias else r"w \cdot x - \theta")
         blocks: list[Block] = [
             Text(f"Row {example.number} is ", label, ", but its score is ", score, f" = {show(step.score)}."),
-            _update(names, weights[count - 1], step.weights, bias=not run.no_bias),
+            _update(names, before, step.weights, bias=not run.no_bias),
         ]
         # Past three columns, each update would be drawn over different axes.
         if len(names) <= 3:
-            blocks += _picture(weights[count - 1], step.weights, data, example.number)
+            old, new = (Encoding(data.domain).rule(each[:-1], each[-1]) for each in (before, step.weights))
+            blocks += of_update(old, new, data, example.number)
         title = f"Mistake {count}: row {example.number}, in pass {step.pass_number}"
         yield Slide(title, blocks, examples_in_view(data, [example.number]))
+        before = step.weights
     for title, blocks in sections(list(run.blocks())[1:], "The run"):
         if title == "Hypothesis":
             yield from slides_of(title, blocks, examples_in_view(data, run.wrong_rows))
@@ -356,44 +307,3 @@ def _update(names: Sequence[str], before: Weights, after: Weights, bias: bool) -
     header = ["weights", *(names[n] for n in columns[:SLIDE_WEIGHTS]), *cut, "θ"]
     rows = [row("before", before, Tone.PLAIN), row("after", after, Tone.STRONG)]
     return Table(header, rows, "l" + "r" * len(header)).only(range(len(header) - (not bias)))
-
-
-def _picture(before: Weights, after: Weights, data: Dataset, row: int) -> list[Plot]:
-    """The examples with the row ringed. In the plane the positive side is shaded, and the old line dashed."""
-    plots = [*of_boundary(after[:-1], after[-1], data), *of_boundary(after[:-1], after[-1], data.rows([row]))]
-    if not (len(plots) == 2 and isinstance(plots[0], Plot) and isinstance(plots[1], Plot)):
-        return []
-    plot, alone = plots[0], plots[1]
-    rings = [Points(each.at, each.tone, ringed=True) for each in alone.layers if isinstance(each, Points)]
-    if len(plot.axes) == 3:
-        return [replace(plot, layers=[*plot.layers, *rings])]
-    examples = [each for each in plot.layers if isinstance(each, Points)]
-    points = np.array([point for each in examples for point in each.at])
-    padding = 0.4 * np.where(np.ptp(points, axis=0), np.ptp(points, axis=0), 1)
-    (left, bottom), (right, top) = points.min(axis=0) - padding, points.max(axis=0) + padding
-    box: list[Point] = np.array([(left, bottom), (right, bottom), (right, top), (left, top)]).tolist()
-    side, line = clip(box, after)
-    layers: list[Line | Region] = [
-        Line([*box, box[0]], Tone.QUIET),
-        Region(side, Tone.POSITIVE),
-        Line(clip(box, before)[1], dashed=True),
-        Line(line, Tone.STRONG),
-    ]
-    title = "Shaded: w·x ≥ θ. Dashed: before."
-    return [replace(plot, layers=[*layers, *examples, *rings], title=title)]
-
-
-def clip(polygon: list[Point], weights: Sequence[Any]) -> tuple[list[Point], list[Point]]:
-    """The corners of the part of a convex polygon where w·x >= θ, and the ends of the line w·x = θ in it."""
-    # Dividing by the largest keeps weights of any size within floating point.
-    *w, threshold = (float(weight / (max(map(abs, weights)) or 1)) for weight in weights)
-    corners: list[Point] = []
-    ends: list[Point] = []
-    for start, end in pairwise(np.array(polygon + polygon[:1])):
-        first, last = start[: len(w)] @ w - threshold, end[: len(w)] @ w - threshold
-        if first >= 0:
-            corners.append(start.tolist())
-        if (first >= 0) != (last >= 0):
-            ends.append((start + first / (first - last) * (end - start)).tolist())
-            corners.append(ends[-1])
-    return corners, ends

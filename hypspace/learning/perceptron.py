@@ -1,93 +1,100 @@
 """The perceptron (Rosenblatt, 1958), which adds to its weights after each mistake.
 
-It works on x' = (x, -1) and w' = (w, θ), so the score w'·x' is w·x - θ. It is exact: the weights are held as
-whole multiples of a `unit`.
+It works on x' = (x, -1) and w' = (w, θ), so the score w'·x' is w·x - θ. It is exact: the rows and the weights
+are each held times a scale that makes them whole.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from itertools import count
 from typing import Any
 
 import numpy as np
 
 from hypspace.data import Dataset
 from hypspace.errors import option
-from hypspace.learning.learned import Learned, Unit, show
-from hypspace.learning.passes import Exact, Online, Run, clip, extended, in_units
+from hypspace.learning.learned import Floats, Learned, Unit, show
+from hypspace.learning.passes import Online, Run
 from hypspace.learning.settings import Settings
 from hypspace.limits import MOST_PASSES, PLOTTED_STEPS, STEP_COLUMNS
-from hypspace.linear.columns import Encoding
+from hypspace.linear.columns import Encoding, column_names
+from hypspace.linear.evidence import Certificate, find_evidence
 from hypspace.linear.figures import of_kernel
-from hypspace.linear.margin_report import kernel_variables
-from hypspace.linear.margins import MistakeBound, mistake_bound
+from hypspace.linear.kernels import DualForm, PolynomialKernel
+from hypspace.linear.margins import MistakeBound, kernel_variables, mistake_bound
 from hypspace.report import Block, Heading, Inline, Label, Line, Plot, Points, Region, Table, Text, Tone
 from hypspace.report.blocks import Layer, Point
 from hypspace.report.numbers import readable
 from hypspace.report.result import facts_of
 from hypspace.report.slides import Deck
 from hypspace.report.text import and_more
-from hypspace.solvers.integers import largest
+from hypspace.solvers.integers import Integers, floats, largest, scale_to_integers
+
+# The rows, and the steps, up to which each is drawn with its number in weight space.
+NUMBERED = 12
 
 
-def perceptron(matrix: Exact, positive: Sequence[bool], settings: Settings, denominator: int = 1) -> Run:
+def perceptron(data: Dataset, settings: Settings) -> Run:
     """On each mistake, add the row to the weights if it is positive, and subtract it if not.
 
-    The rows are those of `matrix / denominator`.
-
-    >>> run = perceptron(np.array([[0, 0], [0, 1], [1, 0], [1, 1]]), [False, False, False, True], Settings())
-    >>> sum(run.mistakes_by_pass), [int(weight) for weight in run.weights]
+    >>> from hypspace import truth_table
+    >>> run = perceptron(truth_table("a and b"), Settings())
+    >>> len(run.mistaken), [int(weight) for weight in run.weights]
     (18, [3, 2, 4])
     """
-    rows, row_unit = extended(matrix, denominator, settings)
-    start = settings.first_weights([Fraction(0)] * rows.shape[1])
-    numbers, unit = in_units(np.array([*start, (settings.rate or 1) * row_unit], object))
-    weights, rate, score_unit = numbers[:-1], numbers[-1], unit * row_unit
-    labels = [1 if label else -1 for label in positive]
+    rows, row_scale = _extended(data, settings)
+    run = Run(data, settings, settings.first_weights([Fraction(0)] * rows.shape[1]))
+    (*start, rate), scale = scale_to_integers([*run.start, Fraction(settings.rate or 1, row_scale)])
+    weights = np.array(start, object)
 
     # Machine integers are several times faster, if no score can pass them even with every visit a mistake.
     visits, size = len(rows) * (settings.passes or MOST_PASSES), max(largest(rows), 1)
     if (largest(weights) + visits * rate * size) * size * len(weights) < 2**63:
         rows, weights = rows.astype(np.int64), weights.astype(np.int64)
 
-    run = Run(settings, start)
-    for order in run.passes(len(rows)):
-        for index in order:
-            x, y = rows[index], labels[index]
-            score = int(weights.dot(x))
-            mistake = settings.guess(score, "mistake") != y
-            if mistake:
-                weights = weights + rate * y * x
-            run.visit(index, mistake, score, score_unit, weights, unit)
-        run.end_pass(weights)
-    return run.finish(weights, unit)
+    for index, y in run.visits(weights):
+        score = int(weights.dot(rows[index]))
+        if mistake := settings.guess(score, "mistake") != y:
+            run.mistaken.append(index)
+            weights += rate * y * rows[index]
+        if run.keeps(mistake):
+            run.keep(index, Fraction(score, scale * row_scale), _divided(weights, scale), mistake)
+    run.weights = _divided(weights, scale)
+    return run
 
 
-def kernel_perceptron(matrix: Exact, positive: Sequence[bool], settings: Settings, denominator: int) -> Run:
+def _extended(data: Dataset, settings: Settings) -> tuple[Integers, int]:
+    """The rows x' = (x, -1), or (x, 0) with no bias, times a scale that makes them whole; and that scale."""
+    encoding = Encoding(data.domain)
+    bias = np.full(len(data), 0 if settings.no_bias else -encoding.denominator, object)
+    return np.c_[encoding.whole(data.codes).astype(object), bias], encoding.denominator
+
+
+def _divided(weights: Integers, scale: int) -> tuple[Fraction, ...]:
+    return tuple(Fraction(weight, scale) for weight in weights.tolist())
+
+
+def kernel_perceptron(data: Dataset, settings: Settings, kernel: PolynomialKernel) -> Run:
     """The dual form (Aizerman, Braverman and Rozonoer, 1964), which never writes the weights out.
 
     If row i has been a mistake α_i times, the score of x is Σ α_i y_i K(x_i, x). The kernel's constant term
     takes the place of θ.
     """
-    kernel = settings.kernel
-    assert kernel
-    scores, no_weights = np.zeros(len(matrix), object), np.zeros(0, object)
-    unit = Fraction(settings.rate or 1, denominator ** (2 * kernel.degree))
-    labels = [1 if label else -1 for label in positive]
-
-    run = Run(settings, ())
-    for order in run.passes(len(matrix)):
-        for index in order:
-            score, y = scores[index], labels[index]
-            mistake = settings.guess(score, "mistake") != y
-            if mistake:
-                # α of this row grows by 1, and so every row's score by y·K.
-                scores = scores + y * kernel.values(matrix, matrix[index], denominator)
-            run.visit(index, mistake, score, unit, no_weights, unit)
-        run.end_pass(scores)
-    return run.finish(no_weights, unit)
+    encoding, run = Encoding(data.domain), Run(data, settings, ())
+    rows, scores = encoding.whole(data.codes), np.zeros(len(data), object)
+    unit = Fraction(settings.rate or 1, encoding.denominator ** (2 * kernel.degree))
+    for index, y in run.visits(scores):
+        score = scores[index]
+        if mistake := settings.guess(score, "mistake") != y:
+            run.mistaken.append(index)
+            # α of this row grows by 1, and so every row's score by y·K.
+            scores += y * kernel.values(rows, rows[index], encoding.denominator)
+        if run.keeps(mistake):
+            run.keep(index, score * unit, (), mistake)
+    return run
 
 
 @dataclass(frozen=True, repr=False)
@@ -99,11 +106,6 @@ class Perceptron(Online):
         """For each row's number, the mistakes that were made on it."""
         counts = Counter(self.data.numbers[list(self.run.mistaken)].tolist())
         return {row: counts[row] for row in self.data.numbers.tolist()}
-
-    def find_bound(self) -> MistakeBound | None:
-        if any(self.run.start) or not self.separable:
-            return None
-        return mistake_bound(self.data, no_bias=self.no_bias, kernel=self.settings.kernel)
 
     def outcome(self) -> Iterator[Block]:
         yield from super().outcome()
@@ -128,11 +130,12 @@ class Perceptron(Online):
 
     @property
     def _rate(self) -> str:
-        return "" if self.settings.rate in (None, 1) else f"{show(self.settings.rate or 1)} "
+        rate = self.run.settings.rate or 1
+        return "" if rate == 1 else f"{show(rate)} "
 
     def details(self) -> Iterator[Block]:
         yield from super().details()
-        yield from weight_space(self.data, self.run, self.settings)
+        yield from weight_space(self.run)
 
     def facts(self) -> dict[str, Any]:
         return super().facts() | facts_of(self, "duals")
@@ -142,9 +145,8 @@ class Perceptron(Online):
 class KernelPerceptron(Perceptron):
     """A run in the dual form. Its steps have no weights, and its rule is the dual form multiplied out."""
 
-    @property
-    def score_name(self) -> str:
-        return "score"
+    form: DualForm = field(kw_only=True)
+    score_name = "score"
 
     def dual_form(self) -> str:
         return f"the score of x is {self._rate}Σ α y K(row, x)"
@@ -160,10 +162,8 @@ class KernelPerceptron(Perceptron):
         return "duals", Table(header, lines, align="r" * len(header))
 
     def details(self) -> Iterator[Block]:
-        assert self.settings.kernel
-        signed = _signed(self.data, self.run)
-        yield from kernel_variables(self.settings.kernel, self.data, signed, self.limit)
-        yield from of_kernel(self.settings.kernel, self.data, signed)
+        yield from kernel_variables(self.form, self.limit)
+        yield from of_kernel(self.form)
 
     def _slides(self) -> Deck:
         return Learned._slides(self)
@@ -171,50 +171,49 @@ class KernelPerceptron(Perceptron):
 
 def run_perceptron(data: Dataset, settings: Settings) -> Perceptron:
     """Run the perceptron on the columns of a dataset."""
-    encoding, kernel = Encoding(data.domain), settings.kernel
-    learn = kernel_perceptron if kernel else perceptron
-    run = learn(encoding.whole(data.codes), data.positive.tolist(), settings, encoding.denominator)
-    numbers, name = run.weights, "The perceptron"
+    kernel, rate, strict = settings.kernel, settings.rate or Fraction(1), settings.zero == "negative"
+    run = kernel_perceptron(data, settings, kernel) if kernel else perceptron(data, settings)
+    name = "The perceptron with no bias" if settings.no_bias else "The perceptron"
     if kernel:
-        f = kernel.polynomial(data, _signed(data, run))
-        encoding, numbers = f.encoding, (*f.weights, -f.constant)
-        name += f" with the kernel K(x, z) = (x·z + 1)^{kernel.degree}, whose 1 stands for the bias"
-    elif settings.no_bias:
-        name += " with no bias"
-    start, rate = "the given weights" if settings.start else "zero", show(settings.rate or Fraction(1))
-    method = f"{name}, from {start}, at rate {rate}, {settings.order}. "
-    method += settings.zero_sentence("mistake")
-    unit = Unit.over(encoding, numbers, strict=settings.zero == "negative")
+        name = (
+            f"The perceptron with the kernel K(x, z) = (x·z + 1)^{kernel.degree}, whose 1 stands for the bias"
+        )
+    method = (
+        f"{name}, from {'the given weights' if settings.start else 'zero'}, at rate {show(rate)}, "
+        f"{settings.order}. {settings.zero_sentence('mistake')}"
+    )
     advice = f"So the perceptron converges in the end; give it more {option('passes')}."
-    return (KernelPerceptron if kernel else Perceptron).of(data, method, unit, run, advice)
+
+    def bound() -> MistakeBound | None:
+        # A linear program rules a bound out far sooner than the search for the margin would.
+        if any(run.start) or (not kernel and isinstance(find_evidence(data, settings.no_bias), Certificate)):
+            return None
+        return mistake_bound(data, settings.no_bias, kernel)
+
+    if kernel is None:
+        return Perceptron.of(
+            run, method, advice, bound, unit=Unit.over(Encoding(data.domain), run.weights, strict)
+        )
+    counts = sorted(Counter(run.mistaken).items())
+    form = DualForm(kernel, data, {index: rate * (n if data.positive[index] else -n) for index, n in counts})
+    terms, constant = form.polynomial()
+    unit = Unit(column_names(terms), tuple(terms), (*terms.values(), -constant), is_exact=True, strict=strict)
+    return KernelPerceptron.of(run, method, advice, bound, unit=unit, form=form)
 
 
-def _signed(data: Dataset, run: Run) -> dict[int, Fraction]:
-    """α·y times the rate, for the index of each row that was a mistake."""
-    rate, counts = run.settings.rate or Fraction(1), sorted(Counter(run.mistaken).items())
-    return {index: rate * (count if data.positive[index] else -count) for index, count in counts}
-
-
-# Rows up to which each is drawn as a line in weight space.
-WEIGHT_SPACE_ROWS = 12
-
-_NUMBERED_STEPS = 12
-
-
-def weight_space(data: Dataset, run: Run, settings: Settings) -> Iterator[Plot]:
+def weight_space(run: Run) -> Iterator[Plot]:
     """The figure, if there are two or three weights. θ is one of them, unless there is no bias."""
-    encoding = Encoding(data.domain)
-    axes = [f"weight of {name}" for name in encoding.names]
+    data, settings = run.data, run.settings
+    axes = [f"weight of {name}" for name in Encoding(data.domain).names]
     if not settings.no_bias:
         axes.append("θ")
     if len(axes) not in (2, 3):
         return
-    rows, unit = extended(encoding.whole(data.codes), encoding.denominator, settings)
-    signed = rows[:, : len(axes)] * np.where(data.positive, 1, -1)[:, None]
-    if abs(signed).max() * unit > 1e100:
+    rows, scale = _extended(data, settings)
+    if largest(rows) > 10**100 * scale:
         return
-    signed = (signed / unit.denominator).astype(float)
-    moves = signed[list(run.mistaken[:PLOTTED_STEPS])] * float(settings.rate or 1)
+    signed = floats(rows[:, : len(axes)], scale) * np.where(data.positive, 1, -1)[:, None]
+    moves = signed[run.mistaken[:PLOTTED_STEPS]] * float(settings.rate or 1)
     path = np.vstack([np.array(run.start[: len(axes)], float), moves]).cumsum(axis=0)
     layers = list(_constraints(data, signed, 1.3 * abs(path).max() or 1)) if len(axes) == 2 else []
     is_whole = len(run.mistaken) <= PLOTTED_STEPS
@@ -223,27 +222,37 @@ def weight_space(data: Dataset, run: Run, settings: Settings) -> Iterator[Plot]:
         Points(path[:1].tolist(), Tone.QUIET, "start"),
         Points(path[-1:].tolist(), Tone.STRONG, "last weights" if is_whole else "", ringed=True),
     ]
-    numbers: dict[tuple[float, ...], list[str]] = {}
-    for number, point in enumerate(path[1:].tolist() if len(moves) <= _NUMBERED_STEPS else (), 1):
-        numbers.setdefault(tuple(point), []).append(str(number))
-    layers += [Label(point, ", ".join(words), Tone.STRONG, beside=True) for point, words in numbers.items()]
+    if len(moves) <= NUMBERED:
+        layers += (
+            Label(point, words, Tone.STRONG, beside=True) for point, words in _named(path[1:], count(1))
+        )
     alt = "The weights after each mistake, as a path through weight space."
     yield Plot("weights", alt, axes, layers, equal_scales=len(axes) == 2)
 
 
-def _constraints(data: Dataset, signed: Any, reach: float) -> Iterator[Layer]:
+def _constraints(data: Dataset, signed: Floats, reach: float) -> Iterator[Layer]:
     """Within a square, the weights that get every row right, and for each row the line where it scores 0."""
-    polygon: list[Point] = [(reach, reach), (-reach, reach), (-reach, -reach), (reach, -reach)]
-    for normal in np.unique(signed, axis=0):
-        # A row of zeros scores 0 whatever the weights are.
-        polygon = clip(polygon, [*normal, 0])[0] if normal.any() else []
-    if len(polygon) > 2 and np.linalg.matrix_rank(np.array(polygon), 1e-9 * reach) == 2:
-        yield Region(polygon, Tone.POSITIVE, "consistent weights")
-    ends: dict[tuple[float, float], list[str]] = {}
-    for number, (a, b) in zip(data.numbers.tolist(), signed.tolist(), strict=True):
-        if (a or b) and len(data) <= WEIGHT_SPACE_ROWS:
-            stretch = reach / max(abs(a), abs(b))
-            ends.setdefault((round(-b * stretch, 9), round(a * stretch, 9)), []).append(str(number))
-    for count, ((x, y), rows) in enumerate(ends.items()):
-        yield Line([(-x, -y), (x, y)], Tone.QUIET, "" if count else "a row scores 0", dashed=True)
-        yield Label((x, y), f"row {', '.join(dict.fromkeys(rows))}", Tone.QUIET, beside=True)
+
+    def on_square(directions: Floats) -> Floats:
+        return reach * np.round(directions / abs(directions).max(axis=1, keepdims=True), 12)
+
+    # Such weights are within a right angle of each row y·x, so those rows leave a gap of over half a turn.
+    angles, is_drawn = np.sort(np.arctan2(signed[:, 1], signed[:, 0])), signed.any(axis=1)
+    gaps = np.diff(angles, append=angles[0] + 2 * np.pi)
+    if is_drawn.all() and gaps.max() > np.pi + 1e-9:
+        arc = angles[gaps.argmax()] + np.linspace(1.5 * np.pi, gaps.max() + np.pi / 2, 200)
+        wedge = [[0, 0], *on_square(np.c_[np.cos(arc), np.sin(arc)]).tolist()]
+        yield Region(wedge, Tone.POSITIVE, "consistent weights")
+    if len(data) <= NUMBERED:
+        ends = on_square(signed[is_drawn, ::-1] * [-1, 1])
+        for place, ((x, y), rows) in enumerate(_named(ends, data.numbers[is_drawn])):
+            yield Line([(-x, -y), (x, y)], Tone.QUIET, "" if place else "a row scores 0", dashed=True)
+            yield Label((x, y), f"row {rows}", Tone.QUIET, beside=True)
+
+
+def _named(points: Floats, numbers: Iterable[int]) -> list[tuple[Point, str]]:
+    """Each distinct point, with the numbers of all that fall on it."""
+    names: dict[Point, list[str]] = {}
+    for point, number in zip(points.tolist(), numbers, strict=False):
+        names.setdefault(tuple(point), []).append(str(number))
+    return [(point, ", ".join(dict.fromkeys(words))) for point, words in names.items()]

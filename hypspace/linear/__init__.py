@@ -3,5 +3,3 @@
 from hypspace.linear.separability import separate
 from hypspace.linear.threshold_functions import as_threshold
 from hypspace.linear.verdict import Separation, separate_by_form
-
-__all__ = ["Separation", "as_threshold", "separate", "separate_by_form"]

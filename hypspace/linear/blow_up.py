@@ -2,24 +2,24 @@
 
 import contextlib
 import itertools
+import math
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
-from typing import TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hypspace.data import BooleanFeature, Dataset, Feature, NumericFeature
-from hypspace.errors import Advice, LimitError
+from hypspace.data import BooleanFeature, Dataset, Domain, Feature, NumericFeature
+from hypspace.errors import Advice, InputError, LimitError
 from hypspace.limits import RULE_DEGREE, check_time, timed
-from hypspace.linear.columns import Encoding, extend, free_names, product_of
-from hypspace.linear.evidence import Certificate, Separator, sample_of
-from hypspace.logic.arithmetic import Column, Definition
+from hypspace.linear.columns import free_names, product_of
+from hypspace.linear.evidence import Certificate, sample_of
+from hypspace.logic.arithmetic import Column, Definition, Indicator
 from hypspace.logic.evaluation import evaluate, measure
-from hypspace.logic.minimise.normal_forms import minimal_dnf
-from hypspace.logic.rules import Quantity, Rule, literal
+from hypspace.logic.rules import And, Quantity, Rule, literal
 from hypspace.report.numbers import plural
+from hypspace.report.result import Record
 from hypspace.solvers.cover import cheapest_cover
 from hypspace.solvers.integers import Integers, as_mask, bits, dot, floats, integers, lowest_terms
 from hypspace.solvers.separation import FarkasCertificate, Sample, decide
@@ -27,6 +27,8 @@ from hypspace.solvers.separation import FarkasCertificate, Sample, decide
 # The candidates for new variables, and candidates times rows.
 BLOW_UP_CANDIDATES = 20_000
 BLOW_UP_CELLS = 10_000_000
+# Instances on which a student's new variable is compared with a product.
+COMPARED_INSTANCES = 100_000
 
 Atom: TypeAlias = Rule | Column
 # Indices among the atoms, in rising order.
@@ -55,6 +57,65 @@ FAMILIES = {
     "terms": CandidateFamily("conjunctions with negation", negation=True),
     "powers": CandidateFamily("powers and products", repeats=True),
 }
+
+
+def is_among(family: CandidateFamily, body: Rule | Quantity, domain: Domain) -> bool:
+    """Whether a bound expression, however it is written, has the values of a product of a family's atoms.
+
+    A product changes with each feature as that feature's own factor does, which tells the factors.
+    """
+    # A conjunction of atoms as it stands needs no instances, however long it is.
+    atoms = {atom for name in body.features for atom in family.atoms(domain[name])}
+    if isinstance(body, And) and set(body.operands) <= atoms:
+        return True
+    grid = _grid(domain, body.features)
+    try:
+        values = _measured(body, grid)
+    except InputError:
+        return False
+    if not values.any():
+        return False
+    point: Any = np.unravel_index(np.argmax(values != 0), values.shape)
+    choices = [
+        list(_factors_like(values[(*point[:axis], slice(None), *point[axis + 1 :])], feature, family))
+        for axis, feature in enumerate(grid)
+    ]
+    products = (product_of(itertools.chain(*factors)) for factors in itertools.product(*choices))
+    return any((_measured(each, grid) == values).all() for each in products)
+
+
+def _factors_like(values: Integers, feature: Feature, family: CandidateFamily) -> Iterator[list[Atom]]:
+    """The factors that one feature can bring whose values are in proportion to some given ones."""
+    atoms, first = family.atoms(feature), np.argmax(values != 0)
+    most = RULE_DEGREE if family.repeats and isinstance(atoms[0], Column) else 1
+    for factor in [[], *([atom] * power for atom in atoms for power in range(1, most + 1))]:
+        check_time()
+        own = _measured(product_of(factor), Domain([feature]))
+        if own[first] and (own * values[first] == values * own[first]).all():
+            yield factor
+
+
+def _grid(domain: Domain, names: Sequence[str]) -> Domain:
+    """Some features, with few enough of each one's numbers to try every instance."""
+    grid = domain.only(names)
+    named = math.prod(len(each.values) for each in grid if not isinstance(each, NumericFeature))
+    numeric = sum(isinstance(each, NumericFeature) for each in grid)
+    most = int((COMPARED_INSTANCES // named) ** (1 / max(numeric, 1)))
+    if most < (3 if numeric else 1):
+        raise LimitError(f"a new variable with {len(grid):,} features is too long to judge; use fewer")
+    return Domain(
+        NumericFeature(each.name, each.values[:: -(-len(each.values) // most)])
+        if isinstance(each, NumericFeature)
+        else each
+        for each in grid
+    )
+
+
+def _measured(body: Rule | Quantity, grid: Domain) -> Integers:
+    """An expression's value on every instance, with an axis for each feature."""
+    shape = [len(feature.values) for feature in grid]
+    codes = np.indices(shape, np.int32).reshape(len(shape), math.prod(shape)).T
+    return measure(Indicator(body) if isinstance(body, Rule) else body, grid, codes).reshape(shape)
 
 
 class CandidatePool:
@@ -285,50 +346,38 @@ def _scaled(rows: NDArray[np.int64]) -> NDArray[np.float64]:
 
 
 @dataclass(frozen=True)
-class BlowUpStep:
+class BlowUpStep(Record):
     """A certificate that stands with only the earlier variables, and a variable that breaks it."""
 
     certificate: Certificate
     variable: Definition
 
 
-@dataclass(frozen=True)
-class BlowUp:
+class BlowUp(NamedTuple):
     """Variables that make the examples separable. No fewer than `bound` of those named by `among` do.
 
-    If the candidates had to be cut short, no fewer than `bound_among_tried` of those that were `tried` do.
+    If the candidates had to be cut short, the sentence `tried` gives the bound among those that were left.
     """
 
-    among: str
     steps: tuple[BlowUpStep, ...]
+    among: str
     bound: int
     tried: str = ""
-    bound_among_tried: int = 0
 
 
-def fewest_variables(data: Dataset, added: Sequence[Definition], family: CandidateFamily) -> BlowUp:
-    """The fewest of a family that separate examples which are neither separable nor contradictory."""
-    wider, pool = extend(data, added), CandidatePool(family, data)
+def fewest_variables(data: Dataset, wider: Dataset, family: CandidateFamily) -> BlowUp:
+    """The fewest of a family, in the features of `data`, that separate the same examples in `wider`."""
+    pool = CandidatePool(family, data)
     search = HittingSetSearch(sample_of(wider), pool)
     search.run()
-    names = free_names(wider.domain)
+    names = free_names(wider.domain.names)
     steps = tuple(
         BlowUpStep(Certificate.of(certificate, data), Definition(next(names), pool.body(candidate)))
         for certificate, candidate in search.steps()
     )
     if pool.complete:
-        return BlowUp(family.noun, steps, search.bound)
+        return BlowUp(steps, family.noun, search.bound)
     if family.repeats and not pool.full:
-        return BlowUp(f"{family.noun} up to degree {pool.degree}", steps, search.bound)
+        return BlowUp(steps, f"{family.noun} up to degree {pool.degree}", search.bound)
     tried = f"{plural(len(pool.factors), 'candidate')}, with all up to degree {pool.degree}"
-    return BlowUp(family.noun, steps, 1, tried, search.bound)
-
-
-def one_for_each_term(data: Dataset, added: Sequence[Definition]) -> tuple[tuple[Definition, ...], Separator]:
-    """The lecture's construction: name each term of a DNF. Their disjunction is `z1 + z2 + … >= 1`."""
-    wider = extend(data, added)
-    terms = minimal_dnf(data).parts
-    variables = tuple(map(Definition, free_names(wider.domain), terms))
-    encoding = Encoding(extend(wider, variables).domain)
-    vector = (0,) * (len(encoding.names) - len(terms)) + (1,) * len(terms)
-    return variables, Separator(encoding, vector, Fraction(1))
+    return BlowUp(steps, family.noun, 1, f" Among those tried ({tried}), it takes at least {search.bound}.")

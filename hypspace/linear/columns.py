@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -44,13 +44,8 @@ class Encoding:
 
     @cached_property
     def names(self) -> tuple[str, ...]:
-        """The columns' names. Two that would read alike are written as in a rule, with its quotes."""
-        plain = [_name(quantity) for quantity in self.quantities]
-        uses = Counter(plain)
-        return tuple(
-            name if uses[name] == 1 else str(quantity)
-            for name, quantity in zip(plain, self.quantities, strict=True)
-        )
+        """The columns' names."""
+        return column_names(self.quantities)
 
     @cached_property
     def denominator(self) -> int:
@@ -85,6 +80,13 @@ class Encoding:
             comparison,
         )
 
+    def weights_in(self, rule: Threshold) -> dict[Quantity, Fraction]:
+        """The weight that a rule gives each column, and then each of its terms that is no column."""
+        weights = dict.fromkeys(self.quantities, Fraction(0))
+        for weight, quantity in rule.terms:
+            weights[quantity] = weights.get(quantity, 0) + weight
+        return weights
+
     def _block(self, feature: Feature, codes: Codes) -> Integers:
         if (codes < 0).any():
             raise InputError(
@@ -110,16 +112,25 @@ def _quantities(feature: Feature) -> list[Quantity]:
     return [Indicator(Equals(feature.name, value)) for value in feature.values]
 
 
+def column_names(quantities: Collection[Quantity]) -> tuple[str, ...]:
+    """A name for each column. Two that would read alike are written as in a rule, with its quotes."""
+    plain = {quantity: _name(quantity) for quantity in quantities}
+    uses = Counter(plain.values())
+    return tuple(name if uses[name] == 1 else str(quantity) for quantity, name in plain.items())
+
+
 def _name(quantity: Quantity) -> str:
     match quantity:
         case Indicator(Equals(feature, value)):
             return f"{feature}={value}"
-    return quantity.features[0]
+        case Indicator(Var(feature)) | Column(feature):
+            return feature
+    return str(quantity)
 
 
-def free_names(domain: Domain) -> Iterator[str]:
+def free_names(taken: Collection[str], letter: str = "z") -> Iterator[str]:
     """z1, z2 and so on, without those that are taken."""
-    return (name for number in count(1) if (name := f"z{number}") not in domain.names)
+    return (name for number in count(1) if (name := f"{letter}{number}") not in taken)
 
 
 def read_variables(given: Iterable[str | Definition], data: Dataset) -> tuple[Definition, ...]:
@@ -127,7 +138,7 @@ def read_variables(given: Iterable[str | Definition], data: Dataset) -> tuple[De
     variables: list[Definition] = []
     wider = data
     for text in [given] if isinstance(given, str | Definition) else given:
-        variable = parse_definition(str(text), wider.domain, next(free_names(wider.domain)))
+        variable = parse_definition(str(text), wider.domain, next(free_names(wider.domain.names)))
         if variable.name in wider.domain.names:
             raise InputError(
                 f"there is a feature {variable.name} already; give the new variable another name"

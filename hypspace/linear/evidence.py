@@ -11,8 +11,9 @@ import numpy as np
 
 from hypspace.data import CategoricalFeature, Dataset
 from hypspace.limits import timed
-from hypspace.linear.columns import Encoding
-from hypspace.logic.rules import Threshold
+from hypspace.linear.columns import Encoding, column_names
+from hypspace.logic.evaluation import scaled_scores
+from hypspace.logic.rules import Quantity, Threshold
 from hypspace.report import Block, Inline, Table, Text, Tone
 from hypspace.report.numbers import decimal, exact, plural
 from hypspace.report.text import and_more
@@ -31,77 +32,53 @@ WIDE, _LINE = 10, 70
 
 @dataclass(frozen=True)
 class Separator:
-    """Integer weights and a threshold that fit. No integer weights with a total under `bound` do.
+    """An integer weight for each column, and a threshold, that fit. No total weight under `bound` does.
 
     With `no_bias` the boundary passes through the origin, and no example lies on it.
     """
 
-    encoding: Encoding
-    vector: tuple[int, ...]
+    terms: dict[Quantity, int] = field(hash=False)
     threshold: Fraction
     bound: int = 0
     no_bias: bool = False
 
-    @classmethod
-    def along(cls, vector: Sequence[int], data: Dataset, bound: int, no_bias: bool) -> "Separator":
-        """Complete separating weights with a threshold: the lowest score of a positive example."""
-        encoding, threshold = Encoding(data.domain), Fraction(0 if no_bias else 1)
-        if not no_bias and data.positive.any():
-            scores = dot(encoding.whole(data.codes[data.positive]), vector)
-            threshold = Fraction(int(scores.min()), encoding.denominator)
-        return cls(encoding, tuple(vector), threshold, bound, no_bias)
-
     @property
     def weights(self) -> dict[str, int]:
-        """The weight of each column."""
-        return dict(zip(self.encoding.names, self.vector, strict=True))
+        """The weight of each column, by its name."""
+        return dict(zip(column_names(self.terms), self.terms.values(), strict=True))
 
     @property
     def total(self) -> int:
         """The total absolute weight, without the threshold."""
-        return sum(map(abs, self.vector))
-
-    @property
-    def is_smallest(self) -> bool:
-        """Whether it is proven that no integer weights have a smaller total."""
-        return self.total == self.bound
+        return sum(map(abs, self.terms.values()))
 
     @property
     def rule(self) -> Threshold:
-        """`w·x >= θ`."""
-        return self.encoding.rule(self.vector, self.threshold)
-
-    @property
-    def canonical(self) -> tuple[Fraction | int, ...]:
-        """w' = (w, θ), so that the rule is w'·x' >= 0 for x' = (x, -1)."""
-        return (*self.vector, self.threshold)
+        """`w·x >= θ`, without the columns whose weight is zero."""
+        terms = tuple((Fraction(weight), column) for column, weight in self.terms.items() if weight)
+        return Threshold(terms, self.threshold)
 
     def scores(self, data: Dataset) -> list[Fraction]:
         """w·x for each example."""
-        scores = dot(self.encoding.whole(data.codes), self.vector).tolist()
-        return [Fraction(score, self.encoding.denominator) for score in scores]
+        totals, scale = scaled_scores(self.rule.terms, Fraction(0), data.domain, data.codes)
+        return [Fraction(total, scale) for total in totals]
 
-    def shrunk(self, data: Dataset, work: int | None = None) -> "Separator":
-        """The smallest weights that half of the time left, or so much `work`, turns up."""
-        sample = sample_of(data, self.no_bias)
-        with timed("finding the smallest weights", share=0.5, work=work):
-            vector, bound = smallest_weights(sample, self.vector)
-        return Separator.along(vector, data, bound, self.no_bias)
+    def brief(self) -> Inline:
+        """The rule, unless it would run over several lines."""
+        rule = self.rule
+        if len(rule.terms) <= 2 * WIDE and self.total < 10**12:
+            return rule.formula()
+        digits = len(exact(max(map(abs, self.terms.values()))))
+        weights = plural(len(rule.terms), "integer weight")
+        return f"{weights} of up to {digits:,} digits" if digits > 3 else weights
 
     def facts(self) -> dict[str, Any]:
-        """The separator for JSON."""
-        total = {"value": exact(self.total), "proven": self.is_smallest, "bound": exact(self.bound)}
-        return {
-            "separable": True,
-            "weights": {name: exact(weight) for name, weight in self.weights.items()},
-            "threshold": exact(self.threshold),
-            "canonical": list(map(exact, self.canonical)),
-            "total_weight": total,
-            "certificate": None,
-        }
+        """The weights and the threshold for JSON."""
+        weights = {name: exact(weight) for name, weight in self.weights.items()}
+        return {"weights": weights, "threshold": exact(self.threshold)}
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True)
 class Certificate:
     """Equally many positive and negative rows with equal column sums: each row's number and multiplicity.
 
@@ -111,13 +88,13 @@ class Certificate:
 
     positive: dict[int, int] = field(hash=False)
     negative: dict[int, int] = field(hash=False)
-    no_bias: bool = False
+    no_bias: bool = field(default=False, repr=False)
 
     @classmethod
-    def of(cls, certificate: FarkasCertificate, data: Dataset, no_bias: bool = False) -> "Certificate":
-        """The same certificate, with row numbers."""
+    def of(cls, multiplicities: dict[int, int], data: Dataset, no_bias: bool = False) -> "Certificate":
+        """The certificate whose rows are given by their indices. The origin of `sample_of` is left out."""
         sides: tuple[Counter[int], ...] = (Counter(), Counter())
-        for index, count in certificate.items():
+        for index, count in multiplicities.items():
             if index < len(data):
                 sides[not data.positive[index]][int(data.numbers[index])] += count
         return cls(dict(sides[0]), dict(sides[1]), no_bias)
@@ -132,29 +109,10 @@ class Certificate:
         """Whether this is one instance with both labels."""
         return list(self.positive.values()) == list(self.negative.values()) == [1]
 
-    def shrunk(self, data: Dataset, work: int | None = None) -> "Certificate":
-        """The shortest certificate that a brief search turns up."""
-        indices = {number: index for index, number in enumerate(data.numbers.tolist())}
-        known = {indices[row]: count for row, count in self.both.items()}
-        if self.no_bias:
-            known[len(data)] = sum(known.values())
-        sample = sample_of(data, self.no_bias)
-        with timed("shortening the certificate", work=work):
-            shorter = shorter_certificate(sample, FarkasCertificate(known))
-        return Certificate.of(shorter, data, self.no_bias)
-
-    def rows(self) -> dict[str, dict[str, str]]:
+    def facts(self) -> dict[str, dict[str, str]]:
         """The rows and their multiplicities for JSON."""
         sides = {"positive": self.positive.items(), "negative": self.negative.items()}
         return {side: {str(row): exact(count) for row, count in rows} for side, rows in sides.items()}
-
-    def facts(self) -> dict[str, Any]:
-        """The certificate for JSON, under the same keys as a separator."""
-        absent = dict.fromkeys(("weights", "threshold", "canonical", "total_weight"))
-        return {"separable": False, **absent, "certificate": self.rows()}
-
-    def __repr__(self) -> str:
-        return f"Certificate(positive={self.positive}, negative={self.negative})"
 
 
 def sample_of(data: Dataset, no_bias: bool = False) -> Sample:
@@ -171,18 +129,33 @@ def sample_of(data: Dataset, no_bias: bool = False) -> Sample:
     return Sample(np.vstack([signed, origin]), np.arange(len(data) + 1) < len(data))
 
 
-def find_evidence(data: Dataset, no_bias: bool = False) -> Separator | Certificate:
-    """A verified separator, or a verified certificate that there is none."""
-    return _evidence(data, no_bias)
+def find_evidence(data: Dataset, no_bias: bool = False, *, work: int | None = 0) -> Separator | Certificate:
+    """A verified separator, or a verified certificate that there is none.
+
+    So much `work` goes into making it small. With None, that may take up to half of the time left.
+    """
+    found, bound = _decided(data, no_bias), 1
+    if work != 0:
+        sample = sample_of(data, no_bias)
+        with timed("making the evidence small", share=0.5, work=work):
+            if isinstance(found, FarkasCertificate):
+                found = shorter_certificate(sample, found)
+            else:
+                found, bound = smallest_weights(sample, found)
+    if isinstance(found, FarkasCertificate):
+        return Certificate.of(found, data, no_bias)
+    encoding, threshold = Encoding(data.domain), Fraction(0 if no_bias else 1)
+    if not no_bias and data.positive.any():
+        lowest = dot(encoding.whole(data.codes[data.positive]), found).min()
+        threshold = Fraction(int(lowest), encoding.denominator)
+    terms = dict(zip(encoding.quantities, found, strict=True))
+    return Separator(terms, threshold, bound if any(found) else 0, no_bias)
 
 
 # `explore` asks this of one table for the separator, for threshold functions and for m-of-n rules.
 @lru_cache(maxsize=8)
-def _evidence(data: Dataset, no_bias: bool) -> Separator | Certificate:
-    found = decide(sample_of(data, no_bias))
-    if isinstance(found, FarkasCertificate):
-        return Certificate.of(found, data, no_bias)
-    return Separator.along(found, data, int(any(found)), no_bias)
+def _decided(data: Dataset, no_bias: bool) -> tuple[int, ...] | FarkasCertificate:
+    return decide(sample_of(data, no_bias))
 
 
 def equation(certificate: Certificate, data: Dataset) -> Text:

@@ -7,23 +7,21 @@ square root of that product's multinomial coefficient (Boser, Guyon and Vapnik, 
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from itertools import combinations_with_replacement
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from hypspace.data import Codes, Dataset
+from hypspace.data import Dataset
 from hypspace.errors import InputError, whole_number
 from hypspace.limits import check_time
 from hypspace.linear.columns import Encoding, product_of
 from hypspace.logic.arithmetic import Indicator, Number, Raised, Sum
-from hypspace.logic.evaluation import measure
 from hypspace.logic.rules import Quantity, Rule
-from hypspace.solvers.integers import Integers, dot, integers
+from hypspace.solvers.integers import Integers, dot
 
 # The degree of a polynomial kernel.
 KERNEL_DEGREE = 20
@@ -32,41 +30,7 @@ KERNEL_MONOMIALS = 300
 
 # The indices of the columns whose product is an entry of φ(x), but for a factor.
 Monomial: TypeAlias = tuple[int, ...]
-
-
-@dataclass(frozen=True)
-class KernelColumns(Encoding):
-    """Columns that are computed from a table's own: polynomials in them, of at most some degree."""
-
-    columns: tuple[Quantity, ...]
-    degree: int
-
-    @cached_property
-    def quantities(self) -> tuple[Quantity, ...]:
-        return self.columns
-
-    @cached_property
-    def names(self) -> tuple[str, ...]:
-        own = Encoding(self.domain)
-        plain = dict(zip(own.quantities, own.names, strict=True))
-        return tuple(plain.get(column) or str(column) for column in self.columns)
-
-    @cached_property
-    def denominator(self) -> int:
-        return Encoding(self.domain).denominator ** (2 * self.degree)
-
-    def whole(self, codes: Codes) -> Integers:
-        columns = [measure(column, self.domain, codes) for column in self.columns]
-        values = [[int(each * self.denominator) for each in column] for column in columns]
-        return integers(values).reshape(len(self.columns), len(codes)).T
-
-
-class Polynomial(NamedTuple):
-    """A function of x: a weight for each column of an encoding, and a constant."""
-
-    encoding: Encoding
-    weights: list[Fraction]
-    constant: Fraction
+_ONE = Number(Fraction(1))
 
 
 @dataclass(frozen=True)
@@ -91,10 +55,6 @@ class PolynomialKernel:
         check_time()
         return (dot(points, z).astype(object) + denominator**2) ** self.degree
 
-    def dimension(self, encoding: Encoding) -> int:
-        """The number of entries of φ(x), the constant included."""
-        return math.comb(len(encoding.names) + self.degree, self.degree)
-
     def coefficient(self, monomial: Monomial) -> int:
         """The square of the factor that φ(x) gives a product.
 
@@ -104,37 +64,49 @@ class PolynomialKernel:
         orders = math.prod(map(math.factorial, Counter(monomial).values()))
         return math.perm(self.degree, len(monomial)) // orders
 
-    def sums(self, data: Dataset, signed: Mapping[int, Fraction]) -> dict[Monomial, Fraction]:
-        """Each monomial's sum over some rows, each taken `signed` times. Too many monomials give none."""
-        encoding, sums = Encoding(data.domain), {}
-        points = encoding.whole(data.codes[list(signed)]).astype(object)
-        factors = np.array(list(signed.values()), object)
-        for size in range(self.degree + 1) if self.dimension(encoding) <= KERNEL_MONOMIALS else ():
+
+@dataclass(frozen=True)
+class DualForm:
+    """The function Σ α y K(row, x). `signed` holds α·y, by index, for each row whose dual α is not zero."""
+
+    kernel: PolynomialKernel
+    data: Dataset
+    signed: dict[int, Fraction] = field(hash=False)
+
+    @property
+    def dimension(self) -> int:
+        """The number of entries of φ(x), the constant included."""
+        return math.comb(len(Encoding(self.data.domain).names) + self.kernel.degree, self.kernel.degree)
+
+    @cached_property
+    def sums(self) -> dict[Monomial, Fraction]:
+        """Each monomial's sum over the rows, each taken α·y times. Too many monomials give none."""
+        if self.dimension > KERNEL_MONOMIALS:
+            return {}
+        encoding, sums = Encoding(self.data.domain), {}
+        points = encoding.whole(self.data.codes[list(self.signed)]).astype(object)
+        factors = np.array(list(self.signed.values()), object)
+        for size in range(self.kernel.degree + 1):
             for monomial in combinations_with_replacement(range(len(encoding.names)), size):
                 check_time()
                 total = (points[:, list(monomial)].prod(axis=1) * factors).sum()
                 sums[monomial] = Fraction(total) / encoding.denominator**size
         return sums
 
-    def polynomial(self, data: Dataset, signed: Mapping[int, Fraction]) -> Polynomial:
-        """Σ signed[i]·K(x_i, x): multiplied out if the monomials are few, or else a term for each row."""
-        encoding = Encoding(data.domain)
+    def polynomial(self) -> tuple[dict[Quantity, Fraction], Fraction]:
+        """The weight of each term, and a constant. A term is a monomial if those are few, and else a row."""
+        encoding = Encoding(self.data.domain)
         weights: dict[Quantity, Fraction] = defaultdict(Fraction)
-        for monomial, total in self.sums(data, signed).items():
+        for monomial, total in self.sums.items():
             if (quantity := _quantity(monomial, encoding)) is not None:
-                weights[quantity] += self.coefficient(monomial) * total
+                weights[quantity] += self.kernel.coefficient(monomial) * total
         if not weights:
-            for x, factor in zip(encoding.matrix(data.codes[list(signed)]), signed.values(), strict=True):
-                terms = encoding.rule(x, 0).terms
+            for index, factor in self.signed.items():
+                terms = encoding.rule(encoding.matrix(self.data.codes[[index]])[0], 0).terms
                 inner = Sum((*terms, (Fraction(1), _ONE)))
-                weights[Raised(inner, self.degree) if terms else _ONE] += factor
+                weights[Raised(inner, self.kernel.degree) if terms else _ONE] += factor
         constant = weights.pop(_ONE, Fraction(0))
-        return Polynomial(
-            KernelColumns(data.domain, tuple(weights), self.degree), [*weights.values()], constant
-        )
-
-
-_ONE = Number(Fraction(1))
+        return dict(weights), constant
 
 
 def _quantity(monomial: Monomial, encoding: Encoding) -> Quantity | None:

@@ -1,9 +1,8 @@
 """A network with one hidden layer of threshold units, and an output unit over them, that fits a table."""
 
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from itertools import count
+from dataclasses import dataclass, field, replace
+from itertools import count, islice
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -11,13 +10,11 @@ from numpy.typing import NDArray
 
 from hypspace.data import BooleanFeature, Dataset, Domain, Target
 from hypspace.data.dataset import example_table
-from hypspace.errors import LimitError
-from hypspace.limits import check_time, timed
-from hypspace.linear import figures
-from hypspace.linear.columns import written_out
+from hypspace.limits import timed
+from hypspace.linear.columns import free_names, written_out
 from hypspace.linear.evidence import WIDE, Separator, find_evidence, narrow
+from hypspace.linear.figures import of_hidden_units
 from hypspace.linear.hidden_layer import fewest_hidden_units
-from hypspace.linear.margin_report import brief
 from hypspace.logic.arithmetic import Definition
 from hypspace.logic.rules import Threshold
 from hypspace.report import Block, Edge, Graph, Heading, Inline, Node, Table, Text, Tone
@@ -30,30 +27,27 @@ if TYPE_CHECKING:
 
 # Weights from the inputs up to which a network is drawn.
 DRAWN_WEIGHTS = 60
+# The work that goes into making the weights of all its units small.
+NETWORK_WORK = 1_000_000
 
 
 @dataclass(frozen=True, repr=False)
 class Network:
-    """Hidden units, and an output unit over their values on the examples. None has under `bound` units.
+    """Hidden `units` by name, and an output unit over their `values`. None has under `bound` hidden units.
 
-    `variables` are the definitions of any inputs that are not the table's own features.
+    `hidden` holds the units' rules on the table's own features, with any new variables written out.
     """
 
-    hidden_units: tuple[Separator, ...]
+    units: dict[str, Separator] = field(hash=False)
+    hidden: tuple[Threshold, ...]
     output_unit: Separator
-    hidden_values: Dataset
+    values: Dataset
     bound: int
-    variables: tuple[Definition, ...] = ()
-
-    @property
-    def hidden(self) -> tuple[Threshold, ...]:
-        """The rule of each hidden unit."""
-        return tuple(written_out(unit.rule, self.variables) for unit in self.hidden_units)
 
     @property
     def names(self) -> tuple[str, ...]:
         """What the output unit calls the hidden units."""
-        return self.hidden_values.domain.names
+        return tuple(self.units)
 
     @property
     def output(self) -> Threshold:
@@ -63,23 +57,23 @@ class Network:
     @property
     def rule(self) -> Threshold:
         """The whole network as one rule on the table's own features."""
-        return written_out(self.output, list(map(Definition, self.names, self.hidden)))
+        return written_out(self.output, list(map(Definition, self.units, self.hidden)))
 
     @property
     def proven(self) -> bool:
         """Whether no network with fewer hidden units fits."""
-        return self.bound == len(self.hidden_units)
+        return self.bound == len(self.units)
 
     def to_networkx(self) -> "networkx.DiGraph":
         """The units as a graph. Nodes have a `label`, a `layer` and a `threshold`, and edges a `weight`."""
         import networkx
 
         graph = networkx.DiGraph()
-        inputs = dict.fromkeys(name for unit in self.hidden_units for name in unit.weights)
+        inputs = dict.fromkeys(name for unit in self.units.values() for name in unit.weights)
         output = next(name for n in count() if (name := "output" + "_" * n) not in inputs)
         graph.add_nodes_from((name, {"label": name, "layer": 0}) for name in inputs)
-        for name, unit in zip((*self.names, output), (*self.hidden_units, self.output_unit), strict=True):
-            label, layer = (self.hidden_values.target.name, 2) if name == output else (name, 1)
+        for name, unit in (*self.units.items(), (output, self.output_unit)):
+            label, layer = (self.values.target.name, 2) if name == output else (name, 1)
             graph.add_node(name, label=label, layer=layer, threshold=decimal(unit.threshold))
             graph.add_weighted_edges_from((each, name, w) for each, w in unit.weights.items() if w)
         return graph
@@ -89,58 +83,51 @@ class Network:
         return facts_of(self, "hidden", "names", "output", "rule", "proven", "bound")
 
     def __repr__(self) -> str:
-        return f"<network with {plural(len(self.hidden_units), 'hidden unit')}: {self.rule}>"
+        return f"<network with {plural(len(self.units), 'hidden unit')}: {self.rule}>"
+
+    def blocks(self, data: Dataset, limit: int) -> Iterator[Block]:
+        """The units, their values on each row, and the pictures."""
+        size, output = len(self.units), self.output_unit
+        yield Heading(f"A network with {plural(size, 'hidden unit')} fits")
+        rules: list[list[Inline]] = [[name, unit.brief()] for name, unit in self.units.items()]
+        yield Table(["unit", "is 1 when"], [*rules[:limit], ["output", output.brief()]])
+        yield from and_more(size - limit, "hidden unit")
+        if size < 2:
+            yield Text("The examples are linearly separable, so they need no hidden layer at all.")
+        elif self.proven:
+            yield Text(f"Proven fewest: one hidden layer takes {size} units. Other networks may tie.")
+        else:
+            least = f"at least {self.bound} units"
+            yield Text(f"Not proven fewest within the limits: one hidden layer takes {least}.")
+        shown = self.values[:limit]
+        columns = {name: list(map(str, shown.codes[:, n])) for n, name in enumerate(self.names[: 2 * WIDE])}
+        columns["output's sum"] = list(map(decimal, output.scores(shown)))
+        columns["output"] = [str(int(score >= output.threshold)) for score in output.scores(shown)]
+        yield from example_table(narrow(data, ()), columns, limit)
+        if sum(len(unit.rule.terms) for unit in self.units.values()) <= DRAWN_WEIGHTS:
+            yield _picture(self)
+        yield from of_hidden_units(self.units, data)
 
 
 def fit_network(data: Dataset, variables: tuple[Definition, ...] = ()) -> Network:
     """A network with as few hidden units as can be found, for examples that do not contradict each other."""
     with timed("finding the hidden units", share=0.7):
-        values, bound = fewest_hidden_units(data)
-    taken = {*data.domain.names, data.target.name}
-    names = (name for number in count(1) if (name := f"h{number}") not in taken)
-    domain = Domain(BooleanFeature(next(names)) for _ in values)
-    codes = np.array(values, np.int32).reshape(len(values), len(data)).T
-    hidden_values = replace(data, domain=domain, codes=codes, unlabelled=())
-    tables = [hidden_values, *(_labelled(data, column) for column in values)]
+        columns, bound = fewest_hidden_units(data)
+    names = list(islice(free_names({*data.domain.names, data.target.name}, "h"), len(columns)))
+    codes = np.array(columns, np.int32).reshape(len(columns), len(data)).T
+    values = replace(data, domain=Domain(map(BooleanFeature, names)), codes=codes, unlabelled=())
     # Each table is separable, by the choice of the units.
-    units = [cast(Separator, find_evidence(table)) for table in tables]
-    with suppress(LimitError), timed("finding small weights", share=0.5):
-        for index, table in enumerate(tables):
-            check_time()
-            with timed("finding small weights", share=1 / (len(tables) - index)):
-                units[index] = units[index].shrunk(table)
-    return Network(tuple(units[1:]), units[0], hidden_values, bound, variables)
+    tables = [values, *(_labelled(data, column) for column in columns)]
+    work = NETWORK_WORK // len(tables)
+    output, *units = (cast(Separator, find_evidence(table, work=work)) for table in tables)
+    hidden = tuple(written_out(unit.rule, variables) for unit in units)
+    return Network(dict(zip(names, units, strict=True)), hidden, output, values, bound)
 
 
 def _labelled(data: Dataset, positive: NDArray[np.bool_]) -> Dataset:
     target = Target()
     labels = np.where(positive, *(target.classes.index(target.spell(each)) for each in (True, False)))
     return replace(data, target=target, labels=labels)
-
-
-def network_blocks(network: Network, data: Dataset, limit: int) -> Iterator[Block]:
-    """The units, their values on each row, and the pictures."""
-    units = network.hidden_units
-    yield Heading(f"A network with {plural(len(units), 'hidden unit')} fits")
-    rules: list[list[Inline]] = [[name, brief(unit)] for name, unit in zip(network.names, units, strict=True)]
-    yield Table(["unit", "is 1 when"], [*rules[:limit], ["output", brief(network.output_unit)]])
-    yield from and_more(len(units) - limit, "hidden unit")
-    if len(units) < 2:
-        yield Text("The examples are linearly separable, so they need no hidden layer at all.")
-    elif network.proven:
-        yield Text(f"Proven fewest: one hidden layer takes {len(units)} units. Other networks may tie.")
-    else:
-        least = network.bound
-        yield Text(f"Not proven fewest within the limits: one hidden layer takes at least {least} units.")
-    shown = network.hidden_values.take(slice(limit))
-    columns = {name: list(map(str, shown.codes[:, n])) for n, name in enumerate(network.names[: 2 * WIDE])}
-    scores = network.output_unit.scores(shown)
-    columns["output's sum"] = list(map(decimal, scores))
-    columns["output"] = [str(int(score >= network.output_unit.threshold)) for score in scores]
-    yield from example_table(narrow(data, ()), columns, limit)
-    if sum(len(unit.rule.terms) for unit in units) <= DRAWN_WEIGHTS:
-        yield _picture(network)
-    yield from figures.of_hidden_units(units, network.names, data)
 
 
 def _picture(network: Network) -> Graph:

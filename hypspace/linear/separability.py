@@ -2,26 +2,23 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from fractions import Fraction
 from functools import partial
+from typing import Any
 
 from hypspace.data import Dataset, require_dataset
 from hypspace.errors import Advice, InputError, LimitError, option, unknown, whole_number
 from hypspace.limits import SHOWN, Part, timed
-from hypspace.linear.blow_up import (
-    BLOW_UPS,
-    DNF,
-    FAMILIES,
-    FamilyTooSmall,
-    fewest_variables,
-    one_for_each_term,
-)
-from hypspace.linear.columns import extend, read_variables
-from hypspace.linear.evidence import Certificate, find_evidence
+from hypspace.linear.blow_up import BLOW_UPS, DNF, FAMILIES, FamilyTooSmall, fewest_variables
+from hypspace.linear.columns import Encoding, extend, free_names, read_variables
+from hypspace.linear.evidence import Certificate, Separator, find_evidence
 from hypspace.linear.kernels import PolynomialKernel
-from hypspace.linear.margins import Margin, hard_margin, is_unbounded, mistake_bound, widest_margin
+from hypspace.linear.margins import mistake_bound, widest_margin
 from hypspace.linear.network import fit_network
 from hypspace.linear.verdict import Separation
-from hypspace.logic.arithmetic import Definition
+from hypspace.logic.arithmetic import Definition, Indicator
+from hypspace.logic.minimise.normal_forms import minimal_dnf
+from hypspace.logic.rules import Var
 
 # The work that goes into small weights or a short certificate, unless the smallest are asked for.
 SHRINKING_WORK = 200_000
@@ -35,7 +32,7 @@ def separate(
     blow_up: str | None = None,
     margin: bool = False,
     no_bias: bool = False,
-    kernel: str | None = None,
+    kernel: str | PolynomialKernel | None = None,
     network: bool = False,
     smallest: bool | None = None,
     limit: int = SHOWN,
@@ -65,24 +62,21 @@ def separate(
     target = require_dataset(data).target
     if either := target.positive is None and len(target.classes) <= 2:
         data = data.with_positive(target.classes[0])
-    added, before = read_variables(add, data), find_evidence(data, no_bias)
-    evidence = find_evidence(extend(data, added), no_bias) if added else before
-    result = Separation(data, evidence, before, added, blow_up, no_bias, polynomial, limit=limit)
+    result = Separation(data, find_evidence(data, no_bias), no_bias=no_bias, limit=limit)
+    result = replace(
+        _with_variables(result, [*read_variables(add, data)]), blow_up=blow_up, kernel=polynomial
+    )
     if either:
         note = f"The verdict is the same for either class. Here {target.classes[0]} is the positive one."
         result = _noting(result, note)
     if blow_up:
         result = _blown_up(result, blow_up)
-    if kernel:
-        return _with_kernel(result)
+    if smallest is not False and not kernel and not (result and blow_up == DNF):
+        work = None if smallest else SHRINKING_WORK
+        result = replace(result, evidence=find_evidence(result.after, no_bias, work=work))
     if network:
         result = _with_network(result)
-    if margin:
-        result = _with_margin(result)
-    if smallest is not False and not (result and blow_up == DNF):
-        evidence = result.evidence.shrunk(result.after, None if smallest else SHRINKING_WORK)
-        result = replace(result, evidence=evidence, before=before if result.new_variables else evidence)
-    return result
+    return _with_margin(result) if margin or kernel else result
 
 
 def _check_together(**options: object) -> None:
@@ -96,49 +90,67 @@ def _noting(result: Separation, note: str) -> Separation:
     return replace(result, notes=(*result.notes, note))
 
 
+def _adding(result: Separation, key: str, part: Part[Any]) -> Separation:
+    found: dict[str, Any] = {key: part.value}
+    return replace(result, parts={**result.parts, key: part}, **found)
+
+
+def _with_variables(result: Separation, more: list[Definition], known: Separator | None = None) -> Separation:
+    if not more:
+        return result
+    variables = (*result.new_variables, *more)
+    evidence = known or find_evidence(extend(result.data, variables), result.no_bias)
+    before = replace(result, blow_up=None, notes=()) if result.before is None else result.before
+    return replace(result, evidence=evidence, new_variables=variables, before=before)
+
+
 def _blown_up(result: Separation, kind: str) -> Separation:
-    data, added = result.data, result.new_variables
-    if pairs := data.contradictions():
-        rows = sorted(pairs[0], key=lambda number: not data.rows([number]).positive[0])
-        return replace(result, evidence=Certificate({rows[0]: 1}, {rows[1]: 1}))
+    if result.data.contradictions():
+        return result
     if kind == DNF:
-        variables, separator = one_for_each_term(data, added)
-        return replace(result, evidence=separator, new_variables=added + variables)
+        return _with_terms(result)
     if result:
-        return _noting(result, f"No {'further' if added else 'new'} variable is needed.")
+        return _noting(result, f"No {'further' if result.new_variables else 'new'} variable is needed.")
     family = FAMILIES[kind]
     try:
         with timed("finding new variables", share=0.7):
-            search = fewest_variables(data, added, family)
-        variables = (*added, *(step.variable for step in search.steps))
-        evidence = find_evidence(extend(data, variables))
+            found = fewest_variables(result.data, result.after, family)
+        result = _with_variables(result, [step.variable for step in found.steps])
     except FamilyTooSmall:
         powers = option("blow_up", "powers")
         return _noting(result, f"Even all {family.noun} do not make the examples separable. Try {powers}.")
     except LimitError as error:
         return replace(result, parts={"new_variables": Part.of(None, error)})
-    return replace(result, evidence=evidence, new_variables=variables, search=search)
+    return replace(result, **found._asdict())
 
 
-def _with_margin(result: Separation, widest: Margin | None = None) -> Separation:
-    if not result:
-        return _noting(result, "With no separator there is no margin and no mistake bound.")
-    if is_unbounded(result.data, result.no_bias):
-        result = _noting(result, "With one class only, a separator can be as wide as any.")
+def _with_terms(result: Separation) -> Separation:
+    """The lecture's construction: name each term of a DNF. Their disjunction is `z1 + z2 + … >= 1`."""
+    domain = result.after.domain
+    variables = list(map(Definition, free_names(domain.names), minimal_dnf(result.data).parts))
+    terms = dict.fromkeys(Encoding(domain).quantities, 0) | {
+        Indicator(Var(each.name)): 1 for each in variables
+    }
+    return _with_variables(result, variables, Separator(terms, Fraction(1)))
+
+
+def _with_margin(result: Separation) -> Separation:
     data, no_bias, kernel = result.after, result.no_bias, result.kernel
-    margin = Part("finding the widest separator", lambda: widest or widest_margin(data, no_bias), share=0.6)
+    if len(set(data.positive.tolist())) < (1 if no_bias else 2):
+        result = _noting(result, "With one class only, a separator can be as wide as any.")
+    elif kernel:
+        # Finding the widest separator is also how a kernel's verdict is decided.
+        found = widest_margin(data, no_bias, kernel)
+        if isinstance(found, Certificate):
+            return replace(result, evidence=found)
+        result = replace(result, evidence=found.separator, margin=found)
+    elif result:
+        widest = Part("finding the widest separator", partial(widest_margin, data, no_bias), share=0.6)
+        result = _adding(result, "margin", widest)
+    else:
+        return _noting(result, "With no separator there is no margin and no mistake bound.")
     bound = Part("finding the mistake bound", partial(mistake_bound, data, no_bias, kernel), share=0.9)
-    return replace(result, parts={**result.parts, "margin": margin, "mistake_bound": bound})
-
-
-def _with_kernel(result: Separation) -> Separation:
-    """Finding the widest separator is also how a kernel's verdict is decided."""
-    if is_unbounded(result.data, result.no_bias):
-        return _with_margin(result)
-    found = hard_margin(result.after, result.no_bias, result.kernel)
-    if isinstance(found, Certificate):
-        return replace(result, evidence=found)
-    return _with_margin(replace(result, evidence=found.separator), found)
+    return _adding(result, "mistake_bound", bound)
 
 
 def _with_network(result: Separation) -> Separation:
@@ -146,4 +158,4 @@ def _with_network(result: Separation) -> Separation:
         first, second = pairs[0]
         return _noting(result, f"No network fits either: rows {first} and {second} contradict each other.")
     network = Part("finding a network", partial(fit_network, result.after, result.new_variables), share=0.9)
-    return replace(result, parts={"network": network})
+    return _adding(result, "network", network)

@@ -40,17 +40,21 @@ def min_norm_point(
     >>> min_norm_point([np.array([[1, 0], [0, 1], [2, 2]])]).point
     (Fraction(1, 2), Fraction(1, 2))
     """
-    corners, scale = list(start) or [(0,) * len(hulls)], max(1, *map(largest, hulls))
-    rough_gram = None if gram is None else floats(gram, largest(gram))
-    rough = _Corral([floats(hull, scale) for hull in hulls], rough_gram, corners, exact=False)
-    with contextlib.suppress(np.linalg.LinAlgError), np.errstate(all="ignore"):
-        rough.improve()
-    corral = _Corral(hulls, gram, rough.corners or corners, exact=True)
+    corral = _Corral(hulls, gram, list(start) or _rough_corners(hulls, gram), exact=True)
     corral.improve()
     total, whole = corral.weights.sum(), corral.weights @ corral.rows
     point = tuple(Fraction(entry, total) for entry in whole)
     squared = Fraction(whole @ corral.times_gram(whole), total**2)
     return MinNormPoint(point, dict(zip(corral.corners, corral.weights, strict=True)), squared)
+
+
+def _rough_corners(hulls: Sequence[Integers], gram: Integers | None) -> list[Corner]:
+    first, scale = [(0,) * len(hulls)], max(1, *map(largest, hulls))
+    rough_gram = None if gram is None else floats(gram, largest(gram))
+    corral = _Corral([floats(hull, scale) for hull in hulls], rough_gram, first, exact=False)
+    with contextlib.suppress(np.linalg.LinAlgError), np.errstate(all="ignore"):
+        corral.improve()
+    return corral.corners or first
 
 
 class _Corral:
@@ -61,7 +65,8 @@ class _Corral:
 
     def __init__(self, hulls: Sequence[Any], gram: Any, corners: Iterable[Corner], *, exact: bool) -> None:
         self.hulls, self.gram, self.exact = hulls, gram, exact
-        self._dot, kind = (dot, object) if exact else (np.dot, float)
+        self._dot: Any = dot if exact else np.dot
+        kind = object if exact else float
         self.corners: list[Corner] = []
         self.rows: NDArray[Any] = np.zeros((0, hulls[0].shape[1]), kind)
         self.weights: NDArray[Any] = np.zeros(0, kind)

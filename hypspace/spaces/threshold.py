@@ -17,6 +17,7 @@ from hypspace.linear.figures import evidence_plot
 from hypspace.linear.threshold_functions import counting_form, threshold_functions
 from hypspace.logic.rules import Rule, Threshold
 from hypspace.report import Plot
+from hypspace.solvers.integers import dot
 from hypspace.sources import truth_table
 from hypspace.versions import ClosedForm, Counted, Space, TruthTables, VersionSpace
 from hypspace.versions.closest import ClosestRule, best_within_budget, closest_of_all
@@ -155,7 +156,7 @@ def rounded_regressions(data: Dataset) -> Iterator[Rule]:
         weights = rounded * (units.max() // units)
         weights //= math.gcd(*weights)
         check_time(work=len(data) // 5)
-        errors, threshold = _best_threshold(_scores(columns, weights), data.positive)
+        errors, threshold = _best_threshold(dot(columns, weights), data.positive)
         if errors < fewest:
             fewest = errors
             yield encoding.rule(weights, Fraction(threshold, encoding.denominator))
@@ -177,13 +178,9 @@ def _logistic_regression(columns: NDArray[np.float64], positive: NDArray[np.bool
     return np.bincount(used, weights[:-1], len(spreads)) / spreads
 
 
-def _scores(columns: NDArray[Any], weights: NDArray[Any]) -> NDArray[Any]:
-    return columns[:, weights != 0].astype(object) @ weights[weights != 0]
-
-
 def _best_threshold(scores: NDArray[Any], positive: NDArray[np.bool_]) -> tuple[int, int]:
     """The fewest errors of `score >= threshold`, and that threshold."""
     values, ranks = np.unique(scores, return_inverse=True)
     change = np.bincount(ranks, np.where(positive, 1, -1))
     errors = (~positive).sum() + change.cumsum() - change
-    return int(errors.min()), values[errors.argmin()]
+    return int(errors.min()), int(values[errors.argmin()])

@@ -3,9 +3,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hypspace.learning.lms import lms
+from hypspace.learning.lms import run_lms
 from hypspace.learning.passes import Ending
 from hypspace.learning.settings import Settings
+from tests.linear.plain import numeric
 
 bits = st.integers(0, 1)
 tables = st.lists(st.tuples(bits, bits, bits, bits), min_size=1, max_size=10).map(np.array)
@@ -13,7 +14,7 @@ AND = np.array([[0, 0, 0], [0, 1, 0], [1, 0, 0], [1, 1, 1]])
 
 
 def run(table, batch, **options):
-    return lms(table[:, :-1].astype(float), table[:, -1] == 1, Settings(**options), batch=batch)
+    return run_lms(numeric(table[:, :-1].tolist(), table[:, -1]), Settings(**options), batch=batch)
 
 
 def least_squares(table):
@@ -24,28 +25,28 @@ def least_squares(table):
 @given(tables)
 def test_batch_descent_converges_to_numpys_least_squares_solution(table):
     descent = run(table, batch=True)
-    assert descent.ending is Ending.CONVERGED
-    assert descent.weights == pytest.approx(least_squares(table), abs=1e-6)
-    losses = [epoch.loss for epoch in descent.epochs]
+    assert descent.run.ending is Ending.CONVERGED
+    assert descent.run.weights == pytest.approx(least_squares(table), abs=1e-6)
+    losses = [epoch.loss for epoch in descent.steps]
     assert np.all(np.diff(losses) < 1e-12) and losses[-1] == pytest.approx(descent.least_loss, abs=1e-9)
 
 
 def test_one_pass_is_the_update_done_by_hand():
-    assert run(AND, True, rate=0.1, passes=1).weights == pytest.approx([0, 0, 0.2])
-    assert run(AND, False, rate=0.5, passes=1).weights == pytest.approx([1, 0.875, -0.25])
+    assert run(AND, True, rate=0.1, passes=1).run.weights == pytest.approx([0, 0, 0.2])
+    assert run(AND, False, rate=0.5, passes=1).run.weights == pytest.approx([1, 0.875, -0.25])
 
 
 @pytest.mark.parametrize("share, diverges", [(0.99, False), (1.01, True), (3, True), (1e99, True)])
 def test_batch_descent_diverges_just_when_the_rate_passes_the_safe_one(share, diverges):
     rate = share * run(AND, True, passes=1).safe_rate
-    assert (run(AND, True, rate=rate, passes=300).ending is Ending.DIVERGED) == diverges
+    assert (run(AND, True, rate=rate, passes=300).run.ending is Ending.DIVERGED) == diverges
 
 
 def test_stochastic_descent_diverges_under_a_high_rate():
-    assert run(AND, False, rate=5).ending is Ending.DIVERGED
+    assert run(AND, False, rate=5).run.ending is Ending.DIVERGED
 
 
 def test_stochastic_descent_needs_a_decaying_rate_to_near_the_least_loss():
     fixed, decaying = run(AND, False, rate=0.6), run(AND, False, rate=0.6, decay=True)
-    assert fixed.epochs[-1].loss > fixed.least_loss + 0.1
-    assert decaying.epochs[-1].loss == pytest.approx(decaying.least_loss, abs=0.01)
+    assert fixed.steps[-1].loss > fixed.least_loss + 0.1
+    assert decaying.steps[-1].loss == pytest.approx(decaying.least_loss, abs=0.01)

@@ -1,6 +1,5 @@
 from fractions import Fraction
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,6 +8,7 @@ from hypspace.learning.passes import Ending
 from hypspace.learning.perceptron import perceptron
 from hypspace.learning.settings import ZERO_SCORES, Settings
 from hypspace.learning.winnow import winnow
+from tests.linear.plain import numeric
 
 fractions = st.fractions(-3, 3, max_denominator=6)
 rates = st.fractions(Fraction(1, 6), 3, max_denominator=6)
@@ -19,8 +19,7 @@ def tables(values):
 
 
 def run(learner, table, **options):
-    matrix = np.array([x for x, _ in table], object)
-    return learner(matrix, [y for _, y in table], Settings(limit=10**6, **options))
+    return learner(numeric(*zip(*table, strict=True)), Settings(limit=10**6, **options))
 
 
 @given(tables(fractions), rates, st.tuples(*[fractions] * 4), st.sampled_from(ZERO_SCORES))
@@ -28,7 +27,7 @@ def test_the_perceptron_takes_the_steps_of_the_plain_algorithm(table, rate, star
     ours = run(perceptron, table, rate=rate, start=start, zero=zero, passes=6)
     *w, theta = start
     steps = []
-    for _ in ours.mistakes_by_pass:
+    for _ in range(ours.passes):
         for index, (x, y) in enumerate(table):
             score = sum(a * b for a, b in zip(w, x, strict=True)) - theta
             if (zero == "mistake" or (zero == "positive") != y) if score == 0 else (score > 0) != y:
@@ -39,11 +38,11 @@ def test_the_perceptron_takes_the_steps_of_the_plain_algorithm(table, rate, star
     assert ours.weights == (*w, theta)
 
 
-@given(tables(st.integers(0, 1)), rates.map(lambda rate: rate + 1))
+@given(tables(st.integers(0, 1)) | tables(st.integers(-3, 3)), rates.map(lambda rate: rate + 1))
 def test_winnow_takes_the_steps_of_the_plain_algorithm(table, rate):
     ours = run(winnow, table, rate=rate, passes=6)
     w, steps = [Fraction(1)] * 3, []
-    for _ in ours.mistakes_by_pass:
+    for _ in range(ours.passes):
         for index, (x, y) in enumerate(table):
             score = sum(a * b for a, b in zip(w, x, strict=True)) - 3
             if (score >= 0) != y:
@@ -62,3 +61,9 @@ def test_only_rows_in_a_fixed_order_can_prove_a_cycle(shuffle, ending):
 def test_numbers_past_64_bits_stay_exact():
     ours = run(perceptron, [((10**30,), True), ((-(10**30) - 1,), False)])
     assert (ours.weights, ours.ending) == ((10**30, -1), Ending.CONVERGED)
+
+
+def test_winnow_sees_a_weight_that_is_too_small_for_a_float_to_add():
+    table = [((1, 1), False)]
+    start = (1, Fraction(1, 10**30), 1)
+    assert run(winnow, table, start=start, zero="negative", passes=1).steps[0].score == start[1]

@@ -3,48 +3,62 @@ from hypothesis import given
 
 import hypspace as hs
 from hypspace import strategies as hst
-from hypspace.linear.checking import check_certificate, check_variables
+from hypspace.sources import to_csv
+from hypspace.teaching.puzzle import parse
 from tests.linear.plain import numeric
 from tests.logic.plain import column
 
 XOR = hs.truth_table("a xor b")
 
 
-@given(hst.datasets())
+def marked(data, answer, kind, among=None):
+    keys = f"kind = '{kind}'" + (f"\namong = '{among}'" if among else "")
+    puzzle = parse(f"format = 1\ntitle = 't'\ntable = '''\n{to_csv(data)}'''\n[[questions]]\n{keys}")
+    return hs.mark(puzzle, 1, answer)
+
+
+@given(hst.truth_tables(hs.Domain.boolean(3)).filter(lambda data: 0 < data.positive.sum() < 8))
 def test_our_own_evidence_passes(data):
     result = hs.separate(data, smallest=False)
-    if result:
-        assert hs.check(result.rule, data)
-    else:
-        assert check_certificate(data, result.certificate.positive, result.certificate.negative)
+    answer = str(result.rule)
+    if not result:
+        sides = result.certificate.positive, result.certificate.negative
+        answer = " = ".join(" + ".join(f"{n}*row {row}" for row, n in side.items()) for side in sides)
+    assert marked(data, answer, "separate")
 
 
 @pytest.mark.parametrize(
-    ("positive", "negative", "flaw"),
+    ("answer", "flaw"),
     [
-        ({2: "1/2", 3: 0.5}, {1: "1/2", 4: "1/2"}, ""),
-        ([2, 3], [4], "the sums differ in the number of rows: 2 for the positive rows, 1 for the negative"),
-        ([1, 4], [2, 3], "row 1 is not positive"),
-        ([], [], "the positive side needs some rows, each taken a positive number of times"),
+        ("1/2*row 2 + 0.5*row 3 = row 1/2 + row 4/2", None),
+        ("row 1 + row 4 = row 2 + row 3", None),
+        ("row 2 + row 3 = row 4", "the number of rows: 2 for the positive rows, 1 for the negative"),
         (
-            {2: -1, 3: -1},
-            {1: -1, 4: -1},
-            "the positive side needs some rows, each taken a positive number of times",
+            "row 2 + row 2 = row 1 + row 4",
+            "the sums differ in a: 0 for the positive rows, 1 for the negative",
         ),
+        ("row 1 + row 2 + row 3 = row 4", "row 1 is not positive"),
     ],
 )
-def test_a_certificate_is_judged_by_its_sums(positive, negative, flaw):
-    assert check_certificate(XOR, positive, negative).flaw == flaw
+def test_a_certificate_is_judged_by_its_sums(answer, flaw):
+    mark = marked(XOR, answer, "separate")
+    assert (mark.right, mark.understood) == (flaw is None, True)
+    assert (flaw or "") in mark.reason
+
+
+@pytest.mark.parametrize("answer", ["0*row 2 = 0*row 1", "-1*row 2 + -1*row 3 = -1*row 1 + -1*row 4", " = "])
+def test_a_certificate_needs_rows_that_are_taken_a_positive_number_of_times(answer):
+    assert not marked(XOR, answer, "separate")
 
 
 def test_new_variables_have_to_separate_and_to_be_of_the_kind_asked_for():
-    assert check_variables(XOR, ["a*b"], among="products")
-    assert check_variables(XOR, ["a and not b"], among="terms")
-    assert not check_variables(XOR, ["a and not b"], among="products")
-    assert "still not separable" in check_variables(XOR, ["not a"]).flaw
+    assert marked(XOR, "a*b", "variables", "products")
+    assert marked(XOR, "a and not b", "variables", "terms")
+    assert "is not among" in marked(XOR, "a and not b", "variables", "products").reason
+    assert "still not separable" in marked(XOR, "not a", "variables").reason
     band = numeric([-2, 0, 2], [0, 1, 0])
-    assert check_variables(band, ["x*x"], among="powers")
-    assert not check_variables(band, ["x^2"], among="products")
+    assert marked(band, "x*x", "variables", "powers")
+    assert not marked(band, "x^2", "variables", "products")
 
 
 @pytest.mark.parametrize(
@@ -104,12 +118,12 @@ def test_the_command_needs_no_truth_table_for_a_rule_that_counts(cli):
     ],
 )
 def test_a_new_variable_is_judged_by_its_meaning(variable, among, belongs):
-    flaw = check_variables(hs.truth_table("a xor b"), [f"z := {variable}"], among=among).flaw
+    flaw = marked(XOR, f"z := {variable}", "variables", among).reason
     assert ("is not among" not in flaw) == belongs
 
 
 @pytest.mark.parametrize(("variable", "among"), [("(x+1)*(x-1) + 1", "powers"), ("x*(y+1) - x", "products")])
 def test_a_polynomial_is_judged_by_its_values(variable, among):
     data = numeric([(-2, 2), (0, 1), (1, -3), (2, 2)], [0, 1, 1, 0])
-    assert "is not among" not in check_variables(data, [f"z := {variable}"], among=among).flaw
-    assert "is not among" in check_variables(data, [f"z := {variable} + x"], among=among).flaw
+    assert "is not among" not in marked(data, f"z := {variable}", "variables", among).reason
+    assert "is not among" in marked(data, f"z := {variable} + x", "variables", among).reason

@@ -13,8 +13,7 @@ from hypothesis import strategies as st
 import hypspace as hs
 from hypspace import strategies as hst
 from hypspace.linear import kernels
-from hypspace.linear.margin_report import margin_of
-from hypspace.linear.margins import Length
+from hypspace.linear.margins import Length, margin_of
 from tests.linear.plain import numeric, points, vectors
 from tests.logic.plain import holds
 
@@ -123,7 +122,8 @@ def test_xor_under_the_quadratic_kernel():
 @given(st.integers(1, 4), st.tuples(NUMBERS, NUMBERS), st.tuples(NUMBERS, NUMBERS))
 def test_the_variables_that_a_kernel_stands_for_give_its_values(degree, x, z):
     kernel = kernels.PolynomialKernel(degree)
-    terms = [kernel.coefficient(each) * math.prod(x[i] * z[i] for i in each) for each in kernel.sums(XOR, {})]
+    monomials = kernels.DualForm(kernel, XOR, {}).sums
+    terms = [kernel.coefficient(each) * math.prod(x[i] * z[i] for i in each) for each in monomials]
     assert sum(terms) == (dot(x, z) + 1) ** degree
 
 

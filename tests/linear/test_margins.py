@@ -48,7 +48,7 @@ def test_the_diamond_has_its_known_margin():
 def test_the_margin_in_the_plane_is_half_the_distance_between_the_hulls(data):
     sides = [[each.instance for each in data if each.positive == side] for side in (True, False)]
     not_computed = [(a - c, b - d) for (a, b), (c, d) in itertools.product(*sides)]
-    margin = widest_margin(data)
+    margin = hs.separate(data, margin=True, smallest=False).margin
     assert (margin and 4 * margin.squared) == (nearest_squared(not_computed) if not_computed else None)
 
 
@@ -81,7 +81,7 @@ def test_the_mistake_bound_on_a_line_matches_a_brute_force(xs, cut):
 
 def test_inseparable_examples_have_neither():
     data = hs.truth_table("a xor b")
-    assert (widest_margin(data), mistake_bound(data)) == (None, None)
+    assert (widest_margin(data).both, mistake_bound(data)) == (dict.fromkeys([1, 2, 3, 4], 1), None)
     assert "no margin" in str(hs.separate(data, margin=True))
 
 

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 import hypspace as hs
 from hypspace import strategies as hst
 from hypspace.linear import columns
+from hypspace.linear.evidence import find_evidence
 from hypspace.solvers.separation import Proposal, SeparationLp
 from tests.linear.plain import assert_evidence, comparison, least_total, numeric
 
@@ -114,7 +115,7 @@ def test_a_solver_that_answers_at_random_changes_no_verdict(weights, data, seed)
             result = decided(data, smallest=False)
         assert bool(result) == bool(honest)
         if result:
-            assert result.evidence.shrunk(data).bound <= honest.evidence.total
+            assert find_evidence(data, work=None).bound <= honest.evidence.total
 
 
 @pytest.mark.parametrize("pair", [(1_700_000_000, 1_700_000_001), ("1e15", "2e15"), ("1e-900", "1e900")])

@@ -15,7 +15,8 @@ from hypspace.logic.arithmetic import Column
 from hypspace.logic.names import matching
 from hypspace.logic.parsing import as_rule
 from hypspace.logic.rules import FALSE, TRUE, And, If, Not, Rule, Threshold, Vector
-from hypspace.logic.tokens import inside, split_items, unquoted, with_decimal_points
+from hypspace.logic.spellings import with_decimal_points
+from hypspace.logic.tokens import inside, split_items, unquoted
 from hypspace.report.numbers import exact, plural
 from hypspace.teaching.answers.instances import Cell, Cited, InstanceMeanings, LabelMeanings, write_instance
 from hypspace.teaching.answers.parsing import first_understood, plain_answer
@@ -41,15 +42,6 @@ _NO_SOLUTION = re.compile(
     r"""(?ix) \(?((which|this|that|it|xor)\ is\ )?(an?\ )?
     (contradict(ion|ory) | impossible | not\ (linearly\ )?separable | no\ solution | [↯⊥])\)?[.!]?$"""
 )
-
-
-@dataclass(frozen=True)
-class Weights:
-    """A weight for each column, and the `threshold` if one was given."""
-
-    vector: tuple[Fraction, ...]
-    threshold: Fraction | None
-    comparison: str = ">="
 
 
 class WeightMeanings(LabelMeanings):
@@ -141,8 +133,8 @@ class WeightMeanings(LabelMeanings):
             raise InputError("write the comparison as w·x >= θ, or as w·x + b >= 0")
         return ((_COMPARISON, str(sign)),)
 
-    def weights(self, settings: Settings) -> Weights:
-        """The weights that some settings make."""
+    def weights(self, settings: Settings) -> tuple[tuple[Fraction, ...], Fraction | None, str]:
+        """The weight of each column, the threshold if one was given, and the comparison."""
         has_vector = any(name == _VECTOR for name, _ in settings)
         given: dict[str, Any] = {}
         for name, value in settings:
@@ -158,30 +150,29 @@ class WeightMeanings(LabelMeanings):
         if bias and threshold and threshold != -bias:
             raise InputError("it has both a threshold and a bias; give only one of them")
         threshold = threshold or (threshold if bias is None else -bias)
-        return Weights(tuple(map(Fraction, vector)), threshold, given.get(_COMPARISON, ">="))
+        return tuple(vector), threshold, given.get(_COMPARISON, ">=")
 
 
-def read_weights(text: str, data: Dataset) -> Weights:
-    """Weights in column order or by name, with a threshold θ or a bias -θ. Weights left out are 0.
+def read_separator(text: str, data: Dataset, threshold: Fraction | None = None) -> Threshold:
+    """One weighted sum compared with a threshold: as weights, as a rule, or as one and then the other.
+
+    Weights stand in column order or by name, and those left out are 0. They need a threshold θ or a bias -θ,
+    unless the caller has a `threshold` for those that have none.
 
     >>> from hypspace import load
-    >>> print(*read_weights("w1 = w2 = 0,5; bias = -1", load("xor")).vector)
-    1/2 1/2
+    >>> read_separator("w1 = w2 = 0,5; bias = -1", load("xor"))
+    0.5*x1 + 0.5*x2 >= 1
     """
-    # Inside brackets, commas are first taken to part the weights.
-    outside = re.sub(r"([(\[].*?[)\]])|[^(\[]+", lambda part: part[1] or with_decimal_points(part[0]), text)
-    spellings = dict.fromkeys([text, outside, with_decimal_points(text)])
-    return first_understood(*(partial(WeightMeanings(data).read, "weights", each) for each in spellings))
-
-
-def read_separator(text: str, data: Dataset) -> Threshold:
-    """One weighted sum compared with a threshold: as weights, as a rule, or as one and then the other."""
 
     def from_weights(part: str) -> Threshold:
-        weights = read_weights(part, data)
-        if weights.threshold is None:
+        # Inside brackets, commas are first taken to part the weights.
+        outside = re.sub(r"([(\[].*?[)\]])|[^(\[]+", lambda run: run[1] or with_decimal_points(run[0]), part)
+        spellings = dict.fromkeys([part, outside, with_decimal_points(part)])
+        readers = (partial(WeightMeanings(data).read, "weights", each) for each in spellings)
+        vector, given, comparison = first_understood(*readers)
+        if (bound := threshold if given is None else given) is None:
             raise InputError("it has weights but no threshold; add one, as in θ = 2")
-        return Encoding(data.domain).rule(weights.vector, weights.threshold, weights.comparison)
+        return Encoding(data.domain).rule(vector, bound, comparison)
 
     def one(part: str) -> Threshold:
         readers = [lambda: from_weights(part), lambda: _threshold(read_rule(part, data))]

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from hypspace.data import Dataset
 from hypspace.errors import InputError, listing
@@ -18,8 +18,7 @@ from hypspace.linear.columns import Encoding
 from hypspace.linear.margins import Margin, mistake_bound, widest_margin
 from hypspace.report import Block, Table, Text
 from hypspace.report.numbers import decimal, plural
-from hypspace.teaching.answers.parsing import first_understood
-from hypspace.teaching.answers.weights import Weights, read_separator, read_weights
+from hypspace.teaching.answers.weights import read_separator
 from hypspace.teaching.fields import NumberKey
 from hypspace.teaching.kinds.separating import BIAS_SIGN
 from hypspace.teaching.kinds.shared import Rounded, columns_note
@@ -51,14 +50,12 @@ class PerceptronWeights(Question, name="perceptron"):
     zero: Literal["mistake", "positive", "negative"] = "mistake"
     bias: bool = True
 
-    @model_validator(mode="after")
-    def _can_start(self) -> Self:
+    def check_keys(self) -> None:
         if self.rate <= 0:
             raise InputError("rate: give a number above 0")
         names = [*self.encoding.names, "the threshold"] if self.bias else self.encoding.names
         if self.start is not None and len(self.start) != len(names):
             raise InputError(f"start: give one number for each of {listing(names)}")
-        return self
 
     @property
     def encoding(self) -> Encoding:
@@ -97,7 +94,7 @@ class PerceptronWeights(Question, name="perceptron"):
         settings = Settings(
             rate=self.rate, passes=1, zero=zero, start=start, no_bias=not bias, limit=len(rows)
         )
-        return perceptron(self.encoding.matrix(rows.codes), rows.positive.tolist(), settings)
+        return perceptron(rows, settings)
 
     @cached_property
     def run(self) -> Run:
@@ -107,21 +104,13 @@ class PerceptronWeights(Question, name="perceptron"):
         return self.write(self.run.weights)
 
     def parse(self, text: str) -> Numbers:
-        weights = first_understood(lambda: read_weights(text, self.data), lambda: self._from_rule(text))
-        if weights.threshold is None and self.bias:
-            raise InputError("it has no threshold or bias")
-        if "<" in weights.comparison:
+        rule = read_separator(text, self.data, threshold=None if self.bias else Fraction(0))
+        if "<" in rule.comparison:
             raise InputError("a perceptron says positive above its threshold, not below it")
-        return (*weights.vector, weights.threshold or Fraction(0))
-
-    def _from_rule(self, text: str) -> Weights:
-        rule = read_separator(text, self.data)
-        vector = dict.fromkeys(self.encoding.quantities, Fraction(0))
-        for weight, quantity in rule.terms:
-            if quantity not in vector:
-                raise InputError(f"{quantity} is not a column")
-            vector[quantity] += weight
-        return Weights(tuple(vector.values()), rule.bound, rule.comparison)
+        weights = self.encoding.weights_in(rule)
+        if others := list(weights)[len(self.encoding.names) :]:
+            raise InputError(f"{others[0]} is not a column")
+        return (*weights.values(), rule.bound)
 
     def write(self, answer: Sequence[Fraction]) -> str:
         threshold = f", θ = {decimal(answer[-1])}" if self.bias or answer[-1] else ""
@@ -132,7 +121,7 @@ class PerceptronWeights(Question, name="perceptron"):
         for name, given, true in zip(names, answer, self.run.weights, strict=True):
             if given != true:
                 raise Wrong(f"{name} is not {decimal(given)}")
-        return f"it makes {plural(sum(self.run.mistakes_by_pass), 'mistake')}"
+        return f"it makes {plural(len(self.run.mistaken), 'mistake')}"
 
     def mistakes(self, answer: Numbers) -> Iterator[KnownMistake]:
         if answer == (*self.run.weights[:-1], -self.run.weights[-1]):
@@ -175,7 +164,7 @@ class WidestMargin(Rounded, ExistenceQuestion, name="margin"):
     def margin(self) -> Margin:
         if self.data.positive.all() or not self.data.positive.any():
             raise NoAnswer("the examples are all of one class")
-        if (widest := widest_margin(self.data)) is None:
+        if not isinstance(widest := widest_margin(self.data), Margin):
             raise NoAnswer("the examples are not linearly separable")
         return widest
 
@@ -202,6 +191,6 @@ class WidestMargin(Rounded, ExistenceQuestion, name="margin"):
         nearest, separator = rows_named(self.margin.support), self.margin.separator
         yield Text("The widest separator is ", separator.rule.formula(), ".")
         scores = separator.scores(self.data.rows(self.margin.support))
-        gap, length = abs(scores[0] - separator.threshold), sum(each**2 for each in separator.vector)
+        gap, length = abs(scores[0] - separator.threshold), sum(each**2 for each in separator.terms.values())
         distance = f"|w·x − θ| / |w| = {decimal(gap)} / √{length}"
         yield Text(f"It is nearest to {nearest}, at a distance of {distance} = ", self.margin.formula(), ".")

@@ -6,21 +6,20 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import combinations_with_replacement
-from typing import Literal, Self, TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
-from pydantic import model_validator
 
-from hypspace.data import Dataset, Domain, NumericFeature
+from hypspace.data import Dataset, NumericFeature
 from hypspace.errors import InputError, LimitError, listing
-from hypspace.linear.checking import check_certificate, check_variables
+from hypspace.linear.blow_up import FAMILIES, is_among
 from hypspace.linear.columns import Encoding, extend
-from hypspace.linear.evidence import Certificate, Separator
+from hypspace.linear.evidence import Certificate, Separator, equation, find_evidence
 from hypspace.linear.separability import Separation, separate
-from hypspace.logic.arithmetic import Column, Indicator, Number, Sum
+from hypspace.logic.arithmetic import Column, Definition, Indicator, Sum
 from hypspace.logic.comparing import check
 from hypspace.logic.evaluation import measure
-from hypspace.logic.rules import Quantity, Threshold
+from hypspace.logic.rules import Threshold
 from hypspace.logic.tokens import inside
 from hypspace.report import Block, Columns, Formula, Inline, Table, Text
 from hypspace.report.numbers import decimal, plural
@@ -124,15 +123,22 @@ class WeightsOrProof(Question, name="separate"):
         if isinstance(answer, Threshold):
             require_separator(answer, self.data)
             return "these weights fit"
-        if isinstance(answer, list):
-            return self._judge_inequalities(answer)
-        # Either side may be the positive one. An instance with both labels can serve on either.
-        attempts = [list(map(self._rows, order, (True, False))) for order in (answer, answer[::-1])]
-        attempts.sort(
-            key=lambda rows: self.data.rows(rows[1]).positive.sum() - self.data.rows(rows[0]).positive.sum()
-        )
-        if not (judgement := check_certificate(self.data, *attempts[0])):
-            raise Wrong(f"that proves nothing: {judgement.flaw}")
+        return self._judge_inequalities(answer) if isinstance(answer, list) else self._judge_sums(answer)
+
+    def _judge_sums(self, sides: tuple[Side, ...]) -> str:
+        """Either side may be the positive one. An instance with both labels can serve on either."""
+        encoding, sums = Encoding(self.data.domain), []
+        attempts = [list(map(self._cited, order, (True, False))) for order in (sides, sides[::-1])]
+        taken = max(attempts, key=lambda each: each[0][0].positive.sum() - each[1][0].positive.sum())
+        for (rows, times), is_positive in zip(taken, (True, False), strict=True):
+            if len(wrong := rows.numbers[rows.positive != is_positive]):
+                side = "positive" if is_positive else "negative"
+                raise Wrong(f"that proves nothing: row {wrong[0]} is not {side}")
+            sums.append([sum(times), *(times @ encoding.matrix(rows.codes))])
+        for name, first, second in zip(["the number of rows", *encoding.names], *sums, strict=True):
+            if first != second:
+                totals = f"{decimal(first)} for the positive rows, {decimal(second)} for the negative"
+                raise Wrong(f"that proves nothing: the sums differ in {name}: {totals}")
         return "any weights score both sides alike, so none separate them"
 
     def _judge_inequalities(self, lines: Sequence[Inequality]) -> str:
@@ -159,7 +165,7 @@ class WeightsOrProof(Question, name="separate"):
             raise Wrong(f"they can all hold, as the weights of {found and found.rule} show")
         if not any(rows.values()):
             raise Wrong("they all hold if the weights and θ are 0, so those of one label must be strict")
-        clashing = found.certificate.positive | found.certificate.negative
+        clashing = found.certificate.both
         if not any(rows[number] for number in clashing):
             raise LimitError("a person has to check which of these inequalities are strict")
         for step in steps:
@@ -167,16 +173,15 @@ class WeightsOrProof(Question, name="separate"):
                 raise Wrong(f"{step} is neither the inequality of a row nor a sum of such")
         return f"each is what a row asks for, and those of {rows_named(sorted(clashing))} cannot all hold"
 
-    def _rows(self, side: Side, positive: bool) -> dict[int, Fraction]:
-        """The multiplicity of each row on one side."""
-        rows: dict[int, Fraction] = {}
-        for multiplicity, cited in side:
+    def _cited(self, side: Side, positive: bool) -> tuple[Dataset, list[Fraction]]:
+        """The rows on one side, and their multiplicities."""
+        numbers = []
+        for _, cited in side:
             holding = [example for example in self.data if cited in (example.number, example.instance)]
             if not holding:
                 raise Wrong(f"{write_side(((Fraction(1), cited),), self.data)} is not among the examples")
-            number = max(holding, key=lambda example: example.positive == positive).number
-            rows[number] = rows.get(number, 0) + multiplicity
-        return rows
+            numbers.append(max(holding, key=lambda example: example.positive == positive).number)
+        return self.data.rows(numbers), [multiplicity for multiplicity, _ in side]
 
     def mistakes(self, answer: Evidence) -> Iterator[KnownMistake]:
         if not isinstance(answer, Threshold) or check(answer, self.data):
@@ -193,9 +198,8 @@ class WeightsOrProof(Question, name="separate"):
             yield KnownMistake("no bias", "these weights would fit with a threshold other than 0")
 
     def argument(self) -> Iterator[Block]:
-        found = self.separation.evidence
-        if isinstance(found, Separator) and len(found.vector) == len(self.data.domain):
-            vector = f"w = ({', '.join(map(decimal, found.vector))})"
+        if (found := self.separation.separator) and len(found.terms) == len(self.data.domain):
+            vector = f"w = ({', '.join(map(decimal, found.terms.values()))})"
             yield Text("That is ", Formula(vector, vector), f" and θ = {decimal(found.threshold)}.")
         yield from evidence_blocks(self.separation)
 
@@ -229,9 +233,9 @@ def _is_sum(step: Inequality, lines: Sequence[Inequality]) -> bool:
 
 def evidence_blocks(found: Separation) -> Iterator[Block]:
     """The scores on both sides of a separator's threshold, or the two inequalities that clash."""
-    data, proof = found.after, found.certificate
-    if proof is None:
-        scores = np.array(found.evidence.scores(data))  # type: ignore[union-attr]
+    data, proof = found.after, found.evidence
+    if isinstance(proof, Separator):
+        scores = np.array(proof.scores(data))
         if data.positive.any():
             yield Text(
                 f"On each positive row the weighted sum is at least {decimal(scores[data.positive].min())}."
@@ -270,25 +274,13 @@ def _demand(point: Iterable[Fraction], rows: int, is_positive: bool) -> Formula:
 
 def require_separator(rule: Threshold, data: Dataset) -> None:
     """Raise `Wrong` unless a rule weighs the table's own columns, and fits."""
-    _require_linear(Sum(rule.terms), data.domain)
-    require_consistent(rule, data)
-
-
-def _require_linear(quantity: Quantity, domain: Domain) -> None:
-    match quantity:
-        case Number() | Column():
-            return
-        case Sum(terms):
-            for _, term in terms:
-                _require_linear(term, domain)
+    for _, term in rule.terms:
         # Any test on one named feature is a sum of that feature's columns.
-        case _ if len(quantity.features) <= 1 and not any(
-            isinstance(domain[name], NumericFeature) for name in quantity.features
-        ):
-            return
-        case _:
-            shown = quantity.rule if isinstance(quantity, Indicator) else quantity
+        is_numeric = any(isinstance(data.domain[name], NumericFeature) for name in term.features)
+        if not isinstance(term, Column) and (is_numeric or len(term.features) > 1):
+            shown = term.rule if isinstance(term, Indicator) else term
             raise Wrong(f"it is not linear in the table's columns: {shown} is a new variable")
+    require_consistent(rule, data)
 
 
 _EACH = {
@@ -307,11 +299,9 @@ class NewVariables(ExistenceQuestion, name="variables"):
     among: Literal["products", "terms", "powers"] | None = None
     fewest: bool = False
 
-    @model_validator(mode="after")
-    def _has_a_family(self) -> Self:
+    def check_keys(self) -> None:
         if self.fewest and self.among is None:
             raise InputError("fewest needs among, or else one variable that is the label would always do")
-        return self
 
     def ask(self) -> str:
         each = f" Each must be {_EACH[self.among]}." if self.among else ""
@@ -349,26 +339,32 @@ class NewVariables(ExistenceQuestion, name="variables"):
         return str(joined([*answer.variables, *filter(None, [answer.rule])]))
 
     def judge(self, answer: Definitions) -> str:
-        variables = answer.variables
-        if not (judgement := check_variables(self.data, variables, among=self.among)):
-            raise Wrong(judgement.flaw)
+        variables, after = answer.variables, extend(self.data, answer.variables)
+        for variable in variables:
+            if self.among and not self._allows(variable):
+                raise Wrong(f"{variable} is not among the {FAMILIES[self.among].noun}")
+        if isinstance(evidence := find_evidence(after), Certificate):
+            raise Wrong(f"the examples are still not separable: {equation(evidence, after)}")
         if isinstance(answer.rule, Threshold):
-            require_separator(answer.rule, extend(self.data, variables))
+            require_separator(answer.rule, after)
         elif answer.rule is not None:
-            require_consistent(answer.rule, extend(self.data, variables))
+            require_consistent(answer.rule, after)
         least = len(self.separation.new_variables)
         if self.fewest and len(variables) > least:
             raise Wrong(f"they separate the examples, but {plural(least, 'new variable')} would do")
         reason = "the examples are now separable"
         return f"{reason}, and fewer variables would not do" if self.fewest else reason
 
+    def _allows(self, variable: Definition) -> bool:
+        return self.among is None or is_among(FAMILIES[self.among], variable.body, self.data.domain)
+
     def argument(self) -> Iterator[Block]:
         found = self.separation
-        assert isinstance(found.evidence, Separator) and isinstance(found.before, Certificate)
-        yield Text("Then ", found.evidence.rule.formula(), " fits.")
+        assert found.separator and found.before is not None and found.before.certificate
+        yield Text("Then ", found.separator.rule.formula(), " fits.")
         yield from evidence_blocks(found)
         if self.fewest and len(found.new_variables) == 1:
-            rows = rows_named(sorted(found.before.positive | found.before.negative))
+            rows = rows_named(sorted(found.before.certificate.both))
             yield Text(f"At least one is needed, since without it no weights fit {rows}.")
         elif self.fewest:
             yield Text("A search of every choice shows that fewer variables are not enough.")
@@ -379,10 +375,9 @@ class NewVariables(ExistenceQuestion, name="variables"):
     def _by_terms(self) -> Iterator[Text]:
         """The lecture's way, if it passes and is short."""
         found = separate(self.data, blow_up="dnf")
-        if 1 < len(named := found.new_variables) <= 3 and check_variables(self.data, named, among=self.among):
-            assert isinstance(found.evidence, Separator)
+        if 1 < len(named := found.new_variables) <= 3 and found.separator and all(map(self._allows, named)):
             yield Text("Another right answer names each term of a DNF: ", joined(named), ".")
-            yield Text("With those, ", found.evidence.rule.formula(), " fits.")
+            yield Text("With those, ", found.separator.rule.formula(), " fits.")
 
     def doubts(self) -> Iterator[Caveat]:
         if self.among is None:
