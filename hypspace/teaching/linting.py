@@ -4,8 +4,8 @@ import os
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, TypeAlias
 
 import tomli_w
 
@@ -14,6 +14,7 @@ from hypspace.errors import HypspaceError, TimeLimitError, listing
 from hypspace.limits import timed
 from hypspace.report import Block, Inline, Table, Text, Tone
 from hypspace.report.numbers import plural
+from hypspace.report.result import Record, facts_of
 from hypspace.sources.labels import obvious_positive
 from hypspace.sources.loading import TABLE_KEYS, parse_puzzle, puzzle_doubts
 from hypspace.teaching.kinds.polls import OpenText
@@ -27,10 +28,12 @@ from hypspace.teaching.specification import MEASURES, Specification
 SAMPLED_VARIANTS = 24
 
 _ADVICE = ("same-answer", "uneven-work")
+# A caveat with the id of its question, or None if it is about the whole puzzle.
+Found: TypeAlias = tuple[str | None, Caveat]
 
 
 @dataclass(frozen=True)
-class LintWarning:
+class LintWarning(Record):
     """A warning about a question, or about the whole puzzle if `question` is None."""
 
     question: str | None
@@ -77,7 +80,7 @@ class Lint(DatasetResult):
             yield Text(f'To accept a warning, name its kind, as in intended = ["{kind}"].', tone=Tone.QUIET)
 
     def facts(self) -> dict[str, Any]:
-        return {"passes": self.passes, "warnings": [asdict(each) for each in self.warnings]}
+        return facts_of(self, "passes", "warnings")
 
 
 def lint(puzzle: str | os.PathLike[str] | Puzzle) -> Lint:
@@ -87,25 +90,18 @@ def lint(puzzle: str | os.PathLike[str] | Puzzle) -> Lint:
     LintWarning(question='4', kind='tie', text='ties allow 28 trees; each passes', intended=True)
     """
     puzzle = load_puzzle(puzzle)
-    warnings = []
-    for name, caveat in _caveats(puzzle):
-        intended = puzzle.question(name).intended if name else ()
-        if name is None or caveat.kind in _ADVICE:
-            intended += puzzle.front.intended
-        warnings.append(LintWarning(name, caveat.kind, caveat.text, caveat.kind in intended))
-    return Lint(puzzle.data, tuple(warnings))
-
-
-def _caveats(puzzle: Puzzle) -> Iterator[tuple[str | None, Caveat]]:
     keys = parse_puzzle(puzzle.text)
-    yield from ((None, caveat) for caveat in _on_table(puzzle, keys))
+    found: list[Found] = [(None, caveat) for caveat in _on_table(puzzle, keys)]
     for question in puzzle.questions:
-        yield from ((question.id, each) for each in _on_question(puzzle, question, keys.get("values", {})))
-    if puzzle.variants:
-        try:
-            yield from variant_warnings(puzzle)
-        except HypspaceError as error:
-            yield None, Caveat("fault", f"no variant can be made: {error}")
+        found += [(question.id, caveat) for caveat in _on_question(puzzle, question, keys.get("values", {}))]
+    found += variant_warnings(puzzle)
+    warnings = []
+    for name, (kind, text) in found:
+        intended = puzzle.question(name).intended if name else ()
+        if name is None or kind in _ADVICE:
+            intended += puzzle.front.intended
+        warnings.append(LintWarning(name, kind, text, kind in intended))
+    return Lint(puzzle.data, tuple(warnings))
 
 
 def _on_table(puzzle: Puzzle, keys: dict[str, Any]) -> Iterator[Caveat]:
@@ -187,18 +183,22 @@ _LEAST_TABLES, _LEAST_ROWS = 4, 6
 _TRIED_KEYS = 2
 
 
-def variant_warnings(puzzle: Puzzle) -> list[tuple[str | None, Caveat]]:
-    """The warnings about a sample of a puzzle's variants. It raises if not even one can be made."""
-    variants = [puzzle.variant(0)]
-    with suppress(TimeLimitError), timed("drawing a sample of variants"):
-        for seed in range(1, SAMPLED_VARIANTS):
-            variants.append(puzzle.variant(seed))
-    assert puzzle.variants is not None
+def variant_warnings(puzzle: Puzzle) -> list[Found]:
+    """The warnings about a sample of a puzzle's variants, if it has any."""
+    if puzzle.variants is None:
+        return []
+    try:
+        variants = [puzzle.variant(0)]
+        with suppress(TimeLimitError), timed("drawing a sample of variants"):
+            for seed in range(1, SAMPLED_VARIANTS):
+                variants.append(puzzle.variant(seed))
+    except HypspaceError as error:
+        return [(None, Caveat("fault", f"no variant can be made: {error}"))]
     return list(fairness_warnings(variants, puzzle.variants))
 
 
-def fairness_warnings(variants: Sequence[Puzzle], spec: Specification) -> Iterator[tuple[str | None, Caveat]]:
-    """Each warning about some variants, with the id of its question, or None if it is about the tables."""
+def fairness_warnings(variants: Sequence[Puzzle], spec: Specification) -> Iterator[Found]:
+    """Each warning about some variants."""
     if len(variants) < _LEAST_TABLES:
         return
     if spec.positives is None and spec.rows >= _LEAST_ROWS:

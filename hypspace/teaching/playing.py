@@ -1,8 +1,6 @@
 """Playing in a notebook or the terminal: a puzzle's questions, and the game of guessing a hidden rule."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import accumulate
 from typing import TypeAlias
 
 from hypspace.data import Dataset, Instance
@@ -10,7 +8,6 @@ from hypspace.errors import HypspaceError, InputError, listing
 from hypspace.limits import check_time, timed
 from hypspace.logic.comparing import equivalent
 from hypspace.logic.evaluation import accepts
-from hypspace.logic.rules import Rule
 from hypspace.report import Block, Heading, Report, Text, Tone
 from hypspace.report.numbers import plural, readable
 from hypspace.report.result import Reportable
@@ -20,7 +17,7 @@ from hypspace.teaching.kinds.shared import definition
 from hypspace.teaching.marks import Mark
 from hypspace.teaching.question import Question
 from hypspace.teaching.rng import Rng
-from hypspace.versions import Space, VersionSpace
+from hypspace.versions import Space
 
 # What a student is shown, and the questions on it.
 Stage: TypeAlias = tuple[Sequence[Block], Sequence[Question]]
@@ -40,10 +37,12 @@ class Play(Reportable):
 
     def __init__(self, title: str, stages: Sequence[Stage]) -> None:
         self._title = title
-        self._questions = [question for _, questions in stages for question in questions]
+        self._questions: list[Question] = []
         # What is shown, by the index of the first question that it is for.
-        starts = accumulate((len(questions) for _, questions in stages), initial=0)
-        self._settings = dict(zip(starts, (blocks for blocks, _ in stages), strict=False))
+        self._settings = {}
+        for blocks, questions in stages:
+            self._settings[len(self._questions)] = blocks
+            self._questions += questions
         self.attempts: list[Mark] = []
         self._index = self._hints_seen = 0
 
@@ -69,13 +68,11 @@ class Play(Reportable):
         """Mark an answer, and go on if it is right. One that is not understood costs no attempt."""
         mark = self.question.mark(answer)
         if mark.needs_review:
-            said = [mark.line(), Text("That costs no attempt.")]
-        else:
-            said = [mark.line()]
-            self.attempts.append(mark)
+            reply = self._go_on if self.question.kind == "open" else _said
+            return reply(mark.line(), Text("That costs no attempt."))
+        self.attempts.append(mark)
         # A guess that counts for nothing is made once.
-        is_over = self.question.kind == "open" or (not (self.question.points or mark.needs_review))
-        return self._go_on(*said) if mark.right or is_over else _said(*said)
+        return self._go_on(mark.line()) if mark.right or not self.question.points else _said(mark.line())
 
     def hint(self) -> Report:
         """The next hint."""
@@ -114,54 +111,23 @@ class Play(Reportable):
         return str(self.report())
 
 
-@dataclass(frozen=True, repr=False)
 class Game:
-    """One moment in the search for a hidden hypothesis by asking for labels (Angluin, 1988).
+    """The search for a hidden hypothesis by asking for labels (Angluin, 1988).
 
     `left` holds the hypotheses that fit the labels told so far, and the score is the number of those labels.
     A wrong guess is answered with a label, so it costs one too.
     """
 
-    hidden: Rule
-    left: VersionSpace
-    won: bool = False
-
-    @classmethod
-    def start(cls, space: Space, table: Dataset, seed: int = 0) -> "Game":
+    def __init__(self, space: Space, table: Dataset, seed: int = 0) -> None:
         """Hide a hypothesis of a space over a table's features. The table's rows play no part."""
-        left = space.fit(table.take([]))
+        self.space, self.domain, self.won = space, table.domain, False
+        self.left = self._whole = space.fit(table.take([]))
         with timed("hiding a rule"):
-            return cls(Rng(seed).member(space, table.domain), left)
-
-    @property
-    def score(self) -> int:
-        """The labels told so far."""
-        return len(self.left.data)
-
-    def ask(self, instance: str) -> "Game":
-        """The game after asking for the label of an instance."""
-        return self._told(read_instance(instance, self.left.data))
-
-    def guess(self, rule: str) -> "Game":
-        """The game after a guess: won, or told an instance on which the guess is wrong."""
-        verdict = equivalent(read_conjunction(rule, self.left.data), self.hidden, self.left.domain)
-        return replace(self, won=True) if verdict.differ_on is None else self._told(verdict.differ_on)
-
-    def _told(self, instance: Instance) -> "Game":
-        return replace(self, left=self.left.add(instance, accepts(self.hidden, self.left.domain, instance)))
-
-    @timed("playing by halving")
-    def halving_score(self) -> int:
-        """How many labels it takes to leave one hypothesis, if each query splits the rest most evenly."""
-        game = Game(self.hidden, self.left.space.fit(self.left.data.take([])))
-        while query := game.left.best_query(limit=1):
-            check_time()
-            game = game._told(query.instance)
-        return game.score
+            self.hidden = Rng(seed).member(space, table.domain)
 
     def opening(self) -> Report:
         """What the player is told at the start."""
-        space, domain = self.left.space, self.left.domain
+        space, domain = self.space, self.domain
         features = "; ".join(f"{each.name}: {listing(map(each.spell, each.values))}" for each in domain)
         return _said(
             Text(f"One of {readable(self.left.count)} {space.noun(2)} is hidden. ", definition(space)),
@@ -170,45 +136,52 @@ class Game:
             "Type an instance to see its label, guess RULE, hint or quit.",
         )
 
-    def turn(self, line: str) -> tuple["Game", Report]:
-        """The game after a typed line, with the reply. A line that is not understood costs nothing."""
+    def turn(self, line: str) -> Report:
+        """The reply to a typed line. One that is not understood costs nothing."""
         word, _, rest = line.partition(" ")
         try:
             if line.lower() == "hint":
-                return self, _said(self.hint())
-            if word.lower() == "guess":
-                game = self.guess(rest)
-                return game, _said() if game.won else _said("No, your rule is wrong here:", game.news())
-            game = self.ask(line.removeprefix("ask "))
-            return game, _said(game.news())
+                return _said(self._hint())
+            if word.lower() != "guess":
+                return _said(self._tell(read_instance(line.removeprefix("ask "), self.left.data)))
+            wrong_on = equivalent(read_conjunction(rest, self.left.data), self.hidden, self.domain).differ_on
+            self.won = wrong_on is None
+            return _said() if wrong_on is None else _said("No, your rule fails here:", self._tell(wrong_on))
         except HypspaceError as error:
             advice = "" if word.lower() in ("hint", "guess") else ". To name a rule, start with guess"
-            return self, _said(f"That costs nothing: {error}{advice}")
+            return _said(f"That costs nothing: {error}{advice}")
 
-    def hint(self) -> Text:
-        """What halving would do now."""
-        query = self.left.best_query(limit=1)
-        if query is None:
-            return Text("Only one is left, so no label can tell you more. Guess it.")
+    def _hint(self) -> str:
+        if (query := self.left.best_query(limit=1)) is None:
+            return "Only one is left, so no label can tell you more. Guess it."
         split = f"{readable(query.positive)} to {readable(query.negative)}"
-        instance = write_instance(query.instance, self.left.domain)
-        return Text(f"Halving would ask {instance}, which splits them {split}.")
+        return f"Halving would ask {write_instance(query.instance, self.domain)}, which splits them {split}."
 
-    def news(self) -> Text:
-        """The last label told, and how many hypotheses are left."""
-        last, count = self.left.data[-1], self.left.count
-        label = Text(last.label, tone=Tone.of(last.positive))
-        left = f"{readable(count)} {self.left.space.noun(count)} left"
-        return Text(f"{write_instance(last.instance, self.left.domain)} is labelled ", label, f". {left}.")
+    def _tell(self, instance: Instance) -> Text:
+        """Tell the label of an instance, and how many hypotheses that leaves."""
+        left = self.left.add(instance, is_positive := accepts(self.hidden, self.domain, instance))
+        label = Text(left.data[-1].label, tone=Tone.of(is_positive))
+        count = f"{readable(left.count)} {self.space.noun(left.count)}"
+        self.left = left
+        return Text(f"{write_instance(instance, self.domain)} is labelled ", label, f". {count} left.")
+
+    @timed("playing by halving")
+    def halving_score(self) -> int:
+        """How many labels it takes to leave one hypothesis, if each query splits the rest most evenly."""
+        left = self._whole
+        while query := left.best_query(limit=1):
+            check_time()
+            left = left.add(query.instance, accepts(self.hidden, self.domain, query.instance))
+        return len(left.data)
 
     def ending(self) -> Report:
         """The hidden rule, and the score beside halving's."""
-        count = self.left.count
-        luck = f", with {readable(count)} still possible" if count > 1 else ""
-        yours = f"You took {plural(self.score, 'label')}{luck}; " if self.won else ""
-        halving = f"{'halving' if self.won else 'Halving'} takes {self.halving_score()} to be sure."
-        opening = Text(Text("Right", tone=Tone.POSITIVE), ":") if self.won else "It was"
-        return _said(Text(opening, " ", self.hidden.formula(), f". {yours}{halving}"))
+        halving = f"takes {self.halving_score()} to be sure."
+        if not self.won:
+            return _said(Text("It was ", self.hidden.formula(), f". Halving {halving}"))
+        luck = f", with {readable(self.left.count)} still possible" if self.left.count > 1 else ""
+        score = f". You took {plural(len(self.left.data), 'label')}{luck}; halving {halving}"
+        return _said(Text(Text("Right", tone=Tone.POSITIVE), ": ", self.hidden.formula(), score))
 
 
 def _said(*blocks: Block | str) -> Report:

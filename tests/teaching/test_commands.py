@@ -68,17 +68,19 @@ def test_new_puzzles_are_files_that_open(cli):
 @pytest.mark.parametrize("seed", range(4))
 def test_the_game_counts_the_rules_left_and_halving_is_played_on_the_same_rule(seed):
     data = hs.load("xor")
-    game = Game.start(hs.space("all"), data, seed)
+    game = Game(hs.space("all"), data, seed)
     for asked, instance in enumerate(["00", "01", "10"], 1):
-        game = game.ask(instance)
-        assert (game.score, game.left.count) == (asked, 16 >> asked)
-    assert not game.guess(f"not ({game.hidden})").won
-    assert game.guess(str(game.hidden)).won
+        game.turn(instance)
+        assert (len(game.left.data), game.left.count) == (asked, 16 >> asked)
+    game.turn(f"guess not ({game.hidden})")
+    assert not game.won
+    game.turn(f"guess {game.hidden}")
+    assert game.won
     assert game.halving_score() == 4
 
 
 def test_the_game_is_played_in_the_terminal(cli):
-    hidden = Game.start(hs.space("conjunctions"), hs.load("four-features"), 0).hidden
+    hidden = Game(hs.space("conjunctions"), hs.load("four-features"), 0).hidden
     run = cli("puzzle", "guess", input=f"1111\nnonsense\nguess {hidden}\n")
     assert re.search(
         "66 conjunctions left.*costs nothing.*You took 1 label.*halving takes", run.out, re.DOTALL
