@@ -131,7 +131,7 @@ def guess(
     with explaining_errors(), limited(time_limit=time_limit):
         given = Source(source, features=features or (None if source else "4"))
         table = given.load() if source else hs.Dataset.from_rows(given.domain(), [], [])
-        game, lines = hs.teaching.Game.start(hs.space(space), table, seed), _lines()
+        game, lines = hs.teaching.Game(hs.space(space), table, seed), _lines()
         print_report(game.opening())
         while not game.won and (line := next(lines, None)):
             game, reply = game.turn(line)
