@@ -9,8 +9,9 @@ from pydantic import BaseModel, ConfigDict, Field, PlainValidator, ValidationErr
 from hypspace.data import Dataset, Instance
 from hypspace.errors import InputError, LimitError, unknown
 from hypspace.learning.settings import exact_number
-from hypspace.logic.parsing import as_rule, as_stored
+from hypspace.logic.parsing import as_rule
 from hypspace.logic.rules import ClassLeaf, Rule
+from hypspace.logic.stored import as_stored
 from hypspace.report import Text
 from hypspace.sources.options import declared_values
 from hypspace.spaces import named_space, space
@@ -132,6 +133,12 @@ def marked_up(text: str, markdown: bool) -> Text:
     return markdown_text(text)
 
 
+def _words(given: object, info: ValidationInfo) -> Text:
+    if not isinstance(given, str):
+        raise InputError(f"give text in quotes, not {repr(given)[:40]}")
+    return marked_up(given, info.data.get("markdown", False))
+
+
 SpaceKey = Annotated[Space, _reading(_space, str, tuple, wanted="a space's name, or a list of rules")]
 AnySpaceKey = Annotated[Space, _reading(lambda name, _: named_space(name))]
 RuleKey = Annotated[Rule, _reading(_rule)]
@@ -146,6 +153,7 @@ RowsKey = Annotated[
 NumberKey = Annotated[
     Fraction, _reading(lambda given, _: exact_number("it", given), int, float, str, wanted="a number")
 ]
+WordsKey = Annotated[Text, PlainValidator(_words)]
 IdKey = Annotated[str, _reading(lambda name, _: str(name).strip(), str, int)]
 Natural = Annotated[int, Field(ge=0)]
 Positive = Annotated[int, Field(ge=1)]

@@ -4,9 +4,9 @@ import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from hypspace.data.dataset import Reading, opening_blocks, reading_facts
 from hypspace.errors import InputError
@@ -15,12 +15,10 @@ from hypspace.report.files import FileName, check_target, write_whole
 from hypspace.report.numbers import plural
 from hypspace.report.result import facts_of, to_json
 from hypspace.teaching.marks import Mark
-from hypspace.teaching.puzzle import Puzzle, load_puzzle
-from hypspace.teaching.sheets import Sheet
+from hypspace.teaching.puzzle import Exercise, Puzzle, load_puzzle
 
 
-@dataclass(frozen=True)
-class GradescopeTest:
+class GradescopeTest(NamedTuple):
     """One line of a student's results, with the `output` that opens under it."""
 
     name: str
@@ -40,7 +38,7 @@ def gradescope_results(tests: Sequence[GradescopeTest], output: str = "") -> str
     plain, entries = {"output_format": "text"}, []
     for test in tests:
         status = "passed" if test.score >= test.max_score else "failed"
-        entries.append({**asdict(test), "status": status, **plain})
+        entries.append({**test._asdict(), "status": status, **plain})
     return to_json({"score": sum(test.score for test in tests), "output": output, **plain, "tests": entries})
 
 
@@ -74,29 +72,27 @@ def rounded(points: float) -> float:
 class Marked(Result):
     """Answers to a puzzle that were marked, or with `syntax` only read. Marks open as the puzzle does."""
 
-    puzzle: Puzzle | Sheet
-    syntax: bool = field(default=False, kw_only=True)
+    title = "Marks"
 
-    @property
-    def title(self) -> str:  # type: ignore[override]
-        return "How the answers are read" if self.syntax else "Marks"
+    puzzle: Exercise
+    syntax: bool = field(default=False, kw_only=True)
 
     @property
     def reading(self) -> Reading | None:
         """How the puzzle's table was read, unless there are several puzzles."""
-        return None if isinstance(self.puzzle, Sheet) else self.puzzle.data.reading
+        return self.puzzle.data.reading if isinstance(self.puzzle, Puzzle) else None
 
     def _sources(self) -> Sequence[FileName]:
         return self.puzzle._sources()
 
     def report(self) -> Report:
         report = super().report()
-        if self.syntax or isinstance(self.puzzle, Sheet):
+        if self.syntax or not isinstance(self.puzzle, Puzzle):
             return report
         return replace(report, blocks=(*opening_blocks(self.puzzle.data), *report.blocks))
 
     def to_dict(self) -> dict[str, Any]:
-        if self.syntax or isinstance(self.puzzle, Sheet):
+        if self.syntax or not isinstance(self.puzzle, Puzzle):
             return super().to_dict()
         return {"reading": reading_facts(self.puzzle.data), **super().to_dict()}
 
@@ -112,7 +108,7 @@ class Marks(Marked):
     student: str = ""
 
     @classmethod
-    def of(cls, puzzle: Puzzle | Sheet, answers: Mapping[str, object], *, syntax: bool = False) -> "Marks":
+    def of(cls, puzzle: Exercise, answers: Mapping[str, object], *, syntax: bool = False) -> "Marks":
         """Mark the answers to some questions, given by their ids."""
         pairs = ((puzzle.question(name), answer) for name, answer in answers.items())
         marks = tuple(each.read_back(answer) if syntax else each.mark(answer) for each, answer in pairs)
@@ -121,7 +117,7 @@ class Marks(Marked):
     @property
     def variant(self) -> int | None:
         """The number of the student's variant."""
-        return None if isinstance(self.puzzle, Sheet) else self.puzzle.front.variant
+        return self.puzzle.front.variant if isinstance(self.puzzle, Puzzle) else None
 
     @property
     def points(self) -> float:

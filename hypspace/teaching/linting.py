@@ -163,7 +163,7 @@ def leaks(puzzle: Puzzle, question: Question) -> Iterator[Caveat]:
     for each in [question] if question.has_short_key else puzzle.questions:
         whose = "its own" if each is question else f"question {each.id}'s"
         texts |= {f"{whose} wording": each.wording(), f"{whose} example": each.form_text()}
-        texts |= {f"{whose} hint {number}": hint for number, hint in enumerate(each.hint_texts(), 1)}
+        texts |= {f"{whose} hint {number}": hint for number, hint in enumerate(each.hints, 1)}
     for place, text in texts.items():
         if shown := question.answer_in(text):
             yield Caveat("leak", f"{place} shows a right answer: {shown}")

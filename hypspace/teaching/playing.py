@@ -76,7 +76,7 @@ class Play(Reportable):
 
     def hint(self) -> Report:
         """The next hint."""
-        hints = self.question.hint_texts()
+        hints = self.question.hints
         if self._hints_seen == len(hints):
             return _said("There are no more hints; solve shows the answer.")
         self._hints_seen += 1

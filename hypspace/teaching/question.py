@@ -23,7 +23,7 @@ from hypspace.report.result import facts_of
 from hypspace.report.text import pieces, preformatted
 from hypspace.sources.loading import naming
 from hypspace.teaching.answers.parsing import says_none, without_lead_in, without_markdown
-from hypspace.teaching.fields import IdKey, Natural, RowsKey, RuleKey, Section, marked_up
+from hypspace.teaching.fields import IdKey, Natural, RowsKey, RuleKey, Section, WordsKey
 from hypspace.teaching.marks import Caveat, CaveatKind, Key, KnownMistake, Mark, NoAnswer, Wrong
 from hypspace.teaching.rng import Rng
 from hypspace.versions import Space
@@ -59,11 +59,11 @@ class Question(Section):
 
     kind: str
     id: IdKey
-    prompt: str = ""
-    hints: tuple[str, ...] = ()
+    markdown: bool = False
+    prompt: WordsKey = Text()
+    hints: tuple[WordsKey, ...] = ()
     points: Natural = 1
     partial: bool = False
-    markdown: bool = False
     rows: RowsKey | None = None
     where: RuleKey | None = None
     intended: tuple[CaveatKind, ...] = ()
@@ -136,12 +136,8 @@ class Question(Section):
             raise InputError(f"where: no row has {self.where}; loosen it")
         if self.vary and type(self).varied is Question.varied:
             raise InputError("vary: this question has no instance, rule or feature to draw; leave it out")
-        if self.vary and self.prompt:
+        if self.vary and str(self.prompt):
             raise InputError("vary: a prompt would hide what is drawn; keep one of the two")
-        with naming("prompt"):
-            marked_up(self.prompt, self.markdown)
-        with naming("hints"):
-            self.hint_texts()
         return self
 
     @cached_property
@@ -162,7 +158,7 @@ class Question(Section):
     @property
     def spaces(self) -> list[Space]:
         """The spaces that the question speaks of, which its puzzle has to define."""
-        return []
+        return [space] if (space := getattr(self, "space", None)) else []
 
     @property
     def choices(self) -> tuple[str, ...]:
@@ -187,8 +183,8 @@ class Question(Section):
 
     def wording(self) -> Text:
         """The question as it is put to a student."""
-        if self.prompt:
-            return marked_up(self.prompt, self.markdown)
+        if str(self.prompt):
+            return self.prompt
         scope: list[Inline] = []
         if rows := self.rows:
             is_range = len(rows) > 2 and rows == tuple(range(rows[0], rows[-1] + 1))
@@ -197,10 +193,6 @@ class Question(Section):
         if self.where is not None:
             scope += ["Use only the rows where ", self.where.formula(), ". "]
         return Text(*scope, self.ask())
-
-    def hint_texts(self) -> list[Text]:
-        """The hints as they are shown."""
-        return [marked_up(hint, self.markdown) for hint in self.hints]
 
     def numbered(self) -> Text:
         """The wording, after the question's id and its points."""
@@ -226,8 +218,8 @@ class Question(Section):
 
     def facts(self) -> dict[str, Any]:
         """The question for JSON."""
-        worded = {"prompt": str(self.wording()), **facts_of(self, "hints", "choices")}
-        return facts_of(self, "id", "kind", "form", "points") | worded
+        worded = {"prompt": str(self.wording()), "hints": list(map(str, self.hints))}
+        return facts_of(self, "id", "kind", "form", "points") | worded | facts_of(self, "choices")
 
     @property
     def has_short_key(self) -> bool:

@@ -46,11 +46,11 @@ class Sheet(Exercise):
         """
         if isinstance(puzzles, Sheet):
             loaded, title = list(puzzles.puzzles), title or puzzles.title
-        elif len(loaded := _loaded(puzzles)) > 1:
+        elif len(loaded := load_puzzles(puzzles)) > 1:
             for n, puzzle in enumerate(loaded, 1):
                 numbered = (each.model_copy(update={"id": f"{n}.{each.id}"}) for each in puzzle.questions)
                 loaded[n - 1] = replace(puzzle, questions=tuple(numbered))
-        if picks := _picks(question):
+        if picks := picks_of(question):
             loaded = list(_picked(loaded, picks))
         if len(loaded) > 1:
             return Sheet(title or "Puzzles", tuple(loaded))
@@ -69,7 +69,8 @@ class Sheet(Exercise):
         return {**facts_of(self, "title", "puzzles"), **super().facts()}
 
 
-def _loaded(puzzles: PuzzleSource | Iterable[PuzzleSource]) -> list[Puzzle]:
+def load_puzzles(puzzles: PuzzleSource | Iterable[PuzzleSource]) -> list[Puzzle]:
+    """One puzzle or several, as a list."""
     if isinstance(puzzles, str) or not isinstance(puzzles, Iterable):
         return [load_puzzle(puzzles)]
     if not (loaded := list(map(load_puzzle, puzzles))):
@@ -77,7 +78,8 @@ def _loaded(puzzles: PuzzleSource | Iterable[PuzzleSource]) -> list[Puzzle]:
     return loaded
 
 
-def _picks(given: Picks) -> list[str]:
+def picks_of(given: Picks) -> list[str]:
+    """One pick or several, as a list."""
     return [str(each) for each in ([given] if isinstance(given, str | int) else given or ())]
 
 
@@ -101,7 +103,7 @@ class Worksheets(Result):
 
     title = "Worksheets"
 
-    sheets: tuple[Puzzle | Sheet, ...]
+    sheets: tuple[Exercise, ...]
     names: tuple[str, ...] = ()
 
     @property
@@ -158,9 +160,9 @@ def worksheets(
     >>> worksheets("committee", students=3).key()
     <3 keys of 'Who carries the vote?'>
     """
-    amount, picks = 1 if students is None else students, _picks(question)
+    amount, picks = 1 if students is None else students, picks_of(question)
     check_class_size(amount)
-    puzzles = _loaded(puzzle)
+    puzzles = load_puzzles(puzzle)
     # A question that does not exist is refused before any table is drawn.
     Sheet.of(puzzles, title, picks)
     columns = [

@@ -83,7 +83,7 @@ def test_open_text_is_left_to_the_lecturer(puzzle):
 
 
 def test_markdown_and_maths_count_only_under_their_key(puzzle):
-    assert "*" not in str(puzzle.question(5).wording()) + str(puzzle.question(2).hint_texts()[0])
+    assert "*" not in str(puzzle.question(5).wording()) + str(puzzle.question(2).hints[0])
     plain = parse(puzzle.text.replace("markdown = true", ""))
     assert str(plain.question(5).wording()) == "Why is the margin *not* $1/2$?"
 

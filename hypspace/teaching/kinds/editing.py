@@ -95,13 +95,14 @@ class Edit(CitingRows, ExistenceQuestion, name="edit"):
     def write(self, answer: Sequence[Change]) -> str:
         return "; ".join(f"row {each}" if isinstance(each, int) else self.typed(*each) for each in answer)
 
-    def _changed(self, changes: Sequence[Change]) -> Dataset:
+    def _changed(self, changes: Sequence[Any]) -> Dataset:
         data = as_marked(self.data)
-        chosen = np.isin(data.numbers, [each for each in changes if isinstance(each, int)])
-        data = data.take(~chosen) if self.change == "remove" else replace(data, labels=data.labels ^ chosen)
-        for instance, positive in (each for each in changes if not isinstance(each, int)):
-            data = data.with_example(instance, data.target.spell(positive))
-        return data
+        if self.change == "add":
+            for instance, positive in changes:
+                data = data.with_example(instance, positive)
+            return data
+        chosen = np.isin(data.numbers, changes)
+        return data.take(~chosen) if self.change == "remove" else replace(data, labels=data.labels ^ chosen)
 
     def _moves(self) -> list[Change]:
         """The changes that can be part of a smallest answer."""

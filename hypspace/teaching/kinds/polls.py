@@ -11,7 +11,7 @@ from hypspace.data import parse_number
 from hypspace.errors import InputError, LimitError
 from hypspace.report import Block, Inline, Text
 from hypspace.sources.loading import naming
-from hypspace.teaching.fields import IdKey, marked_up
+from hypspace.teaching.fields import IdKey, WordsKey, marked_up
 from hypspace.teaching.marks import Key, Wrong
 from hypspace.teaching.question import Question
 
@@ -21,13 +21,11 @@ _NONE_WRONG = "this is a poll, and no option is wrong"
 class Worded(Question):
     """The `prompt` is the question. The `rubric` says what a good answer is, and stands in the answer key."""
 
-    rubric: str = ""
+    rubric: WordsKey = Text()
 
     def check_keys(self) -> None:
-        if not self.prompt.strip():
+        if not str(self.prompt).strip():
             raise InputError(f"prompt is missing; a question of kind {self.kind} needs its own wording")
-        with naming("rubric"):
-            marked_up(self.rubric, self.markdown)
 
     def ask(self) -> Inline:
         return self.prompt
@@ -107,8 +105,8 @@ class Poll(Worded, name="choice"):
     def worked(self, *, brief: bool = False) -> list[Block]:
         lines = dict(zip(self.options, self.option_lines() or map(Text, self.options), strict=True))
         right = Text.joined(" or ", (lines[each] for each in self.accepted))
-        rubric = [marked_up(self.rubric, self.markdown)] if self.rubric else []
-        return [Key(right if self.right else _NONE_WRONG).line(), *rubric]
+        line = Key(right if self.right else _NONE_WRONG).line()
+        return [line, self.rubric] if str(self.rubric) else [line]
 
 
 def _plain(text: str) -> str:
@@ -125,7 +123,7 @@ class OpenText(Worded, name="open"):
         return "Answer in your own words. The lecturer marks this question."
 
     def solve(self) -> Inline:
-        return marked_up(self.rubric, self.markdown) if self.rubric else "(marked by the lecturer)"
+        return self.rubric if str(self.rubric) else "(marked by the lecturer)"
 
     def write(self, answer: str) -> str:
         return "free text"

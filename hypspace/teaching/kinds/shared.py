@@ -36,12 +36,11 @@ from hypspace.report import Block, Graph, Inline, Text
 from hypspace.report.numbers import decimal, readable
 from hypspace.teaching.answers.instances import Cited, write_instance
 from hypspace.teaching.answers.numbers import read_count, read_number, write_number
-from hypspace.teaching.fields import SpaceKey
+from hypspace.teaching.fields import NumberKey, SpaceKey
 from hypspace.teaching.marks import KnownMistake, Wrong
 from hypspace.teaching.question import ExistenceQuestion, Question, coded, rows_named, sentence
 from hypspace.trees import GrownTree
-from hypspace.trees.criteria import Exact
-from hypspace.trees.working import figure
+from hypspace.trees.criteria import Exact, figure
 from hypspace.versions import Space, VersionSpace
 
 T = TypeVar("T")
@@ -78,10 +77,6 @@ class InSpace(Question):
     def version_space(self) -> VersionSpace:
         """The consistent hypotheses."""
         return self.space.fit(self.data)
-
-    @property
-    def spaces(self) -> list[Space]:
-        return [self.space]
 
     @property
     def nouns(self) -> str:
@@ -242,7 +237,7 @@ class Rounded(Question):
     syntax = "a decimal number, or with a working that ends in one"
     answer_lines = 2
 
-    tolerance: Annotated[float, Field(gt=0, lt=1)] = 0.005
+    tolerance: Annotated[NumberKey, Field(gt=0, lt=1)] = Fraction("0.005")
 
     @property
     @abstractmethod
@@ -254,19 +249,15 @@ class Rounded(Question):
         """What each known mistake gives on this table."""
 
     @property
-    def slack(self) -> Fraction:
-        return Fraction(str(self.tolerance))
-
-    @property
     def form(self) -> str:
-        return f"{super().form} Be right to within {decimal(self.slack)}."
+        return f"{super().form} Be right to within {decimal(self.tolerance)}."
 
     def solve(self) -> str:
         return str(self.value) if isinstance(self.value, Fraction) else self.rounded()
 
     def rounded(self) -> str:
         """The answer, to enough places."""
-        return f"{float(self.value):.{max(4, len(decimal(self.slack)) - 1)}f}"
+        return f"{float(self.value):.{max(4, len(decimal(self.tolerance)) - 1)}f}"
 
     def parse(self, text: str) -> Fraction:
         return read_number(text)
@@ -275,9 +266,9 @@ class Rounded(Question):
         return write_number(answer)
 
     def judge(self, answer: Fraction) -> str:
-        if not self.value >= answer - self.slack:
+        if not self.value >= answer - self.tolerance:
             raise Wrong("that is too high")
-        if not self.value <= answer + self.slack:
+        if not self.value <= answer + self.tolerance:
             raise Wrong("that is too low")
         return f"it is {figure(self.value)}"
 
@@ -288,7 +279,7 @@ class Rounded(Question):
             return
         for value, mistake in self.mistaken_values():
             # A mistake that makes no difference on this table explains nothing.
-            if abs(answer - Fraction(value)) <= self.slack and abs(value - float(self.value)) > 1e-9:
+            if abs(answer - Fraction(value)) <= self.tolerance and abs(value - float(self.value)) > 1e-9:
                 yield mistake
 
 

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -128,7 +129,9 @@ def _site_files(puzzles: dict[str, Puzzle], assignments: Sequence[Assignment]) -
     texts = {f"puzzles/{name}.json": json.dumps(page) for name, page in pages.items()}
     for assignment in assignments:
         for student in assignment.students:
-            own = [_to_hand_in(each, len(student.texts) > 1) for each in assignment.sheet(student.id).puzzles]
+            own = [
+                _to_hand_in(each, len(student.texts) > 1) for each in assignment.puzzle(student.id).puzzles
+            ]
             page = sheet_page(assignment.title, own) | {"assignment": assignment.id}
             texts[f"students/{student_file(student.token)['name']}.json"] = json.dumps(page)
     # Some hosts list a folder that has no index.
@@ -173,12 +176,10 @@ def _to_hand_in(puzzle: Puzzle, is_numbered: bool) -> Puzzle:
 
 def _without(names: Sequence[str], puzzle: Puzzle) -> dict[str, Any]:
     """The keys of a puzzle's file, but for some, which its questions lose as well."""
-
-    def kept(keys: dict[str, Any]) -> dict[str, Any]:
-        return {key: value for key, value in keys.items() if key not in names}
-
     keys = parse_puzzle(puzzle.text)
-    return kept(keys) | {"questions": list(map(kept, keys.get("questions", [])))}
+    for section, name in product([keys, *keys.setdefault("questions", [])], names):
+        section.pop(name, None)
+    return keys
 
 
 def _published_before(folder: Path, files: Iterable[Path]) -> set[Path]:
