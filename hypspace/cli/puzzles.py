@@ -134,8 +134,7 @@ def guess(
         game, lines = hs.teaching.Game(hs.space(space), table, seed), _lines()
         print_report(game.opening())
         while not game.won and (line := next(lines, None)):
-            game, reply = game.turn(line)
-            print_report(reply)
+            print_report(game.turn(line))
         print_report(game.ending())
         print_text(f"For another rule, add --seed {seed + 1}.\n")
 
@@ -204,7 +203,7 @@ def new(
         elif output is None:
             print_text(made[0].text)
         if made[0].variants:
-            tell(f"verified: {'; '.join(each.phrase for each in made[0].variants.conditions)}")
+            tell(f"verified: {'; '.join(made[0].variants.conditions)}")
 
 
 def _variants(

@@ -101,7 +101,8 @@ def _picked(puzzles: Sequence[Puzzle], picks: Sequence[str]) -> Iterator[Puzzle]
 class Worksheets(Result):
     """A page for each of some sheets: its questions, or its answers if it is solved. `names` are whose."""
 
-    title = "Worksheets"
+    # A title above the first sheet would make one student's page unlike the rest.
+    title = ""
 
     sheets: tuple[Exercise, ...]
     names: tuple[str, ...] = ()
@@ -115,10 +116,6 @@ class Worksheets(Result):
         """The answer keys of these sheets, once for each different sheet, or for each name."""
         sheets = self.sheets if self.names else dict.fromkeys(self.sheets)
         return Worksheets(tuple(sheet.solve() for sheet in sheets), self.names)
-
-    def report(self) -> Report:
-        # A title above the first sheet would make one student's page unlike the rest.
-        return replace(super().report(), title="")
 
     def blocks(self) -> Iterator[Block]:
         for number, sheet in enumerate(self.sheets):

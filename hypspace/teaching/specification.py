@@ -1,6 +1,6 @@
 """What a table must be like: the `[variants]` section, and the goal of a question that edits the table."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Annotated, Any, Literal, NamedTuple, Self, TypeAlias
@@ -41,13 +41,8 @@ IN_A_SPACE = ("fit", "no_smaller_space", "s_size", "g_size")
 # The number of conditions from the first unmet one on, and the distance from that one.
 Distance: TypeAlias = tuple[int, int]
 MET = (0, 0)
-
-
-class Condition(NamedTuple):
-    """Something that a table must meet, and how far a table is from it. At 0 it is met."""
-
-    phrase: str
-    distance: Callable[[Dataset], int]
+# How far a table is from meeting one condition. At 0 it is met.
+Condition: TypeAlias = Callable[[Dataset], int]
 
 
 class Measure(NamedTuple):
@@ -124,50 +119,48 @@ class Conditions(Section):
         """Whether some hypothesis of the space has to be consistent."""
         return self.space is not None and 0 not in (self.fit or ())
 
-    @cached_property
-    def conditions(self) -> tuple[Condition, ...]:
-        """The conditions, with the quickest to check first."""
-        return tuple(self._conditions())
-
     def distance(self, data: Dataset) -> Distance:
         """How far a table is from meeting all the conditions."""
         check_time()
-        for met, condition in enumerate(self.conditions):
-            if missed_by := condition.distance(data):
+        for met, condition in enumerate(self.conditions.values()):
+            if missed_by := condition(data):
                 return len(self.conditions) - met, missed_by
         return MET
 
-    def _conditions(self) -> Iterator[Condition]:
-        yield Condition("both labels occur", lambda data: len(set(data.positive.tolist())) < 2)
-        yield from self._measured("positives")
+    @cached_property
+    def conditions(self) -> dict[str, Condition]:
+        """The conditions by their wording, with the quickest to check first."""
+        found: dict[str, Condition] = {"both labels occur": lambda data: len(set(data.positive.tolist())) < 2}
+        found |= self._measured("positives")
         if space := self.space:
             amount, most = ("at least 1", 1) if self.fit is None else (in_words(self.fit), self.fit[-1])
             verb = "fits" if most == 1 else "fit"
             phrase = f"{amount} {space.noun(most)} {verb}" if most else f"no {space.noun()} fits"
-            yield Condition(phrase, self._count_distance)
+            found[phrase] = partial(self._count_distance, space)
         if self.separable is not None:
             phrase = f"the examples are {'' if self.separable else 'not '}linearly separable"
-            yield Condition(phrase, lambda data: bool(separate(data, smallest=False)) != self.separable)
+            found[phrase] = lambda data: bool(separate(data, smallest=False)) != self.separable
         if self.no_smaller_space:
-            yield Condition("no smaller space fits", lambda data: sum(s.fit(data).fits for s in self.smaller))
+            found["no smaller space fits"] = lambda data: sum(each.fit(data).fits for each in self.smaller)
         if self.no_ties:
-            yield Condition("ID3 meets no tie", lambda data: _ties(data).count - 1)
+            found["ID3 meets no tie"] = lambda data: _ties(data).count - 1
         if self.greedy_not_smallest:
-            yield Condition("no tree of ID3 has the fewest leaves", _greedy_is_smallest)
+            found["no tree of ID3 has the fewest leaves"] = _greedy_is_smallest
         if self.new_variables is not None:
             needed = f"{plural(self.new_variables, 'new variable')} among the {FAMILIES[self.among].noun}"
-            yield Condition(f"separating takes exactly {needed}", self._new_variables_distance)
-        yield from self._measured("s_size", "g_size", "leaves", "depth", "terms")
+            found[f"separating takes exactly {needed}"] = self._new_variables_distance
+        return found | self._measured("s_size", "g_size", "leaves", "depth", "terms")
 
-    def _measured(self, *keys: str) -> Iterator[Condition]:
-        for key in keys:
-            if allowed := getattr(self, key):
-                phrase = MEASURES[key].phrase.format(in_words(allowed))
-                yield Condition(phrase, partial(self._size_distance, MEASURES[key], allowed))
+    def _measured(self, *keys: str) -> dict[str, Condition]:
+        return {
+            MEASURES[key].phrase.format(in_words(allowed)): partial(self._size_distance, key)
+            for key in keys
+            if (allowed := getattr(self, key))
+        }
 
-    def _size_distance(self, measure: Measure, allowed: tuple[int, ...], data: Dataset) -> int:
-        size = measure.of(data, self.space)
-        return min(abs(size - each) for each in allowed)
+    def _size_distance(self, key: str, data: Dataset) -> int:
+        size = MEASURES[key].of(data, self.space)
+        return min(abs(size - each) for each in getattr(self, key))
 
     @cached_property
     def smaller(self) -> list[Space]:
@@ -182,9 +175,8 @@ class Conditions(Section):
             each for each in usable if each.name in earlier or each.size(domain) < self.space.size(domain)
         ]
 
-    def _count_distance(self, data: Dataset) -> int:
-        assert self.space is not None
-        version_space = self.space.fit(data)
+    def _count_distance(self, space: Space, data: Dataset) -> int:
+        version_space = space.fit(data)
         if self.fit is None:
             return int(not version_space)
         if isinstance(count := version_space.count, Power):
@@ -206,9 +198,9 @@ class Goal(Conditions):
 
     rows: Numbers | None = None
 
-    def _conditions(self) -> Iterator[Condition]:
-        yield from super()._conditions()
-        yield from self._measured("rows")
+    @cached_property
+    def conditions(self) -> dict[str, Condition]:
+        return super().conditions | self._measured("rows")
 
 
 class Specification(Conditions):

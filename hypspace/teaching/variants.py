@@ -16,7 +16,6 @@ from typing import Any, TypeAlias
 import numpy as np
 import tomli_w
 
-from hypspace import spaces
 from hypspace.data import BooleanFeature, CategoricalFeature, Codes, Dataset, Domain, power
 from hypspace.errors import InputError, LimitError, listing
 from hypspace.limits import check_time, time_left, timed
@@ -88,7 +87,7 @@ def _refuse(reasons: Iterator[str]) -> None:
 
 
 def _unmet(spec: Specification, best: Distance) -> str:
-    phrases = [condition.phrase for condition in spec.conditions[: len(spec.conditions) - best[0] + 1]]
+    phrases = list(spec.conditions)[: len(spec.conditions) - best[0] + 1]
     return f"there is none where {' and '.join(phrases[1:] or phrases)}"
 
 
@@ -164,10 +163,6 @@ def quick_reasons(spec: Specification) -> Iterator[str]:
         most = spec.rows - 1 - (1 if domain.has_numbers else (spec.rows - 1).bit_length())
         if spec.new_variables > most:
             yield f"{spec.rows} different rows never need more than {plural(most, 'new variable')}"
-    if spec.new_variables == 0 and spec.space is not None:
-        is_ruled_out = spec.no_smaller_space and spaces.space("threshold") in spec.smaller
-        if is_ruled_out or (spec.space.name == "threshold" and spec.fit == (0,)):
-            yield "a table that needs no new variable is one that a threshold function fits"
 
 
 def _reasons_about_count(spec: Specification, space: Space, fit: int) -> Iterator[str]:
@@ -193,26 +188,20 @@ def _reasons_about_sizes(spec: Specification) -> Iterator[str]:
 
 
 def enumerated_reasons(spec: Specification) -> Iterator[str]:
-    """The reasons that are found by listing every hypothesis, or every set of rows."""
+    """The reason against `fit` that is found by trying every hypothesis on every set of rows."""
     space, domain = spec.space, spec.table.domain
-    if space is None or domain.size > _WORD or space.size(domain) > COMPARED_HYPOTHESES:
+    if space is None or spec.fit is None or domain.size > _WORD:
         return
-    tables = space.listing(domain).tables[:, 0]
-    if spec.no_smaller_space and spec.must_fit:
-        listable = [each for each in spec.smaller if each.size(domain) <= COMPARED_HYPOTHESES]
-        others = [each.listing(domain).tables[:, 0] for each in listable]
-        constants = np.array([0, (1 << domain.size) - 1], np.uint64)
-        if np.isin(tables, np.concatenate([constants, *others])).all():
-            yield f"on these features every {space.noun()} that gives both labels is in a smaller space too"
-    if spec.fit is not None and math.comb(domain.size, spec.rows) * len(tables) <= TRIED_COUNTS:
-        counts = _possible_counts(tables, domain.size, spec.rows)
-        if counts.isdisjoint(spec.fit):
-            wanted = spec.fit[-1]
-            nearest = sorted(sorted(counts, key=lambda count: (abs(count - wanted), count))[:4])
-            yield (
-                f"no {spec.rows} rows with both labels leave {in_words(spec.fit)} {space.noun(wanted)}; "
-                f"the nearest counts that they can leave are {listing(nearest)}"
-            )
+    if space.size(domain) > min(COMPARED_HYPOTHESES, TRIED_COUNTS // math.comb(domain.size, spec.rows)):
+        return
+    counts = _possible_counts(space.listing(domain).tables[:, 0], domain.size, spec.rows)
+    if counts.isdisjoint(spec.fit):
+        wanted = spec.fit[-1]
+        nearest = sorted(sorted(counts, key=lambda count: (abs(count - wanted), count))[:4])
+        yield (
+            f"no {spec.rows} rows with both labels leave {in_words(spec.fit)} {space.noun(wanted)}; "
+            f"the nearest counts that they can leave are {listing(nearest)}"
+        )
 
 
 def _possible_counts(tables: np.ndarray, instances: int, rows: int) -> set[int]:

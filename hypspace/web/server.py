@@ -47,8 +47,8 @@ def serve(page: Page, port: int, *, browser: bool, announce: Callable[[str], Non
         build_server(page).run([listener])
 
 
-def _app(page: Page) -> Starlette:
-    """The application: one page, its styles and its script."""
+def build_server(page: Page) -> uvicorn.Server:
+    """A quiet server of one page, its styles and its script, to be `run` on a socket."""
     # One view at a time, since the library's solvers and caches are not made to be shared by threads.
     worker = ThreadPoolExecutor(1)
 
@@ -67,7 +67,18 @@ def _app(page: Page) -> Starlette:
     ]
     # Another site could point its own name at this address, and read the page through the user's browser.
     hosts = Middleware(TrustedHostMiddleware, allowed_hosts=[LOOPBACK, "localhost"], www_redirect=False)
-    return Starlette(routes=[Route("/", view), *assets], middleware=[hosts])
+    config = uvicorn.Config(
+        Starlette(routes=[Route("/", view), *assets], middleware=[hosts]),
+        http="h11",
+        ws="none",
+        lifespan="off",
+        log_level="warning",
+        limit_concurrency=CONNECTIONS,
+        # An address past the limit is let in, so that the page can say so.
+        h11_max_incomplete_event_size=8 * ADDRESS_LETTERS,
+        timeout_graceful_shutdown=1,
+    )
+    return uvicorn.Server(config)
 
 
 def listen(port: int) -> socket.socket:
@@ -78,18 +89,3 @@ def listen(port: int) -> socket.socket:
         reason = os.strerror(error.errno or 0).lower()
         another = Advice("give another with {}, or 0 for any", port=...)
         raise InputError(f"cannot use port {port}: {reason}", another) from None
-
-
-def build_server(page: Page) -> uvicorn.Server:
-    """A quiet server, to be `run` on a socket. It lets in addresses past the limit, so as to say so."""
-    config = uvicorn.Config(
-        _app(page),
-        http="h11",
-        ws="none",
-        lifespan="off",
-        log_level="warning",
-        limit_concurrency=CONNECTIONS,
-        h11_max_incomplete_event_size=8 * ADDRESS_LETTERS,
-        timeout_graceful_shutdown=1,
-    )
-    return uvicorn.Server(config)

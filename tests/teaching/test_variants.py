@@ -90,7 +90,7 @@ def test_a_seed_gives_the_same_table_on_every_machine_and_in_every_release():
         ({"space": "conjunctions", "new_variables": 1}, "every conjunction is linear"),
         ({"features": 2, "new_variables": 2}, "never need more than 1"),
         ({"features": 2, "greedy_not_smallest": True}, "of all 32 with 3 rows"),
-        ({"features": 2, "space": "m-of-n", "no_smaller_space": True}, "in a smaller space too"),
+        ({"features": 2, "space": "m-of-n", "no_smaller_space": True}, "of all 32 with 3 rows.*no smaller"),
         ({"space": "monotone-conjunctions", "fit": 15}, "nearest counts"),
         ({"rows": 6, "positives": "6..9"}, "positive rows is at most 5"),
         ({"space": "conjunctions", "fit": 2, "g_size": 3}, "size of G is at most 2"),

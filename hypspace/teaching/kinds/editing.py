@@ -69,7 +69,7 @@ class Edit(CitingRows, ExistenceQuestion, name="edit"):
         return f"Answer with {items}; or with `none`, if no change does it or none is needed."
 
     def ask(self) -> str:
-        _, *phrases = (condition.phrase for condition in self.aim.conditions)
+        _, *phrases = self.aim.conditions
         asked = _ASKED[self.change].format("as few" if self.fewest else "some")
         notes = [f"{asked}{' as you can,' if self.fewest else ''} so that {' and '.join(phrases)}."]
         if self.change != "add" or not self._has_both_labels:
@@ -169,7 +169,7 @@ class Edit(CitingRows, ExistenceQuestion, name="edit"):
                 shown = write_instance(instance, self.data.domain)
                 raise Wrong(f"{shown} would stand in the table twice, and an added example has to be new")
         if unmet := self._distance(answer)[0]:
-            reasons = [f"that misses the goal that {self.aim.conditions[-int(unmet)].phrase}"]
+            reasons = [f"that misses the goal that {list(self.aim.conditions)[-int(unmet)]}"]
             raise Wrong("; ".join([*reasons, *self._sizes(self._changed(answer))]))
         if self.fewest and len(answer) > len(self.solution):
             raise Wrong(f"that meets the goal, but {plural(len(self.solution), 'change')} would do")

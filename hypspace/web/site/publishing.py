@@ -129,9 +129,8 @@ def _site_files(puzzles: dict[str, Puzzle], assignments: Sequence[Assignment]) -
     texts = {f"puzzles/{name}.json": json.dumps(page) for name, page in pages.items()}
     for assignment in assignments:
         for student in assignment.students:
-            own = [
-                _to_hand_in(each, len(student.texts) > 1) for each in assignment.puzzle(student.id).puzzles
-            ]
+            sheet = assignment.puzzle(student.id)
+            own = [_to_hand_in(each, len(student.texts) > 1) for each in sheet.puzzles]
             page = sheet_page(assignment.title, own) | {"assignment": assignment.id}
             texts[f"students/{student_file(student.token)['name']}.json"] = json.dumps(page)
     # Some hosts list a folder that has no index.
