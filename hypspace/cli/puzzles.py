@@ -13,7 +13,7 @@ from typer import Argument, Option, Typer
 import hypspace as hs
 from hypspace.cli import homework
 from hypspace.cli.console import print_report, print_text, progress, tell
-from hypspace.cli.homework import Chosen
+from hypspace.cli.homework import Chosen, Student, Variant
 from hypspace.cli.running import Seed, TimeLimit, answering, explaining_errors, flag, space_flag, with_groups
 from hypspace.cli.source import Source
 from hypspace.errors import InputError
@@ -54,10 +54,6 @@ class Several:
                 raise InputError("none of these puzzles has variants; leave out --variant")
             puzzles = [each.variant(variant) if each.variants else each for each in puzzles]
         return hs.teaching.Sheet.of(puzzles, self.title, self.question)
-
-
-Variant = Annotated[int | None, Option("--variant", min=0, metavar="N", help="Variant number N.")]
-Student = Annotated[str | None, flag("--student", "ID", "In an assignment: this student's table.")]
 
 
 @app.command("list")

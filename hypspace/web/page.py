@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Mapping
-from dataclasses import fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cache, lru_cache, partial
 from importlib import resources
 from typing import Any
@@ -132,7 +132,7 @@ def templates() -> Environment:
         "panel_blocks": panel_html,
         "panel_inline": lambda inline: Markup(html_inline(for_panel(inline))),
     }
-    environment.globals["most_features"] = BOARD_FEATURES
+    environment.globals |= {"most_features": BOARD_FEATURES, "options": READING_OPTIONS}
     return environment
 
 
@@ -148,6 +148,7 @@ def asset(name: str) -> str:
     return "".join(texts if file.endswith(".js") else [style_sheet(), *texts])
 
 
+@dataclass(eq=False)
 class Page:
     """The views of one server. It opens on `first`, and gives each view `seconds` of work.
 
@@ -156,45 +157,42 @@ class Page:
     the host can be started again, if it can.
     """
 
-    def __init__(
-        self,
-        first: Puzzle,
-        seconds: float,
-        *,
-        files: Mapping[str, str] | None = None,
-        head: str = "",
-        banner: str = "",
-        restart: Wording = no_options,
-    ) -> None:
-        with limited(time_limit=seconds):
-            self.seconds = seconds
-        self._first, self._files, self._restart = first, files or built_in_files(), restart
-        titles = {name: parse_puzzle(text).get("title", name) for name, text in self._files.items()}
+    first: Puzzle
+    seconds: float
+    files: Mapping[str, str] = field(default_factory=built_in_files)
+    head: str = ""
+    banner: str = ""
+    restart: Wording = no_options
+
+    def __post_init__(self) -> None:
+        # This refuses a time limit that makes no sense, before any view is asked for.
+        with limited(time_limit=self.seconds):
+            self.titles = {name: parse_puzzle(text).get("title", name) for name, text in self.files.items()}
         # The menu has the first topic under its own name, or else under none.
-        opening = next((name for name, text in self._files.items() if text == first.text), "")
-        menu = {"titles": titles if opening else {"": first.title} | titles, "opening": opening}
-        blank: dict[str, Any] = {"view": "", "state": State(), "topic": None, "question": None, "problem": ""}
-        self._frame = blank | menu | {"head": head, "banner": banner, "options": READING_OPTIONS}
+        self.opening = next((name for name, text in self.files.items() if text == self.first.text), "")
+        if not self.opening:
+            self.titles = {"": self.first.title} | self.titles
         # Showing another panel, typing a rule and stepping back then cost nothing.
         self._panels = lru_cache(maxsize=16)(self._new_panels)
 
     def render(self, query: str) -> tuple[int, str]:
         """The HTTP status and the HTML for a query string, which may hold one action besides the state."""
         template, given = templates().get_template("page.html"), dict(parse_qsl(query))
-        with worded_by(self._field if "table" in given else self._restart):
+        blank = {"page": self, "view": "", "state": State(), "topic": None, "question": None, "problem": ""}
+        with worded_by(self._field if "table" in given else self.restart):
             try:
                 with limited(time_limit=self.seconds), timed("drawing the page"):
-                    return 200, template.render(self._frame | self._view(State.read(query), given))
+                    return 200, template.render(blank | self._view(State.read(query), given))
             except HypspaceError as error:
-                html = template.render(self._frame, problem=str(error))
+                html = template.render(blank, problem=str(error))
                 return 413 if isinstance(error, LimitError) else 400, html
 
     def _field(self, name: str, value: Any) -> str | None:
         """An option for a pasted table, as the field that sets it."""
         if (key := FIELD_KEYS.get(name, name)) not in READING_OPTIONS:
-            return self._restart(name, value) if name in ("time_limit", "source") else None
-        field = f"“{READING_OPTIONS[key]}”"
-        return field if value is ... else f"{field} = {_as_typed(value)}"
+            return self.restart(name, value) if name in ("time_limit", "source") else None
+        label = f"“{READING_OPTIONS[key]}”"
+        return label if value is ... else f"{label} = {_as_typed(value)}"
 
     def _topic(self, state: State) -> Puzzle:
         if state.table:
@@ -202,11 +200,11 @@ class Page:
         if state.text:
             return text_topic(state.text)
         if state.puzzle:
-            return puzzle_topic(state.puzzle, self._files)
+            return puzzle_topic(state.puzzle, self.files)
         positive = dict(state.options).get("positive")
-        if positive is None or self._first.text:
-            return self._first
-        return replace(self._first, data=self._first.data.with_positive(positive))
+        if positive is None or self.first.text:
+            return self.first
+        return replace(self.first, data=self.first.data.with_positive(positive))
 
     def _view(self, state: State, given: dict[str, str]) -> dict[str, Any]:
         """The template to show, with what it needs. The page asks what it cannot know of a table."""

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
-from hypspace.data import Dataset, Instance
+from hypspace.data import Count, Dataset, Instance
 from hypspace.errors import HypspaceError
 from hypspace.exploration.explore import Exploration, explore
 from hypspace.exploration.space_summary import SpaceSummary
@@ -309,16 +309,19 @@ def votes_on(board: Board, panels: Panels) -> BoardVotes:
     counts = [f"{readable(each.positive)}:{readable(each.negative)}" for each in votes]
     room = _LETTERS if board.across is None or len(board.across.values) <= _COLUMNS else 3
     has_room = max(map(len, counts)) <= room
-    percents = list(map(_percent, votes))
+    percents = [_percent(each.positive, each.negative) for each in votes]
     shorts = counts if has_room else [f"{percent}{'%' if room > 3 else ''}" for percent in percents]
     tallies = dict(zip(instances, zip(counts, shorts, percents, strict=True), strict=False))
     scope = f", on the first {len(votes)} without a label" if len(votes) < len(instances) else ""
     return BoardVotes(tallies, f"Votes of {panels.space.name}, {'+ to −' if has_room else '% for +'}{scope}")
 
 
-def _percent(votes: Votes) -> int:
-    """The share that accepts, rounded, but to 0 or 100 only if the vote is unanimous."""
-    positive, negative = votes.positive, votes.negative
+def _percent(positive: Count, negative: Count) -> int:
+    """The share that accepts, rounded, but to 0 or 100 only if the vote is unanimous.
+
+    >>> _percent(1, 2), _percent(1, 999), _percent(0, 5)
+    (33, 1, 0)
+    """
     if positive == 0 or negative == 0:
         return 100 if negative == 0 else 0
     if isinstance(positive, int) and isinstance(negative, int):

@@ -318,6 +318,15 @@ def test_homework_is_handed_in_as_a_file_with_the_answers_of_all_tabs(homework, 
     expect(page.locator("#problem")).to_contain_text("opens no puzzle from a link")
 
 
+def test_practice_beside_homework_offers_no_explorer(homework, root, page, host):
+    hs.publish([homework.folder, "xnor"], output=root / "ml" / "both")
+    with page.context.new_page() as both:
+        both.goto(f"{host}ml/both/#puzzle=xnor")
+        expect(both.get_by_role("button", name="Check").first).to_be_visible(**PATIENT)
+        expect(both.get_by_role("link", name="Explore")).to_have_count(0)
+    assert not (root / "ml" / "both" / "explore.html").exists()
+
+
 def test_homework_opens_on_plain_http_where_a_browser_does_not_hash(homework, page, host):
     with page.context.new_page() as plain:
         plain.add_init_script("delete Crypto.prototype.subtle")
