@@ -17,21 +17,19 @@ from typing import Any
 import numpy as np
 
 from hypspace.data import Dataset, NumericFeature
-from hypspace.errors import Advice, LimitError, listing
+from hypspace.errors import listing
 from hypspace.learning.learned import Learned
 from hypspace.learning.settings import Settings
 from hypspace.limits import RULE_NESTING, check_time
 from hypspace.logic.arithmetic import compare
 from hypspace.logic.evaluation import Truths, evaluate
-from hypspace.logic.rules import Constant, If, Rule, all_of, literal
+from hypspace.logic.rules import Constant, Rule, all_of, literal
 from hypspace.report import Block, Inline, Table, Text, Tone
 from hypspace.report.numbers import plural
 from hypspace.report.result import facts_of
 from hypspace.solvers.integers import as_mask, bits
+from hypspace.spaces.sequential_covering import check_row_bits, if_chain
 from hypspace.versions.engines.counting_rule import in_order
-
-# Values times rows in a table that a decision list is learned from.
-LITERAL_CELLS = 2_000_000_000
 
 # A literal, the rows that pass it as a bit mask, and its column.
 Literal = tuple[Rule, int, int]
@@ -100,11 +98,7 @@ def _widest(literals: Test, size: int, left: int, positive: int) -> tuple[Test, 
 
 def _literals(data: Dataset) -> Iterator[Literal]:
     """`x` and `¬x`, `Feature=value`, and `x <= t` and `x > t` for each t halfway between two numbers."""
-    if sum(len(feature.values) for feature in data.domain) * len(data) > LITERAL_CELLS:
-        raise LimitError(
-            "the table has too many different values for a decision list",
-            Advice("use {}, or fewer rows", bins=...),
-        )
+    check_row_bits(len(data), sum(len(feature.values) for feature in data.domain))
     for index, (feature, column) in enumerate(zip(data.domain, data.codes.T, strict=True)):
         if not isinstance(feature, NumericFeature):
             for value in in_order(feature):
@@ -128,12 +122,8 @@ class LearnedList(Learned):
 
     @cached_property
     def rule(self) -> Rule | None:
-        if len(self.steps) >= RULE_NESTING:
-            return None
-        rule: Rule = Constant(self.steps[-1].label)
-        for step in reversed(self.steps[:-1]):
-            rule = If(step.test, Constant(step.label), rule)
-        return rule
+        cases = [(step.test, step.label) for step in self.steps[:-1]]
+        return if_chain(cases, self.steps[-1].label) if len(self.steps) < RULE_NESTING else None
 
     def accepts(self, data: Dataset) -> Truths:
         labels = np.zeros(len(data), bool)

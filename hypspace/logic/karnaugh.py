@@ -28,9 +28,7 @@ def karnaugh_table(domain: Domain, cells: Mapping[Instance, Inline]) -> Table:
     return Table([corner, *map(_bits, columns)], body, align="r" + "c" * len(columns))
 
 
-def karnaugh_map(
-    domain: Domain, cells: Mapping[Instance, Inline], terms: Sequence[Rule] = (), name: str = "karnaugh"
-) -> Plot:
+def karnaugh_map(domain: Domain, cells: Mapping[Instance, Inline], terms: Sequence[Rule] = ()) -> Plot:
     """The map as a figure. Each of `terms` is ringed, with its number from 1 as its mark."""
     rows, columns = _sides(domain)
     # The first row is drawn at the top.
@@ -44,7 +42,7 @@ def karnaugh_map(
     ]
     ringed = f", with the terms {'; '.join(map(str, terms))} ringed" if terms else ""
     return Plot(
-        name,
+        "karnaugh",
         f"The Karnaugh map over {', '.join(domain.names)}{ringed}.",
         _side_names(domain)[::-1],
         [*grid, *rings, *labels],

@@ -92,7 +92,9 @@ class Boxes(Conjunctions):
         return min(super().search_closest(data), found, key=lambda each: each.errors)
 
     def figure(self, versions: VersionSpace) -> Plot | None:
-        return box_figure(versions)
+        domain = versions.domain
+        can_draw = len(domain) in (1, 2) and all(isinstance(feature, NumericFeature) for feature in domain)
+        return _figure(versions) if can_draw else None
 
     def shattered(self, domain: Domain) -> Counted[Instance] | None:
         """Each instance has to stick out on a side of its own, and a box has two sides for each feature."""
@@ -141,23 +143,17 @@ def _interval(first: int, last: int) -> int:
     return (2 << last) - (1 << first)
 
 
-def box_figure(versions: VersionSpace) -> Plot | None:
-    """The picture, if the features are one or two numeric ones."""
+def _figure(versions: VersionSpace) -> Plot:
     domain = versions.domain
-    if len(domain) not in (1, 2) or not all(isinstance(feature, NumericFeature) for feature in domain):
-        return None
     layers: list[Layer] = []
-    for rule in versions.specific:
-        if rule != FALSE:
-            corners = _corners(rule, domain, _HEIGHT)
-            layers.append(Region(corners, Tone.POSITIVE, f"S: {rule}"))
-            # The outline shows even a box that is one value wide.
-            layers.append(Line([*corners, corners[0]], Tone.POSITIVE))
-    for mark, rule in enumerate(islice(versions.general, DRAWN_BOXES), 1):
-        if rule != FALSE:
-            corners = _corners(rule, domain, _HEIGHT * (1 + mark))
-            # The first mark has the colour of S.
-            layers.append(Line([*corners, corners[0]], legend=f"G: {rule}", mark=1 + mark))
+    for rule in (rule for rule in versions.specific if rule != FALSE):
+        corners = _corners(rule, domain, _HEIGHT)
+        # The outline shows even a box that is one value wide.
+        layers += [Region(corners, Tone.POSITIVE, f"S: {rule}"), Line([*corners, corners[0]], Tone.POSITIVE)]
+    # The first mark has the colour of S.
+    for mark, rule in enumerate((rule for rule in islice(versions.general, DRAWN_BOXES) if rule != FALSE), 2):
+        corners = _corners(rule, domain, _HEIGHT * mark)
+        layers.append(Line([*corners, corners[0]], legend=f"G: {rule}", mark=mark))
     count = versions.general.count
     title = plural(versions.count, "box fits", "boxes fit") if versions else "No box fits"
     if count > DRAWN_BOXES:

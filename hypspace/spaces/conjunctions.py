@@ -17,7 +17,7 @@ from hypspace.limits import check_time, within_work
 from hypspace.logic.rules import FALSE, TRUE, Among, InGroup, Rule, Vector, all_of, any_of
 from hypspace.solvers.bdd import BitField, Diagram
 from hypspace.solvers.integers import as_mask
-from hypspace.spaces.term_searches import closest_term, minimal_hitting_sets
+from hypspace.spaces.term_searches import closest_term, minimal_hitting_sets, without_measurements
 from hypspace.textbook.find_s import ANY, EMPTY, Hypothesis
 from hypspace.versions import ClosedForm, ClosestRule, Counted
 from hypspace.versions.counting_space import CountingSpace
@@ -76,14 +76,11 @@ class Conjunctions(CountingSpace):
 
     def fits(self, data: Dataset) -> bool:
         """Find-S: if any conjunction is consistent, the most specific one that accepts the positives is."""
-        return self._rejects_negatives(self._most_specific(data), data)
+        h = self._most_specific(data)
+        return h == NEVER or bool(_failed(h, data).any(axis=1).all())
 
     def witness(self, data: Dataset) -> Rule | None:
-        h = self._most_specific(data)
-        return self.to_rule(h, data.domain) if self._rejects_negatives(h, data) else None
-
-    def _rejects_negatives(self, h: CountingRule, data: Dataset) -> bool:
-        return h == NEVER or bool(self._failed(h, data).any(axis=1).all())
+        return self.to_rule(self._most_specific(data), data.domain) if self.fits(data) else None
 
     def simplest(self, data: Dataset) -> Rule | None:
         """The fewest literals of S that exclude all negatives. With wide literals, the diagram is slower."""
@@ -92,19 +89,13 @@ class Conjunctions(CountingSpace):
             return super().simplest(data)
         if h == NEVER or not self.fits(data):
             return self.witness(data)
-        excluded = {lit: as_mask(rows) for lit, rows in zip(h.literals, self._failed(h, data).T, strict=True)}
+        excluded = {lit: as_mask(rows) for lit, rows in zip(h.literals, _failed(h, data).T, strict=True)}
         negatives = reduce(or_, excluded.values(), 0)
         for chosen in chain.from_iterable(combinations(excluded, size) for size in range(len(excluded) + 1)):
             check_time()
             if reduce(or_, map(excluded.__getitem__, chosen), 0) == negatives:
                 break
         return self.to_rule(_conjunction(chosen), data.domain)
-
-    def _failed(self, h: CountingRule, data: Dataset) -> NDArray[np.bool_]:
-        """At [negative example, literal], whether the example fails the literal."""
-        negatives, features = bits_of(data.domain, data.codes[~data.positive]), data.domain.features
-        passed = [passing(mask, features[index], negatives[:, index]) for index, mask in h.literals]
-        return ~np.array(passed, bool).reshape(len(passed), len(negatives)).T
 
     def specific_boundary(self, data: Dataset) -> Counted[Rule]:
         return Counted.of(self.to_rule(self._most_specific(data), data.domain))
@@ -122,7 +113,7 @@ class Conjunctions(CountingSpace):
     def _hitting_sets(self, data: Dataset) -> Counted[Rule]:
         """G is the minimal sets of S's literals of which each negative example fails one."""
         h = self._most_specific(data)
-        by_size = minimal_hitting_sets(self._failed(h, data))
+        by_size = minimal_hitting_sets(_failed(h, data))
 
         def stream() -> Iterator[Rule]:
             for chosen in chain(*by_size):
@@ -140,7 +131,7 @@ class Conjunctions(CountingSpace):
         return to_rule if self.has_single_values and not self.monotone else None
 
     def search_closest(self, data: Dataset) -> ClosestRule:
-        h, proven = closest_term(self, data, negated=False)
+        h, proven = closest_term(self, data)
         return ClosestRule.of(self.to_rule(h, data.domain), data, proven)
 
     def shattered(self, domain: Domain) -> Counted[Instance] | None:
@@ -163,6 +154,13 @@ class Conjunctions(CountingSpace):
         columns = bits_of(data.domain, data.codes[data.positive]).T
         for literals, column in zip(map(self.literals, data.domain), columns, strict=True):
             yield literals, literals.tightest(np.flatnonzero(np.bincount(column)).tolist())
+
+
+def _failed(h: CountingRule, data: Dataset) -> NDArray[np.bool_]:
+    """At [negative example, literal], whether the example fails the literal."""
+    negatives, features = bits_of(data.domain, data.codes[~data.positive]), data.domain.features
+    passed = [passing(mask, features[index], negatives[:, index]) for index, mask in h.literals]
+    return ~np.array(passed, bool).reshape(len(passed), len(negatives)).T
 
 
 def _conjunction(literals: Iterable[tuple[int, int]]) -> CountingRule:
@@ -231,8 +229,9 @@ class Disjunctions(CountingSpace):
         return super().witness(data) if coverable.all() and reach >= len(positives) else None
 
     def search_closest(self, data: Dataset) -> ClosestRule:
-        h, proven = closest_term(self, data, negated=True)
-        return ClosestRule.of(self.to_rule(h, data.domain), data, proven)
+        tried = without_measurements(data)
+        h, proven = closest_term(self, tried)
+        return ClosestRule.of(self.to_rule(h, tried.domain), data, proven and tried is data)
 
     def shattered(self, domain: Domain) -> Counted[Instance] | None:
         """On Boolean features, as for conjunctions with true and false exchanged."""

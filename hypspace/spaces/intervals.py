@@ -7,8 +7,10 @@ does not, which adds the complements.
 
 import math
 from collections.abc import Container, Iterator, Mapping
+from functools import partial, reduce
 from itertools import combinations, pairwise
-from typing import Any, ClassVar, NamedTuple
+from operator import xor
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -24,6 +26,8 @@ from hypspace.versions.engines.bitset import check_buildable
 # The largest number of the number game.
 LARGEST_NUMBER = 10_000
 _SIGNED = "Start with either label, and change it in at most 2·K of the n - 1 gaps."
+# The indices of the values at which the label changes, and whether the first value is negative.
+Labelling = tuple[tuple[int, ...], bool]
 
 
 def _formulas(size: str, changes: str, shattered: str, least: int = 1) -> tuple[ClosedForm, ClosedForm]:
@@ -31,16 +35,11 @@ def _formulas(size: str, changes: str, shattered: str, least: int = 1) -> tuple[
     return ClosedForm(size, changes), ClosedForm(shattered, alternating, least)
 
 
-class LineLabelling(NamedTuple):
-    """The label of the first value, and the indices of the values at which the label changes."""
-
-    changes: tuple[int, ...]
-    starts_negative: bool
-
-    def to_rule(self, domain: Domain) -> Rule:
-        """A test for each run of positive values."""
-        runs = list(pairwise((0, *self.changes, domain.size)))[self.starts_negative :: 2]
-        return any_of(run_of_values(domain.features[0], first, stop - 1) for first, stop in runs)
+def _to_rule(domain: Domain, labelling: Labelling) -> Rule:
+    """A test for each run of positive values."""
+    changes, starts_negative = labelling
+    runs = list(pairwise((0, *changes, domain.size)))[starts_negative::2]
+    return any_of(run_of_values(domain.features[0], first, stop - 1) for first, stop in runs)
 
 
 def run_of_values(feature: Feature, first: int, last: int) -> Rule:
@@ -57,16 +56,12 @@ def run_of_values(feature: Feature, first: int, last: int) -> Rule:
 class LineSpace(Space):
     """The labellings of one numeric feature with at most `most_changes` changes."""
 
+    most_changes: int
     signed: ClassVar[bool] = False
     advice = (Advice("or give such a feature, as with {}", values={"x": "1..10"}),)
     n_counts = "values of one numeric feature"
     order = "fewest end points first"
     convention = "An end point is one of the feature's values, and the empty concept is included."
-
-    @property
-    def most_changes(self) -> int:
-        """How often the label may change."""
-        raise NotImplementedError
 
     def size_argument(self, domain: Domain) -> str:
         terms = [math.comb(domain.size - 1, changes) for changes, _ in self._shapes(domain)]
@@ -82,18 +77,17 @@ class LineSpace(Space):
         return sum(math.comb(domain.size - 1, changes) for changes, _ in self._shapes(domain))
 
     def members(self, domain: Domain) -> Iterator[Rule]:
-        return (each.to_rule(domain) for each in self._labellings(domain))
+        return (_to_rule(domain, each) for each in self._labellings(domain))
 
     def listing(self, domain: Domain) -> TruthTables:
         size, everything = self.size(domain), (1 << domain.size) - 1
         check_buildable(self.name, size, domain)
         tables = {}
-        for each in self._labellings(domain):
-            table = 0 if each.starts_negative else everything
-            for index in each.changes:
-                table ^= everything >> index << index
-            tables[table] = each
-        return TruthTables.of_masks(domain, tables, lambda each: each.to_rule(domain))
+        for changes, starts_negative in self._labellings(domain):
+            # Each change flips all the values from it on.
+            flips = (everything >> index << index for index in changes)
+            tables[reduce(xor, flips, 0 if starts_negative else everything)] = changes, starts_negative
+        return TruthTables.of_masks(domain, tables, partial(_to_rule, domain))
 
     def witness(self, data: Dataset) -> Rule | None:
         best = self.search_closest(data)
@@ -118,7 +112,7 @@ class LineSpace(Space):
             for (n, start), (errors, at) in best.items():
                 best[n, start] = errors + wrong[(n + start) % 2], at
         errors, _, start, changes = min((errors, n, start, at) for (n, start), (errors, at) in best.items())
-        return ClosestRule(LineLabelling(changes, start).to_rule(data.domain), errors, True)
+        return ClosestRule(_to_rule(data.domain, (changes, start)), errors, True)
 
     def shattered(self, domain: Domain) -> Counted[Instance]:
         """One more value cannot be labelled alternately, starting with a positive one."""
@@ -131,11 +125,11 @@ class LineSpace(Space):
                 yield changes, False
             yield changes, True
 
-    def _labellings(self, domain: Domain) -> Iterator[LineLabelling]:
+    def _labellings(self, domain: Domain) -> Iterator[Labelling]:
         for count, starts_negative in self._shapes(domain):
             for changes in combinations(range(1, domain.size), count):
                 check_time(work=1)
-                yield LineLabelling(changes, starts_negative)
+                yield changes, starts_negative
 
 
 class Rays(LineSpace):
@@ -199,7 +193,7 @@ class IntervalUnions(KSpace, LineSpace):
     )
 
     @property
-    def most_changes(self) -> int:
+    def most_changes(self) -> int:  # type: ignore[override]
         return 2 * self.k
 
 

@@ -13,13 +13,8 @@ from hypspace.errors import listing
 from hypspace.limits import check_time, within_work
 from hypspace.logic.rules import TRUE, AtLeast, Connective, Constant, Rule
 from hypspace.report.numbers import readable
-from hypspace.spaces.conjunctions import (
-    Conjunctions,
-    Disjunctions,
-    MonotoneConjunctions,
-    MonotoneDisjunctions,
-)
-from hypspace.spaces.term_searches import closest_term
+from hypspace.spaces import conjunctions
+from hypspace.spaces.term_searches import closest_term, without_measurements
 from hypspace.spaces.threshold import Thresholds
 from hypspace.versions import ClosedForm, Counted, pack
 from hypspace.versions.closest import ClosestRule, best_within_budget
@@ -53,7 +48,7 @@ class MOfNRules(CountingSpace):
         least=2,
     )
     encoding = MOfNEncoding
-    subspaces = (Disjunctions(), Conjunctions())
+    subspaces = (conjunctions.Disjunctions(), conjunctions.Conjunctions())
 
     def m_values(self, length: int) -> Sequence[int]:
         return range(1, length + 1)
@@ -91,7 +86,7 @@ class MOfNRules(CountingSpace):
             rule = subspace.witness(data)
             if rule is not None and not isinstance(rule, Constant):
                 literals = rule.operands if isinstance(rule, Connective) else (rule,)
-                return AtLeast(literals, 1 if isinstance(subspace, Disjunctions) else len(literals))
+                return AtLeast(literals, subspace.m_values(len(literals))[0])
         diagram = partial(fitted, self, data)
         if len(data) > BRIEF_DIAGRAM_ROWS or within_work(BRIEF_DIAGRAM_WORK, diagram) is None:
             # Each such rule is a threshold function.
@@ -107,20 +102,15 @@ class MOfNRules(CountingSpace):
         return with_features_on(domain, sizes) if domain.is_boolean and len(domain) > 1 else None
 
     def search_closest(self, data: Dataset) -> ClosestRule:
-        candidates, proven = list(self.constants(data.domain)), True
-        if any(self.literal_counts(data.domain)):
-            best = try_every_rule(self, data)
-            if best is None:
-                starts = [
-                    closest_term(each, data, negated=isinstance(each, Disjunctions))[0]
-                    for each in self.subspaces
-                ]
-                best, proven = best_within_budget(local_search(self, data, starts))
-            candidates.append(best)
-        if not candidates:
+        tried = without_measurements(data)
+        if not any(self.literal_counts(tried.domain)):
             return super().search_closest(data)
-        found = (ClosestRule.of(self.to_rule(h, data.domain), data, proven) for h in candidates)
-        return min(found, key=lambda each: each.errors)
+        best, proven = try_every_rule(self, tried), tried is data
+        if best is None:
+            starts = [closest_term(each, tried)[0] for each in self.subspaces]
+            best, proven = best_within_budget(local_search(self, tried, starts))
+        rules = (self.to_rule(h, tried.domain) for h in [*self.constants(data.domain), best])
+        return min((ClosestRule.of(rule, data, proven) for rule in rules), key=lambda each: each.errors)
 
 
 class MonotoneMOfN(MOfNRules):
@@ -141,7 +131,7 @@ class MonotoneMOfN(MOfNRules):
         least=2,
     )
     monotone = True
-    subspaces = (MonotoneDisjunctions(), MonotoneConjunctions())
+    subspaces = (conjunctions.MonotoneDisjunctions(), conjunctions.MonotoneConjunctions())
 
 
 # In a choice of one literal for each feature, each is the bit of its value, or this.
@@ -171,66 +161,52 @@ def try_every_rule(space: CountingSpace, data: Dataset) -> CountingRule | None:
     return min((_rule(np.array(np.unravel_index(at, choices)) - 1, m + 1) for m, at in best), key=simplicity)
 
 
-def local_search(
-    space: CountingSpace, data: Dataset, starts: Sequence[CountingRule]
-) -> Iterator[CountingRule]:
+def local_search(space: CountingSpace, data: Dataset, starts: list[CountingRule]) -> Iterator[CountingRule]:
     """Ever better rules, without end: descend from each start, and then from random changes to the best."""
-    search, source = _Descent(space, data), random.Random(0)
-    best, choice = (math.inf, 0), np.full(len(data.domain), _NO_LITERAL)
-    waiting = [np.array([mask.bit_length() - 1 for mask in h.masks(len(choice))]) for h in starts]
+    counts, source = space.literal_counts(data.domain), random.Random(0)
+    best, best_choice = (math.inf, 0), np.full(len(counts), _NO_LITERAL)
     while True:
-        if waiting:
-            start = waiting.pop()
+        if starts:
+            choice = np.array([mask.bit_length() - 1 for mask in starts.pop().masks(len(counts))])
         else:
-            start = choice.copy()
-            for index in (int(source.random() * len(start)) for _ in range(4)):
-                start[index] = int(source.random() * (search.literal_counts[index] + 1)) - 1
-        for errors, length, m in search.from_choice(start):
+            choice = best_choice.copy()
+            for index in (int(source.random() * len(choice)) for _ in range(4)):
+                choice[index] = int(source.random() * (counts[index] + 1)) - 1
+        for errors, length, m in _descend(choice, counts, data):
+            if (errors, length) < best:
+                yield _rule(choice, m)
             if (errors, length) <= best:
-                if (errors, length) < best:
-                    yield _rule(start, m)
-                best, choice = (errors, length), start.copy()
+                best, best_choice = (errors, length), choice.copy()
 
 
-class _Descent:
-    """Give one feature after another its best literal, or none, with the best m for that."""
+def _descend(choice: NDArray[np.int_], counts: list[int], data: Dataset) -> Iterator[tuple[int, int, int]]:
+    """Give one feature after another the best of its literals, or none, with the best m for that.
 
-    def __init__(self, space: CountingSpace, data: Dataset) -> None:
-        self.columns = np.ascontiguousarray(bits_of(data.domain, data.codes).T)
-        self.literal_counts = space.literal_counts(data.domain)
-        self.sizes = [len(feature.values) for feature in data.domain]
-        # Accepting a row adds an error if it is negative, and takes one away if it is positive.
-        self.costs, self.positives = np.where(data.positive, -1.0, 1.0), int(data.positive.sum())
-
-    def from_choice(self, choice: NDArray[np.int_]) -> Iterator[tuple[int, int, int]]:
-        """Improve `choice` in place, and yield its errors, length and m after each improvement."""
-        passed = (self.columns == choice[:, None]).sum(axis=0)
-        best, before = (math.inf, 0), None
-        while best != before:
-            before = best
-            for index in np.flatnonzero(self.literal_counts).tolist():
-                column = self.columns[index]
-                others = passed - (column == choice[index])
-                length = int(np.count_nonzero(choice >= 0) - (choice[index] >= 0))
-                errors, bit, m = self._best_literal(index, others, length)
-                if (errors, length + (bit >= 0)) < best:
-                    best, choice[index], passed = (errors, length + (bit >= 0)), bit, others + (column == bit)
-                    yield errors, best[1], m
-
-    def _best_literal(self, index: int, others: NDArray[np.int_], length: int) -> tuple[int, int, int]:
-        """The errors, the bit and m. Each row passes `others` of the `length` literals on other features."""
-        size = self.sizes[index]
-        check_time(work=40 + (len(others) + size * length) // 50)
-        # At [count, value], the cost of accepting the rows with that value that pass so many others.
-        cells = others * size + self.columns[index]
-        cost = np.bincount(cells, self.costs, (length + 1) * size).reshape(-1, size)
-        totals = cost.sum(axis=1)
-        without = self.positives + totals.sum() - totals.cumsum()
-        # A row for each choice, and a column for each m from 1. A literal lets in rows that were one short.
-        errors = np.vstack([without, without + cost.T[: self.literal_counts[index]]])
-        errors[0, length] = math.inf
-        row, column = divmod(int(errors.argmin()), length + 1)
-        return int(errors[row, column]), row - 1, column + 1
+    It changes `choice` in place, and yields the errors, the length and m after each improvement.
+    """
+    columns = np.ascontiguousarray(bits_of(data.domain, data.codes).T)
+    # Accepting a row adds an error if it is negative, and takes one away if it is positive.
+    costs, positives = np.where(data.positive, -1.0, 1.0), int(data.positive.sum())
+    passed = (columns == choice[:, None]).sum(axis=0)
+    best, before = (math.inf, 0), None
+    while best != before:
+        before = best
+        for index in np.flatnonzero(counts).tolist():
+            column, size = columns[index], len(data.domain.features[index].values)
+            # Each row passes `others` of the `length` literals on the other features.
+            others = passed - (column == choice[index])
+            length = int(np.count_nonzero(choice >= 0) - (choice[index] >= 0))
+            check_time(work=40 + (len(data) + size * length) // 50)
+            # At [count, value], the cost of accepting the rows with that value that pass so many others.
+            cost = np.bincount(others * size + column, costs, (length + 1) * size).reshape(-1, size)
+            without = positives + cost.sum() - cost.sum(axis=1).cumsum()
+            # At [choice, m - 1]. A literal lets in the rows that were one short.
+            errors = np.vstack([without, without + cost.T[: counts[index]]])
+            errors[0, length] = math.inf
+            row, place = divmod(int(errors.argmin()), length + 1)
+            if (found := (int(errors.min()), length + (row > 0))) < best:
+                best, choice[index], passed = found, row - 1, others + (column == row - 1)
+                yield *found, place + 1
 
 
 def _rule(choice: NDArray[np.int_], m: int) -> CountingRule:

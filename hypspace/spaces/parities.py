@@ -9,9 +9,9 @@ On a feature that is not Boolean, any of the literals `Feature=value` may be amo
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
-from itertools import accumulate, combinations, pairwise, product
+from itertools import accumulate, combinations, filterfalse, pairwise, product
 from operator import xor
 
 import numpy as np
@@ -95,12 +95,7 @@ class ParityEngine(Engine):
     """`equations` are in echelon form: each is filed under its highest bit."""
 
     unknowns: Unknowns
-    equations: Mapping[int, int]
-
-    @classmethod
-    def whole(cls, domain: Domain) -> "ParityEngine":
-        """Every parity."""
-        return cls(Unknowns(domain), {})
+    equations: Mapping[int, int] = field(default_factory=dict)
 
     @property
     def freedom(self) -> int:
@@ -129,18 +124,6 @@ class ParityEngine(Engine):
 
     def drawn(self, draw: Callable[[int], Sequence[int]]) -> list[Rule]:
         return [self.unknowns.to_rule(self._solution(rank)) for rank in draw(1 << self.freedom)]
-
-    def listing(self) -> TruthTables:
-        """The truth tables."""
-        domain = self.unknowns.domain
-        # For each bit, the instances that add it up.
-        columns = [(1 << domain.size) - 1]
-        for feature, column in zip(domain, bits_of(domain, domain.all_codes()).T, strict=True):
-            columns += [as_mask(column == value) for value in range(len(feature.values) - 1)]
-        tables: dict[int, int] = {}
-        for parity in self._in_order():
-            tables.setdefault(reduce(xor, (columns[bit] for bit in bits(parity)), 0), parity)
-        return TruthTables.of_masks(domain, tables, self.unknowns.to_rule)
 
     def specific(self) -> Counted[Rule]:
         return self._boundary(_NEVER, _ALWAYS)
@@ -184,11 +167,9 @@ class ParityEngine(Engine):
         return parity
 
     def _syndrome(self, parity: int) -> int:
+        """A mask of the equations that a parity fails."""
         check_time()
         return sum(_unmet(each, parity) << index for index, each in enumerate(self.equations.values()))
-
-    def _solves(self, parity: int) -> bool:
-        return not self._syndrome(parity)
 
     def _in_order(self) -> Iterator[int]:
         if 1 << self.freedom > SORTED_PARITIES:
@@ -198,9 +179,9 @@ class ParityEngine(Engine):
     def searched(self) -> Iterator[int]:
         """The solutions, simplest first: try each set of literals but the last, and look that one up.
 
-        A *syndrome* says which equations a parity fails. Adding a literal flips the same ones in any parity.
+        Adding a literal flips the same bits of any parity's syndrome.
         """
-        yield from filter(self._solves, (_ALWAYS, _NEVER))
+        yield from filterfalse(self._syndrome, (_ALWAYS, _NEVER))
         literals, start = self.unknowns.literals, self._syndrome(_NEVER)
         flips = {lit: self._syndrome(parity) ^ start for lit, parity in literals.items()}
         lasts, ends = defaultdict(list), (start, self._syndrome(_ALWAYS))
@@ -219,10 +200,10 @@ class ParityEngine(Engine):
         """Each parity but the constants accepts half of the instances, so none of those is below another."""
         if not self.freedom:
             return Counted(1, self.members)
-        if self._solves(first):
+        if not self._syndrome(first):
             return Counted.of(self.unknowns.to_rule(first))
         self._check_boolean()
-        count = (1 << self.freedom) - self._solves(last)
+        count = (1 << self.freedom) - (0 if self._syndrome(last) else 1)
         return Counted(count, lambda: map(self.unknowns.to_rule, filter(last.__ne__, self._in_order())))
 
     def _check_boolean(self) -> None:
@@ -266,21 +247,29 @@ class Parities(Space):
         return f"Each independent test is in the sum or not, and the sum is negated or not: 2^{tests}·2."
 
     def size(self, domain: Domain) -> Count:
-        return ParityEngine.whole(domain).count()
+        return power(Unknowns(domain).starts[-1])
 
     def members(self, domain: Domain) -> Iterator[Rule]:
-        return ParityEngine.whole(domain).members()
+        return ParityEngine(Unknowns(domain)).members()
 
     def listing(self, domain: Domain) -> TruthTables:
-        solutions = ParityEngine.whole(domain)
-        check_buildable(self.name, 1 << solutions.freedom, domain)
-        return solutions.listing()
+        unknowns = Unknowns(domain)
+        check_buildable(self.name, 1 << unknowns.starts[-1], domain)
+        # For each bit, the instances that add it up.
+        columns = [(1 << domain.size) - 1]
+        for feature, column in zip(domain, bits_of(domain, domain.all_codes()).T, strict=True):
+            columns += [as_mask(column == value) for value in range(len(feature.values) - 1)]
+        tables: dict[int, int] = {}
+        for parity in sorted(range(1 << len(columns)), key=unknowns.order):
+            tables.setdefault(reduce(xor, (columns[bit] for bit in bits(parity)), 0), parity)
+        return TruthTables.of_masks(domain, tables, unknowns.to_rule)
 
     def engine(self, domain: Domain) -> Engine:
-        return super().engine(domain) if self.size(domain) <= LISTED_PARITIES else ParityEngine.whole(domain)
+        is_small = self.size(domain) <= LISTED_PARITIES
+        return super().engine(domain) if is_small else ParityEngine(Unknowns(domain))
 
     def witness(self, data: Dataset) -> Rule | None:
-        solutions = ParityEngine.whole(data.domain).consistent_with(data)
+        solutions = ParityEngine(Unknowns(data.domain)).consistent_with(data)
         return next(iter(solutions.drawn(lambda _: [0])), None)
 
     def shattered(self, domain: Domain) -> Counted[Instance]:

@@ -17,20 +17,21 @@ from typing import ClassVar, TypeAlias
 from hypspace.data import Dataset, Domain, Instance
 from hypspace.errors import LimitError
 from hypspace.limits import RULE_NESTING, check_time
-from hypspace.logic.rules import Constant, If, Rule, all_of, any_of
+from hypspace.logic.rules import Constant, Rule, all_of, any_of
 from hypspace.solvers.integers import as_mask, bits
 from hypspace.spaces.conjunctions import Conjunctions, Disjunctions
 from hypspace.spaces.sequential_covering import (
     DecisionStep,
     LiteralRows,
     common_rows,
-    depth_first,
     greedy_steps,
+    if_chain,
     last_verdict,
     literals_on,
     needed_literals,
 )
 from hypspace.versions import ClosedForm, Counted, KSpace, TruthTables
+from hypspace.versions.closest import depth_first
 from hypspace.versions.counting_space import ways_to_choose
 from hypspace.versions.engines.bitset import check_buildable
 from hypspace.versions.hypotheses import with_features_on
@@ -237,10 +238,7 @@ class DecisionLists(RuleListSpace):
                 f"the list that fits changes its verdict {len(cases):,} times, and a rule nests at most "
                 f"{RULE_NESTING} deep; use fewer rows"
             )
-        rule: Rule = Constant(otherwise)
-        for term, verdict in reversed(cases):
-            rule = If(term, Constant(verdict), rule)
-        return rule
+        return if_chain(cases, otherwise)
 
 
 # For each group, a bit mask of the literals that all its examples pass.
@@ -279,11 +277,11 @@ class TermDnf(KDnf):
         return self.k
 
     def fits(self, data: Dataset) -> bool:
-        return self.witness(data) is not None
+        # Even `true` takes a term.
+        return super().fits(data) if self.k else not data.positive.any()
 
     def witness(self, data: Dataset) -> Rule | None:
-        # Even `true` takes a term.
-        return super().witness(data) if self.k or not data.positive.any() else None
+        return super().witness(data) if self.k or self.fits(data) else None
 
     def fitting_steps(self, data: Dataset) -> list[DecisionStep]:
         greedy = list(islice(greedy_steps(data, self.width(data.domain), self.verdicts), self.k))
@@ -316,8 +314,7 @@ def _grouped(data: Dataset, most: int) -> list[DecisionStep]:
         return [*ways, (*groups, passed(row))] if len(groups) < most else ways
 
     def next_placements(groups: Groups) -> Iterator[Groups]:
-        fewest = min((placements(groups, row) for row in bits(uncovered(groups))), key=len)
-        return iter(fewest)
+        return iter(min((placements(groups, row) for row in bits(uncovered(groups))), key=len))
 
     root: Groups = ()
     found = next((groups for groups in depth_first(root, next_placements) if not uncovered(groups)), ())

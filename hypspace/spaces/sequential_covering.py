@@ -10,23 +10,24 @@ except that the survivors are searched for as they are needed instead of being l
 `learning/decision_list.py` is the slower form that courses teach, which takes the shortest and widest step.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 from itertools import accumulate
 from operator import and_, or_
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from hypspace.data import Codes, Dataset, Domain
 from hypspace.errors import Advice, LimitError
 from hypspace.limits import check_time
-from hypspace.logic.rules import Rule, literal
+from hypspace.logic.rules import Constant, If, Rule, literal
+from hypspace.solvers.cover import without_spares
 from hypspace.solvers.integers import as_mask, bits
+from hypspace.versions.closest import depth_first
 from hypspace.versions.engines.counting_rule import in_order
 
 # Rows times literals, when a search keeps the rows that each literal covers.
 ROW_BITS = 1_000_000_000
 
-Node = TypeVar("Node")
 # The literals chosen so far, the rows that they cover, and the literals that may still be added.
 _PartialTerm = tuple[list["LiteralRows"], int, Sequence["LiteralRows"]]
 
@@ -50,6 +51,14 @@ class DecisionStep(NamedTuple):
     def rules(self) -> list[Rule]:
         """The literals as rules, in column order."""
         return [lit.rule for lit in sorted(self.literals, key=lambda lit: lit.position)]
+
+
+def if_chain(cases: Sequence[tuple[Rule, bool]], otherwise: bool) -> Rule:
+    """A decision list as one rule, given each test with its verdict."""
+    rule: Rule = Constant(otherwise)
+    for test, verdict in reversed(cases):
+        rule = If(test, Constant(verdict), rule)
+    return rule
 
 
 def check_row_bits(rows: int, literals: int) -> None:
@@ -138,24 +147,4 @@ def _excluding(
 
 def needed_literals(literals: Sequence[LiteralRows], wrong: int) -> list[LiteralRows]:
     """Of literals that together cover no `wrong` row, some that still do, with none to spare."""
-    needed: list[LiteralRows] = []
-    # At each index, the wrong rows that the literals before it cover.
-    earlier = list(accumulate((lit.rows for lit in literals), and_, initial=wrong))
-    for index in reversed(range(len(literals))):
-        if earlier[index] & wrong:
-            needed.append(literals[index])
-            wrong &= literals[index].rows
-    return needed
-
-
-def depth_first(root: Node, children: Callable[[Node], Iterator[Node]]) -> Iterator[Node]:
-    """The nodes of a search tree, however deep it is."""
-    path = [iter([root])]
-    while path:
-        check_time()
-        for node in path[-1]:
-            yield node
-            path.append(children(node))
-            break
-        else:
-            path.pop()
+    return without_spares(literals, lambda lit: ~lit.rows, wrong)

@@ -21,12 +21,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hypspace.data import Dataset
+from hypspace.data import Dataset, Domain, NumericFeature
 from hypspace.limits import check_time
 from hypspace.solvers.integers import as_mask
-from hypspace.spaces.sequential_covering import depth_first
-from hypspace.versions.closest import best_within_budget
+from hypspace.versions.closest import best_within_budget, depth_first
 from hypspace.versions.counting_space import CountingSpace
+from hypspace.versions.engines.bdd_encodings import DisjunctionEncoding
 from hypspace.versions.engines.counting_rule import ALWAYS, NEVER, CountingRule, bits_of, passing, simplicity
 
 # The values of one feature that the search for the closest conjunction tries.
@@ -105,17 +105,27 @@ class _Factor(NamedTuple):
     rows: int
 
 
-class _TermNode(NamedTuple):
-    """Some factors, the rows that they cover, and the factors that may still be added."""
-
-    chosen: tuple[_Factor, ...]
-    rows: int
-    others: Sequence[_Factor]
+# Some factors, the rows that they cover, and the factors that may still be added.
+_TermNode = tuple[tuple[_Factor, ...], int, Sequence[_Factor]]
 
 
-def closest_term(space: CountingSpace, data: Dataset, *, negated: bool) -> tuple[CountingRule, bool]:
-    """The best conjunction found, or if `negated` the best disjunction, and whether it is proven."""
-    best, finished = best_within_budget(_ever_better(space, data, negated))
+def without_measurements(data: Dataset) -> Dataset:
+    """The examples without the numbers whose values are too many to try, unless no other feature is left.
+
+    A test that such a number equals some value would only pick out a row or two.
+    """
+    measurements = {
+        each.name for each in data.domain if isinstance(each, NumericFeature) and each.values[CLOSEST_VALUES:]
+    }
+    kept = [index for index, name in enumerate(data.domain.names) if name not in measurements]
+    if len(kept) in (0, len(data.domain)):
+        return data
+    return replace(data, domain=Domain(data.domain.features[at] for at in kept), codes=data.codes[:, kept])
+
+
+def closest_term(space: CountingSpace, data: Dataset) -> tuple[CountingRule, bool]:
+    """The best conjunction or disjunction that is found, and whether it is proven."""
+    best, finished = best_within_budget(_ever_better(space, data, space.encoding is DisjunctionEncoding))
     return best, finished and all(len(feature.values) <= CLOSEST_VALUES for feature in data.domain)
 
 
@@ -124,14 +134,15 @@ def _ever_better(space: CountingSpace, data: Dataset, negated: bool) -> Iterator
     errors_of = {ALWAYS: int((~data.positive).sum()), NEVER: int(data.positive.sum())}
     best = min(space.constants(data.domain), key=errors_of.__getitem__)
     fewest, positives = errors_of[best], positive.bit_count()
-    root = _TermNode((), positive | negative, list(_factors(space, data, negated)))
+    root: _TermNode = (), positive | negative, list(_factors(space, data, negated))
     yield best
 
     def longer(node: _TermNode) -> Iterator[_TermNode]:
-        check_time(work=10 + len(node.others) * (1 + len(data) // 2_000))
-        right, wrong, length = node.rows & positive, node.rows & negative, len(node.chosen) + 1
+        chosen, rows, others = node
+        check_time(work=10 + len(others) * (1 + len(data) // 2_000))
+        right, wrong, length = rows & positive, rows & negative, len(chosen) + 1
         scored = []
-        for factor in node.others:
+        for factor in others:
             lost, left = positives - (right & factor.rows).bit_count(), wrong & factor.rows
             if left != wrong and (lost, length) <= (fewest, len(best.literals)):
                 scored.append((lost + left.bit_count(), lost, factor))
@@ -141,10 +152,9 @@ def _ever_better(space: CountingSpace, data: Dataset, negated: bool) -> Iterator
         unavoidable = list(accumulate((each.rows for each in reversed(useful)), and_, initial=wrong))[::-1]
         for index, (_, lost, factor) in enumerate(scored):
             if (lost + unavoidable[index].bit_count(), length) <= (fewest, len(best.literals)):
-                later = [
-                    each for each in useful[index + 1 :] if not negated or each.feature != factor.feature
-                ]
-                yield _TermNode((*node.chosen, factor), node.rows & factor.rows, later)
+                later = useful[index + 1 :]
+                later = [each for each in later if each.feature != factor.feature] if negated else later
+                yield (*chosen, factor), rows & factor.rows, later
 
     for chosen, rows, _ in depth_first(root, longer):
         errors = (rows ^ positive).bit_count()

@@ -4,7 +4,7 @@ That is NP-hard even for conjunctions (Kearns, Schapire and Sellie, 1994). So a 
 gives the best rule that it has found, and does not call it proven.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -50,6 +50,19 @@ def best_within_budget(search: Iterator[T]) -> tuple[T, bool]:
     rest = Part("finding the closest rule", lambda: found.extend(search), share=0.6)
     rest.within(CLOSEST_WORK)
     return found[-1], rest.is_known
+
+
+def depth_first(root: T, children: Callable[[T], Iterator[T]]) -> Iterator[T]:
+    """The nodes of a search tree, however deep it is."""
+    path = [iter([root])]
+    while path:
+        check_time()
+        for node in path[-1]:
+            yield node
+            path.append(children(node))
+            break
+        else:
+            path.pop()
 
 
 def closest_of_all(space: HypothesisClass, data: Dataset) -> ClosestRule | None:

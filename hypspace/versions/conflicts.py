@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -57,8 +57,7 @@ def find_conflict(space: HypothesisClass, data: Dataset) -> Conflict:
         minimal = minimal_conflict(space, data)
     smallest = len(minimal) <= 1
     if not smallest and len(data) <= SMALLEST_CONFLICT_ROWS:
-        search = _ConflictSearch(space, data)
-        smaller = Part("searching", partial(search.smaller_than, len(minimal)), share=0.8)
+        smaller = Part("searching", partial(_smaller_conflict, space, data, len(minimal)), share=0.8)
         minimal, smallest = smaller.value or minimal, smaller.is_known
     return Conflict(tuple(data.numbers[sorted(minimal)].tolist()), smallest)
 
@@ -74,41 +73,29 @@ def minimal_conflict(space: HypothesisClass, data: Dataset) -> list[int]:
     return needed
 
 
-@dataclass
-class _ConflictSearch:
+def _smaller_conflict(space: HypothesisClass, data: Dataset, size: int) -> list[int] | None:
     """A conflict holds a row on which each hypothesis errs. Search for such hitting sets, smallest first.
 
     Only the hypotheses that have come up as witnesses are known (Moreno-Centeno and Karp, 2013).
     """
+    errors: list[frozenset[int]] = []
 
-    space: HypothesisClass
-    data: Dataset
-    errors: list[frozenset[int]] = field(default_factory=list)
-
-    def smaller_than(self, size: int) -> list[int] | None:
-        found = (self._extend(frozenset(), frozenset(), room) for room in range(1, size))
-        with timed("proving a conflict smallest", work=SMALLEST_CONFLICT_WORK):
-            return next(filter(None, found), None)
-
-    def _extend(self, chosen: frozenset[int], barred: frozenset[int], room: int) -> list[int] | None:
+    def extend(chosen: frozenset[int], barred: frozenset[int], room: int) -> list[int] | None:
         check_time()
-        unmet = [rows - barred for rows in self.errors if chosen.isdisjoint(rows)]
+        unmet = [rows - barred for rows in errors if chosen.isdisjoint(rows)]
         if not unmet:
-            if not self._learn_from(sorted(chosen)):
+            check_time(work=_FITTING_WORK)
+            part = data.take(sorted(chosen))
+            if part.contradictions() or (witness := space.witness(part)) is None:
                 return sorted(chosen)
-            unmet = [self.errors[-1] - barred]
+            errors.append(frozenset(np.flatnonzero(mistakes(witness, data)).tolist()))
+            unmet = [errors[-1] - barred]
         options = unmet[0].intersection(*unmet) if room == 1 else min(unmet, key=len)
         for index in sorted(options) if room else ():
-            if found := self._extend(chosen | {index}, barred, room - 1):
+            if found := extend(chosen | {index}, barred, room - 1):
                 return found
             barred |= {index}
         return None
 
-    def _learn_from(self, indices: list[int]) -> bool:
-        """Whether some hypothesis fits the rows at some indices. If so, note where else it errs."""
-        check_time(work=_FITTING_WORK)
-        part = self.data.take(indices)
-        witness = None if part.contradictions() else self.space.witness(part)
-        if witness is not None:
-            self.errors.append(frozenset(np.flatnonzero(mistakes(witness, self.data)).tolist()))
-        return witness is not None
+    with timed("proving a conflict smallest", work=SMALLEST_CONFLICT_WORK):
+        return next(filter(None, (extend(frozenset(), frozenset(), room) for room in range(1, size))), None)

@@ -14,6 +14,7 @@ from hypspace.limits import check_time
 from hypspace.logic.evaluation import evaluate
 from hypspace.logic.rules import Rule
 from hypspace.report.numbers import plural, readable
+from hypspace.solvers.integers import as_mask
 from hypspace.versions.engines.base import Counted, Engine, T
 
 # Truth tables of a listed space, in 64-bit words.
@@ -49,14 +50,13 @@ class TruthTables:
     def of_rules(cls, domain: Domain, rules: Iterable[Rule]) -> "TruthTables":
         """The listing of some rules. Of those that mean the same, the first is kept."""
         codes = domain.all_codes()
-        kept: dict[bytes, Rule] = {}
+        kept: dict[int, Rule] = {}
         for rule in rules:
             check_time()
-            kept.setdefault(pack(evaluate(rule, domain, codes)).tobytes(), rule)
+            kept.setdefault(as_mask(evaluate(rule, domain, codes)), rule)
             check_listable(len(kept), domain)
             check_rule_count(len(kept))
-        tables = np.frombuffer(b"".join(kept), "<u8").reshape(len(kept), _words(domain.size))
-        return cls(domain, tables, list(kept.values()).__getitem__)
+        return cls.of_masks(domain, kept, lambda rule: rule)
 
     @classmethod
     def of_masks(
