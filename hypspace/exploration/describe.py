@@ -1,6 +1,6 @@
 """One function, given as a formula or a table, in all its forms."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -10,9 +10,10 @@ import numpy as np
 from hypspace.data import BooleanFeature, Dataset, DatasetResult, Domain, Instance
 from hypspace.data.dataset import example_table, reading_facts
 from hypspace.errors import Advice, InputError, advised, listing, whole_number
-from hypspace.limits import SHOWN, TRIED_INSTANCES, Incomplete, Part, incomplete, timed
+from hypspace.exploration.check import Check, check
+from hypspace.limits import SHOWN, TRIED_INSTANCES, Part, timed
 from hypspace.logic.bdd import InstanceSets
-from hypspace.logic.comparing import Check, Equivalence, Generality, check, equivalent, generality
+from hypspace.logic.comparing import Equivalence, Generality, equivalent, generality
 from hypspace.logic.evaluation import bind, evaluate
 from hypspace.logic.karnaugh import has_karnaugh_map, karnaugh_map, karnaugh_table
 from hypspace.logic.minimise.normal_forms import NormalForm, minimal_cnf, minimal_dnf, prime_implicants
@@ -20,8 +21,8 @@ from hypspace.logic.parsing import RuleLike, read_rule, read_together
 from hypspace.logic.polynomials import BASES, Polynomial, not_boolean
 from hypspace.logic.rules import Rule, Xor, all_of, any_of, for_class
 from hypspace.report import Block, Columns, Heading, Inline, Report, Result, Text, Tone
-from hypspace.report.numbers import exact, plural, readable
-from hypspace.report.result import facts_of
+from hypspace.report.numbers import plural, readable
+from hypspace.report.result import counts_of, facts_of
 from hypspace.report.text import and_more
 from hypspace.sources import declared_domain, truth_table
 from hypspace.sources.options import Options
@@ -57,7 +58,7 @@ class Description(DatasetResult):
     polynomial: Polynomial | None = None
     comparison: Equivalence | Check | None = None
     generality: Generality | None = None
-    missing: tuple[Incomplete, ...] = ()
+    parts: Mapping[str, Part[Any]] = field(default_factory=dict, compare=False)
     limit: int = field(default=SHOWN, compare=False)
 
     def __repr__(self) -> str:
@@ -97,16 +98,12 @@ class Description(DatasetResult):
         lists = {"prime_implicants": self.prime_implicants or (), "true_rows": self.true_rows or ()}
         return {key: len(items) - self.limit for key, items in lists.items() if len(items) > self.limit}
 
-    @property
-    def incomplete(self) -> Sequence[Incomplete]:
-        return self.missing
-
     def report(self) -> Report:
         return super().report() if self.is_listed else Result.report(self)
 
     def blocks(self) -> Iterator[Block]:
-        if self.comparison is not None:
-            yield from self.comparison.blocks()
+        if (compared := self.comparison) is not None:
+            yield from compared.outcome() if isinstance(compared, Check) else compared.blocks()
         if self.generality and self.relation != "equivalent":
             verdict, *instances = self.generality.blocks()
             # Where only one direction fails, the comparison has shown its instance.
@@ -117,7 +114,9 @@ class Description(DatasetResult):
         yield from _true_rows(self)
         if self.prime_implicants is not None:
             yield Heading(plural(len(self.prime_implicants), "prime implicant"))
-            yield from _listed(self.prime_implicants, self.limit)
+            if shown := self.prime_implicants[: self.limit]:
+                yield Text.joined(",  ", (term.formula() for term in shown))
+            yield from and_more(len(self.prime_implicants) - self.limit, "term")
         for name in self.minimal_dnf:
             whose = f" of {name}" if self.rule is None else ""
             for kind, form in (("DNF", self.minimal_dnf[name]), ("CNF", self.minimal_cnf[name])):
@@ -131,7 +130,7 @@ class Description(DatasetResult):
         return {
             **facts_of(self, "minimal_dnf", "minimal_cnf"),
             "prime_implicants": None if primes is None else list(map(str, primes[: self.limit])),
-            "true_count": None if self.true_count is None else exact(self.true_count),
+            **counts_of(self, "true_count"),
             "true_rows": rows and rows[: self.limit],
             **facts_of(self, "member_of", "equal"),
             "differ_on": None if self.differ_on is None else self.data.domain.spell(self.differ_on),
@@ -170,10 +169,9 @@ def describe(
     if polynomial is not None:
         asked["polynomial"] = _as_polynomial(rule, data, polynomial)
     if equals is not None:
-        other = read_rule(equals, data.domain, data.target, keyword="equals").rule
-        compared = equivalent(rule, other, data.domain) if rule else check(other, data, limit=limit)
-        asked["comparison"] = compared
-        asked["generality"] = generality(rule, other, data.domain) if rule else _on_rows(data, other)
+        domain, other = data.domain, read_rule(equals, data.domain, data.target, keyword="equals").rule
+        asked["comparison"] = equivalent(rule, other, domain) if rule else check(other, data, limit=limit)
+        asked["generality"] = generality(rule, other, domain) if rule else _on_rows(data, other)
     # Whoever asks for a comparison should not wait long for the rest.
     with timed("describing the function", share=1.0 if equals is None else 0.2):
         return replace(_described(rule, data), **asked)
@@ -221,7 +219,7 @@ def _described(rule: Rule | None, data: Dataset) -> Description:
         dnfs[name] = value(f"minimal_dnf.{name}", "minimising the DNF", share, minimal_dnf, function, domain)
         cnfs[name] = value(f"minimal_cnf.{name}", "minimising the CNF", share, minimal_cnf, function, domain)
     if positive is None:
-        return Description(data, rule, dnfs, cnfs, missing=incomplete(parts))
+        return Description(data, rule, dnfs, cnfs, parts=parts)
     task = "listing the prime implicants"
     primes = value("prime_implicants", task, 0.3, prime_implicants, rule or data, domain)
     held = []
@@ -236,7 +234,7 @@ def _described(rule: Rule | None, data: Dataset) -> Description:
             if holds is not False:
                 break
     primes = None if primes is None else tuple(primes)
-    return Description(data, rule, dnfs, cnfs, count, primes, tuple(held), missing=incomplete(parts))
+    return Description(data, rule, dnfs, cnfs, count, primes, tuple(held), parts=parts)
 
 
 def _as_polynomial(rule: Rule | None, data: Dataset, basis: str) -> Polynomial:
@@ -320,16 +318,9 @@ def _spaces(result: Description) -> Iterator[Block]:
         return
     yield Heading("Spaces with a hypothesis that fits" if result.rule is None else "Spaces that hold it")
     yield Text(", ".join(result.member_of) or "none")
-    keys = [part.key.partition(".") for part in result.missing]
+    keys = [part.key.partition(".") for part in result.incomplete]
     if undecided := [name for key, _, name in keys if key == "member_of"]:
         yield Text(f"Not decided within the limits: {', '.join(undecided)}", tone=Tone.QUIET)
-
-
-def _listed(rules: Sequence[Rule], limit: int) -> Iterator[Block]:
-    parts: list[Inline] = [part for rule in rules[:limit] for part in (",  ", rule.formula())]
-    if parts:
-        yield Text(*parts[1:])
-    yield from and_more(len(rules) - limit, "term")
 
 
 def _form(form: NormalForm, limit: int) -> Iterator[Block]:

@@ -313,8 +313,8 @@ def _grouped(data: Dataset, most: int) -> list[DecisionStep]:
         ]
         return [*ways, (*groups, passed(row))] if len(groups) < most else ways
 
-    def next_placements(groups: Groups) -> Iterator[Groups]:
-        return iter(min((placements(groups, row) for row in bits(uncovered(groups))), key=len))
+    def next_placements(groups: Groups) -> list[Groups]:
+        return min((placements(groups, row) for row in bits(uncovered(groups))), key=len)
 
     root: Groups = ()
     found = next((groups for groups in depth_first(root, next_placements) if not uncovered(groups)), ())

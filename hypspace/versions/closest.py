@@ -4,7 +4,7 @@ That is NP-hard even for conjunctions (Kearns, Schapire and Sellie, 1994). So a 
 gives the best rule that it has found, and does not call it proven.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -52,14 +52,14 @@ def best_within_budget(search: Iterator[T]) -> tuple[T, bool]:
     return found[-1], rest.is_known
 
 
-def depth_first(root: T, children: Callable[[T], Iterator[T]]) -> Iterator[T]:
+def depth_first(root: T, children: Callable[[T], Iterable[T]]) -> Iterator[T]:
     """The nodes of a search tree, however deep it is."""
     path = [iter([root])]
     while path:
         check_time()
         for node in path[-1]:
             yield node
-            path.append(children(node))
+            path.append(iter(children(node)))
             break
         else:
             path.pop()
