@@ -27,9 +27,9 @@ from hypspace.errors import (
     unknown,
     worded_by,
 )
+from hypspace.exploration.check import check
 from hypspace.exploration.explore import explore
 from hypspace.limits import PRINTED_ROWS, limited, timed
-from hypspace.logic.comparing import check
 from hypspace.report import Text, Tone
 from hypspace.report.html import html_inline, style_sheet
 from hypspace.report.numbers import plural

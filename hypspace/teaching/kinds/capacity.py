@@ -13,8 +13,8 @@ from pydantic import Field
 
 from hypspace.data import Count, Dataset, Instance, Power, Target
 from hypspace.errors import InputError, LimitError
+from hypspace.exploration.check import check
 from hypspace.linear import separate
-from hypspace.logic.comparing import check
 from hypspace.logic.evaluation import evaluate
 from hypspace.logic.rules import Rule
 from hypspace.logic.tokens import inside, split_items

@@ -9,8 +9,8 @@ import numpy as np
 
 from hypspace.data import Count, Dataset
 from hypspace.errors import InputError
+from hypspace.exploration.check import check
 from hypspace.limits import SHOWN
-from hypspace.logic.comparing import check
 from hypspace.logic.rules import FALSE, TRUE
 from hypspace.report import Block, Inline, Table, Text
 from hypspace.report.numbers import exact, readable

@@ -10,8 +10,9 @@ import numpy as np
 
 from hypspace.data import Dataset, Domain, NumericFeature
 from hypspace.errors import InputError
+from hypspace.exploration.check import Check, check
 from hypspace.logic.arithmetic import Column
-from hypspace.logic.comparing import Check, check, equivalent
+from hypspace.logic.comparing import equivalent
 from hypspace.logic.evaluation import accepts, evaluate
 from hypspace.logic.minimise.normal_forms import NormalForm, minimal_dnf
 from hypspace.logic.rules import Among, And, AtLeast, Constant, Equals, Mention, Not, Or, Rule, Threshold, Var

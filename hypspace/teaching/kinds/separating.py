@@ -12,12 +12,12 @@ import numpy as np
 
 from hypspace.data import Dataset, NumericFeature
 from hypspace.errors import InputError, LimitError, listing
+from hypspace.exploration.check import check
 from hypspace.linear.blow_up import FAMILIES, is_among
 from hypspace.linear.columns import Encoding, extend
 from hypspace.linear.evidence import Certificate, Separator, equation, find_evidence
 from hypspace.linear.separability import Separation, separate
 from hypspace.logic.arithmetic import Column, Definition, Indicator, Sum
-from hypspace.logic.comparing import check
 from hypspace.logic.evaluation import measure
 from hypspace.logic.rules import Threshold
 from hypspace.logic.tokens import inside

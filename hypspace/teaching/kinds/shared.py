@@ -25,10 +25,10 @@ from hypspace.data import (
     NumericFeature,
 )
 from hypspace.errors import InputError, listing
+from hypspace.exploration.check import check, predictions
 from hypspace.limits import check_time
 from hypspace.linear.columns import Encoding
 from hypspace.logic.arithmetic import Definition
-from hypspace.logic.comparing import check, predictions
 from hypspace.logic.evaluation import evaluate
 from hypspace.logic.printing import quoted, value_text
 from hypspace.logic.rules import Rule, literal

@@ -9,8 +9,8 @@ from typing import Any
 
 from hypspace.data import CategoricalFeature, Feature, NumericFeature
 from hypspace.errors import InputError, listing
+from hypspace.exploration.check import predictions
 from hypspace.limits import SHOWN
-from hypspace.logic.comparing import predictions
 from hypspace.logic.printing import quoted
 from hypspace.logic.rules import ClassLeaf, Constant, Rule
 from hypspace.report import Block, Graph, Inline, Table, Text
