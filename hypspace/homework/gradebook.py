@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from hypspace.homework.roster import Spreadsheet, listed, open_spreadsheet, read
 from hypspace.report import Block, Heading, Inline, Report, Table, Text, Tone
 from hypspace.report.files import FileName
 from hypspace.report.numbers import plural
-from hypspace.report.result import facts_of
+from hypspace.report.result import Record, facts_of
 from hypspace.report.text import shortened
 from hypspace.teaching.grading import Marked, Marks, rounded
 from hypspace.teaching.marks import Mark
@@ -29,7 +29,7 @@ _OUTCOMES = ("right", "partly right", "wrong", "blank", "to review")
 
 
 @dataclass(frozen=True)
-class QuestionSummary:
+class QuestionSummary(Record):
     """How many of a class's answers to one question had each outcome, and the named mistakes among them."""
 
     question: str
@@ -50,7 +50,7 @@ def _outcome(mark: Mark, worth: int) -> str:
 
 
 @dataclass(frozen=True)
-class PendingAnswer:
+class PendingAnswer(Record):
     """An answer that waits for the lecturer's points."""
 
     student: str
@@ -202,14 +202,11 @@ class ClassMarks(Marked):
         yield Table(["question", *_OUTCOMES, "commonest mistakes"], rows, align="lrrrrr")
 
     def facts(self) -> dict[str, Any]:
-        facts: dict[str, Any] = {"students": [{"student": s.student, **s.facts()} for s in self.students]}
-        if not self.syntax:
-            facts["summary"] = list(map(asdict, self.summary))
-        facts["notes"] = list(self.notes)
+        students = [{"student": each.student, **each.facts()} for each in self.students]
+        keys = ["notes"] if self.syntax else ["summary", "notes"]
         if self.assignment:
-            facts |= facts_of(self, "absent", "unknown", "repeated", "late")
-            facts["review"] = list(map(asdict, self.review))
-        return facts
+            keys += ["absent", "unknown", "repeated", "late", "review"]
+        return {"students": students, **facts_of(self, *keys)}
 
 
 def check_gradebook(path: FileName, marks: ClassMarks, may_lose: bool) -> None:

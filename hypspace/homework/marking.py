@@ -132,10 +132,10 @@ def _reviewed(
     review = Review(assignment, expected, entries, given)
     if copy is not None:
         review.merge(copy)
-    reviewed = review.reviewed()
+    review.give_points()
     students = {}
     for each in marks.students:
-        own = tuple(reviewed[each.student, question] for question in marks.questions)
+        own = tuple(review.marks[each.student, question] for question in marks.questions)
         students[each.student] = dataclasses.replace(each, marks=own)
     marks = dataclasses.replace(
         marks,
@@ -147,7 +147,7 @@ def _reviewed(
     )
     written, notes = {}, [*marks.notes, *review.notes]
     if owner is None:
-        review.renew(reviewed)
+        review.renew()
         pages = {each.id: assignment.folder / FEEDBACK / each.file_name for each in assignment.students}
         written = {pages[name]: to_html(feedback_page(each, assignment)) for name, each in students.items()}
         if earlier := [name for name in marks.absent if pages[name].exists()]:

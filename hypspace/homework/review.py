@@ -5,9 +5,10 @@ spreadsheet changes the answer itself: 0101 becomes 101, and 1/2 a date.
 """
 
 import hashlib
-from collections import defaultdict
+from collections import UserDict, defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import TypeAlias
 
@@ -33,17 +34,15 @@ _ALL = "*"
 AnswerId: TypeAlias = tuple[str, str]
 
 
-@dataclass(frozen=True)
-class _Row:
-    """A row of a review file. `cells` has all of it, with any columns that the lecturer added."""
+class _Row(UserDict[str, str]):
+    """The cells of a row of a review file by column, with any that the lecturer added."""
 
-    student: str
-    question: str
-    cells: dict[str, str]
+    def __missing__(self, column: str) -> str:
+        return ""
 
     @property
     def answer_id(self) -> AnswerId:
-        return self.student, self.question
+        return self["student"], self["question"]
 
     @property
     def key(self) -> tuple[AnswerId, str]:
@@ -63,27 +62,22 @@ class _Row:
     def written(self) -> dict[str, str]:
         """The cells that the lecturer has filled in."""
         ours = (*_ABOUT_THE_ANSWER, "page", "check")
-        return {name: cell for name, cell in self.cells.items() if cell and name not in ours}
+        return {name: cell for name, cell in self.items() if cell and name not in ours}
 
     @property
     def essence(self) -> object:
         """What must be the same for a file to be left alone, which may be open in a spreadsheet."""
         return self.answer_id, self.written, [self[name] for name in ("check", "prompt", "reason", "out of")]
 
-    def __getitem__(self, column: str) -> str:
-        return self.cells.get(column, "")
-
-    def __or__(self, cells: Mapping[str, str]) -> "_Row":
-        return replace(self, cells={**self.cells, **cells})
-
     def __str__(self) -> str:
-        return f"{self.student} (question {self.question})"
+        return f"{self['student']} (question {self['question']})"
 
 
 class Review:
     """The rows of an assignment's review file, one for each answer, beside the answers that are being marked.
 
-    `entries` and `marks` have the answers that were handed in. `students` are all who are marked this time.
+    `entries` and `marks` have the answers that were handed in, and `give_points` changes those marks.
+    `students` are all who are marked this time.
     """
 
     def __init__(
@@ -91,7 +85,7 @@ class Review:
         assignment: Assignment,
         students: Collection[str],
         entries: Mapping[AnswerId, Entry],
-        marks: Mapping[AnswerId, Mark],
+        marks: dict[AnswerId, Mark],
     ) -> None:
         self.assignment, self.students, self.entries, self.marks = assignment, set(students), entries, marks
         self.worth = {question.id: question.points for question in assignment.puzzle().questions}
@@ -117,14 +111,14 @@ class Review:
                 with naming(f"line {row.line}"):
                     if sheet.overflows(row):
                         raise InputError("it has more cells than the header; quote cells that hold commas")
-                    rows[row.line] = self._row(dict(zip(names, row.cells, strict=False)))
+                    rows[row.line] = self._checked(_Row(zip(names, row.cells, strict=False)))
             return rows
 
-    def _row(self, cells: dict[str, str]) -> _Row:
-        """A row as it was read. Points that make no sense are an error, so that no grade is guessed."""
-        assignment, student, label = self.assignment, cells["student"], cells["question"]
+    def _checked(self, row: _Row) -> _Row:
+        """A row with our own ids. Points that make no sense are an error, so that no grade is guessed."""
+        assignment, (student, label) = self.assignment, row.answer_id
         # A spreadsheet turns a long id into 1.23457E+11 and question 1.10 into 1.1, but spares the page.
-        page, _, anchor = cells.get("page", "").partition("#")
+        page, _, anchor = row["page"].partition("#")
         if student != _ALL:
             by_page = (each for each in assignment.students if page == f"{KEYS}/{each.file_name}")
             student = (assignment.find(student) or next(by_page, None) or assignment.student(student)).id
@@ -135,7 +129,7 @@ class Review:
             question = anchor
         if question is None:
             raise unknown("question", label, [each.id for each in assignment.puzzle().questions])
-        row, worth = _Row(student, question, cells), self.worth[question]
+        row, worth = row | {"student": student, "question": question}, self.worth[question]
         # The question may have been worth more when the row was written.
         most = max(worth, read_number(row["out of"]) or 0)
         if row["points"] and (row.points is None or row.points < 0 or (worth and row.points > most)):
@@ -160,7 +154,7 @@ class Review:
         """A file's rows, each tied to its answer. Several about one answer are joined, and must agree."""
         joined: dict[object, tuple[int, _Row]] = {}
         for line, read in rows.items():
-            row = self._with_check(read) if read.student in self.students else read
+            row = self._with_check(read) if read["student"] in self.students else read
             first_line, first = joined.setdefault(row.key, (line, row))
             if len({first.points, row.points} - {None}) > 1:
                 lines = f"lines {first_line} and {line}"
@@ -190,7 +184,7 @@ class Review:
         for row in self.rows.values():
             if row.points is not None and self._is_current(row):
                 current[row.answer_id] = row
-            elif row.points is not None and row.student in self.students:
+            elif row.points is not None and row["student"] in self.students:
                 outdated[row.answer_id].append(row)
         return current, outdated
 
@@ -207,7 +201,7 @@ class Review:
 
         changes = []
         for row in self._tied({line: row for line, row in passed.items() if is_new(row)}, source):
-            if row.points is None or row.student not in self.students:
+            if row.points is None or row["student"] not in self.students:
                 continue
             # Points for work that has not come yet are kept, tied to no answer.
             if not self._is_current(row) and not (row.by_hand and row.answer_id not in self.entries):
@@ -222,30 +216,33 @@ class Review:
     def _write_in(self, new: _Row) -> None:
         self.rows[new.key] = _overwritten(self.rows.get(new.key, new), new)
 
+    def _waiting(self) -> list[AnswerId]:
+        """The answers that a person has yet to mark."""
+        return [each for each, mark in self.marks.items() if mark.needs_review and self.worth[mark.question]]
+
     def _emptied(self) -> list[AnswerId]:
-        """The answers that a platform may have emptied, and that have never had points."""
+        """Those that a platform may have emptied, and that have never had points."""
         known = {row.answer_id for row in self.rows.values() if row.points is not None}
         emptied = []
-        for (student, name), entry in self.entries.items():
-            if (student, name) not in known and self.worth[name] and self.marks[student, name].needs_review:
-                question = self.assignment.puzzle(student).question(name)
-                if all(each.may_be_emptied(question) for each in entry.answers):
-                    emptied.append((student, name))
+        for student, name in (each for each in self._waiting() if each not in known):
+            question = self.assignment.puzzle(student).question(name)
+            if all(each.may_be_emptied(question) for each in self.entries[student, name].answers):
+                emptied.append((student, name))
         return emptied
 
     def _settle_emptied(self, rows: Iterable[_Row]) -> None:
         """Write the points of a line for all the emptied cells into the row of each."""
-        lines = [row for row in rows if row.student == _ALL and row.points is not None]
-        for line in sorted(lines, key=lambda row: row.question == _ALL):
+        lines = [row for row in rows if row["student"] == _ALL and row.points is not None]
+        for line in sorted(lines, key=lambda row: row["question"] == _ALL):
             for student, question in self._emptied():
-                if line.question in (_ALL, question):
+                if line["question"] in (_ALL, question):
                     points = min(line.points or 0, self.worth[question])
-                    row = self._pending((student, question), self.marks[student, question])
+                    row = self._pending((student, question))
                     self._write_in(row | line.written | {"points": f"{points:g}"})
 
-    def reviewed(self) -> dict[AnswerId, Mark]:
-        """The marks with the lecturer's points in place. It adds the notes on which of those count."""
-        marks, (given, outdated) = dict(self.marks), self._scored()
+    def give_points(self) -> None:
+        """Put the lecturer's points in place of the marks, with notes on which of them count."""
+        marks, (given, outdated) = self.marks, self._scored()
         unused = [row for rows in (*outdated.values(), self._unused) for row in rows]
         unused = [row for row in unused if row.answer_id not in given]
         for answer_id in (outdated.keys() - given.keys()) & marks.keys():
@@ -254,7 +251,7 @@ class Review:
                 marks[answer_id] = waiting(mark, "the lecturer gave more points to an earlier answer")
         overrides, reweighted = [], []
         for answer_id, row in given.items():
-            mark, points, worth = marks[answer_id], rounded(row.points or 0), self.worth[row.question]
+            mark, points, worth = marks[answer_id], rounded(row.points or 0), self.worth[row["question"]]
             if not worth:
                 continue
             if points > worth:
@@ -277,19 +274,15 @@ class Review:
             *listed(f"{since} they were given for other answers than these", for_others),
             *listed(f"{since} no file has answers there (add a row for work on paper)", for_none),
         ]
-        return marks
 
-    def renew(self, marks: Mapping[AnswerId, Mark]) -> None:
+    def renew(self) -> None:
         """List the answers of a whole class that still wait, by question.
 
         A row in which the lecturer has written is never dropped, and neither is the row of an answer that
         was not marked this time. But the line for all the emptied cells goes, once its points are in theirs.
         """
-        pending = {}
-        for answer_id in sorted(marks, key=lambda answer_id: list(self.worth).index(answer_id[1])):
-            if marks[answer_id].needs_review and self.worth[answer_id[1]]:
-                row = self._pending(answer_id, marks[answer_id])
-                pending[row.key] = row
+        by_question = sorted(self._waiting(), key=lambda answer_id: list(self.worth).index(answer_id[1]))
+        pending = {row.key: row for row in map(self._pending, by_question)}
         rows = {}
         if emptied := self._emptied():
             cells = {
@@ -297,9 +290,9 @@ class Review:
                 "reason": "the platform may have erased them; if the students left them blank, give 0 here",
                 "out of": str(max(self.worth[question] for _, question in emptied)),
             }
-            rows[(_ALL, _ALL), ""] = _Row(_ALL, _ALL, cells)
+            rows[(_ALL, _ALL), ""] = _Row(cells, student=_ALL, question=_ALL)
         for key, row in self.rows.items():
-            if row.student != _ALL and (row.written or row.answer_id not in self.entries):
+            if row["student"] != _ALL and (row.written or row.answer_id not in self.entries):
                 rows[key] = row
                 pending.pop(key, None)
             elif key in pending:
@@ -310,27 +303,27 @@ class Review:
         """The new text of the review file, or None if it can stay."""
         if [row.essence for row in self.rows.values()] == [row.essence for row in self.stored.values()]:
             return None
-        rows = [row | {"student": row.student, "question": row.question} for row in self.rows.values()]
-        header = list(dict.fromkeys([*_COLUMNS, *(name for row in rows for name in row.cells)]))
-        return for_excel(to_csv([header, *([row[name] for name in header] for row in rows)]))
+        header = list(dict.fromkeys(chain(_COLUMNS, *self.rows.values())))
+        return for_excel(to_csv([header, *([row[name] for name in header] for row in self.rows.values())]))
 
-    def _about(self, answer_id: AnswerId) -> dict[str, str]:
+    def _about(self, answer_id: AnswerId) -> _Row:
+        """The cells that say which answer a row is about."""
         student, question = answer_id
         anchor = f"#{question}" if "." in question else ""
-        return {
+        return _Row(student=student, question=question) | {
             "answer": self.entries.get(answer_id, Entry()).text,
             "out of": str(self.worth[question]),
             "page": f"{KEYS}/{self.assignment.student(student).file_name}{anchor}",
             "check": self._check(answer_id),
         }
 
-    def _pending(self, answer_id: AnswerId, mark: Mark) -> _Row:
+    def _pending(self, answer_id: AnswerId) -> _Row:
         student, question = answer_id
-        return _Row(student, question, self._about(answer_id)) | {
+        return self._about(answer_id) | {
             "prompt": str(self.assignment.puzzle(student).question(question).wording()),
             "key": self.assignment.student(student).keys.get(question, ""),
             # Later lines only repeat the answer, to point at the fault.
-            "reason": mark.reason.partition("\n")[0],
+            "reason": self.marks[answer_id].reason.partition("\n")[0],
         }
 
 

@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from enum import Enum
 from functools import partial
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
@@ -76,7 +76,7 @@ def open_spreadsheet(
         notes = []
         if is_workbook(content):
             grid, name, sheets = read_workbook(content, None)
-            rows = [(int(line), list(grid.row(index))) for index, line in enumerate(grid.lines)]
+            rows = [(int(line), grid.row(index)) for index, line in enumerate(grid.lines)]
             scores = [score(cells) for _, cells in rows[:_TITLE_LINES]]
             rows = rows[scores.index(max(scores)) :] if rows else []
             if sheets > 1:
@@ -98,22 +98,22 @@ def _text_rows(text: str, score: HeaderScore) -> list[tuple[int, list[str]]]:
     """The rows from the header down, under the delimiter that makes the best header."""
     lines = io.StringIO(text.lstrip("\ufeff").rstrip("\x1a"), newline=None).readlines()
     read = partial(csv.reader, skipinitialspace=True, strict=True)
-    candidates = [(-1, 0, 0, ",")]
-    for start in islice((index for index, line in enumerate(lines) if line.strip()), _TITLE_LINES):
-        for delimiter in _DELIMITERS:
-            with suppress(csv.Error):
-                cells = [cell.strip() for cell in next(read(lines[start:], delimiter=delimiter))]
-                candidates.append((score(cells), -start, len(cells), delimiter))
-    _, above, _, delimiter = max(candidates, key=lambda candidate: candidate[:3])
-    reader = read(lines[-above:], delimiter=delimiter)
-    rows, line = [], 1 - above
+    best, start, delimiter = (-1, 0, 0), 0, ","
+    filled = islice((index for index, line in enumerate(lines) if line.strip()), _TITLE_LINES)
+    for index, sign in product(filled, _DELIMITERS):
+        with suppress(csv.Error):
+            cells = [cell.strip() for cell in next(read(lines[index:], delimiter=sign))]
+            if (rank := (score(cells), -index, len(cells))) > best:
+                best, start, delimiter = rank, index, sign
+    reader = read(lines[start:], delimiter=delimiter)
+    rows, line = [], start + 1
     # One long answer must not stop the whole file.
     usual_limit = csv.field_size_limit(FILE_BYTES)
     try:
         for cells in reader:
             if any(map(str.strip, cells)):
                 rows.append((line, [_GUARD.sub("", cell.strip()) for cell in cells]))
-            line = reader.line_num + 1 - above
+            line = start + reader.line_num + 1
     except csv.Error:
         raise InputError(f'line {line} has a stray quote; inside a quoted cell, write each " twice') from None
     finally:
