@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from hypspace.data import BooleanFeature, CategoricalFeature, Feature, NumericFeature
 from hypspace.data.features import MISSING, TRUTH_WORDS, LazyNumbers, exact_number, parse_number, parse_truth
-from hypspace.errors import Advice, Choice, Doubt
+from hypspace.errors import Choice, Doubt
 from hypspace.limits import NUMBER_DIGITS
 from hypspace.sources.cells import BLANKS, TextColumn, TextTable, folded, pick
 from hypspace.sources.options import Groups, with_hint
@@ -242,6 +242,6 @@ def merge_spellings(
     for index in np.argsort(-np.bincount(column.codes), kind="stable"):
         usual.setdefault(keys[column.words[index]], column.words[index])
     odd = next(word for word in column.words if usual[keys[word]] != word)
-    advice = Advice("{} keeps spellings apart", values=...)
-    note = with_hint(f"{odd!r} read as {usual[keys[odd]]!r} in {name}", advice)
+    example = f"{odd!r} read as {usual[keys[odd]]!r} in {name}"
+    note = with_hint(example, "{} keeps spellings apart", values=...)
     return column.map(lambda word: usual[keys[word]]), (note,)

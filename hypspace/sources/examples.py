@@ -135,8 +135,8 @@ def _missing_notes(table: TextTable, coded: Sequence[CodedColumn], options: Opti
         numbers += len(gaps)
         if isinstance(feature, CategoricalFeature) and MISSING in feature.values:
             values += int((each.codes == feature.code(MISSING)).sum())
-    advice = Advice("{} leaves those rows out", missing="drop")
-    notes = [with_hint(f"{plural(values, 'missing value')} kept as the value ?", advice)] if values else []
+    kept = f"{plural(values, 'missing value')} kept as the value ?"
+    notes = [with_hint(kept, "{} leaves those rows out", missing="drop")] if values else []
     return [*notes, plural(numbers, "missing number")] if numbers else notes
 
 
@@ -207,5 +207,4 @@ def _label_notes(table: TextTable, target: Target, options: Options) -> Iterator
         trees = " except in trees" if options.positive is None else ""
         yield f"{len(target.classes):,} classes, {target.positive} against the rest{trees}"
     if {options.label, table.label, options.positive} == {None} and obvious_positive(target.classes) is None:
-        advice = Advice("change with {}", label=...)
-        yield with_hint(f"{target.name} was taken as the label since it is last", advice)
+        yield with_hint(f"{target.name} was taken as the label since it is last", "change with {}", label=...)

@@ -2,16 +2,15 @@
 
 import os
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 from typing import BinaryIO
 
 from hypspace.errors import Advice, InputError, LimitError
 from hypspace.limits import FILE_BYTES
 
-# Unicode, and the code pages in which spreadsheets save CSV.
-_ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+# The code pages in which spreadsheets save CSV. A puzzle of format 1 can only be in cp1252.
+_CODE_PAGES = (
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp1258"),
     *("cp874", "cp932", "cp949", "gb18030", "big5hkscs"),
 )
@@ -51,12 +50,12 @@ def check_bytes(size: int) -> None:
         raise LimitError(f"it is past the limit of {FILE_BYTES // 10**6:,} MB; use a part of it")
 
 
-def encoding_of(content: bytes, among: Sequence[str] | None = None) -> str:
+def encoding_of(content: bytes, is_puzzle: bool = False) -> str:
     """The likeliest encoding of some bytes. One or two letters may not tell the code pages apart."""
     import chardet
 
-    found = chardet.detect(content, include_encodings=among or _ENCODINGS, max_bytes=len(content) + 1)
-    return found["encoding"] or "utf-8"
+    among = (*_UNICODE, "cp1252") if is_puzzle else (*_UNICODE, *_CODE_PAGES)
+    return chardet.detect(content, include_encodings=among, max_bytes=len(content) + 1)["encoding"] or "utf-8"
 
 
 def decode(content: bytes, encoding: str | None = None) -> str:

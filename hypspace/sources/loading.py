@@ -14,7 +14,7 @@ import numpy as np
 
 from hypspace.data import BooleanFeature, Dataset, Domain, Reading, require_domain
 from hypspace.data.features import split_list
-from hypspace.errors import Advice, AmbiguousError, Doubt, HypspaceError, InputError, option, unknown
+from hypspace.errors import AmbiguousError, Doubt, HypspaceError, InputError, option, unknown
 from hypspace.logic.evaluation import evaluate, infer_domain
 from hypspace.logic.parsing import RuleLike, read_rule
 from hypspace.logic.stored import as_stored
@@ -112,7 +112,7 @@ def puzzle_doubts(puzzle: Mapping[str, Any]) -> tuple[Doubt, ...]:
 
 def decode_puzzle(content: bytes) -> str:
     """The text of a puzzle file."""
-    return decode(content, encoding_of(content, FORMAT_1.encodings))
+    return decode(content, encoding_of(content, is_puzzle=True))
 
 
 def _fetch(source: Any) -> tuple[str, Path | None, Any]:
@@ -155,11 +155,11 @@ def _read(content: Any, options: Options, like: Dataset | None = None, path: Pat
     notes = []
     if isinstance(content, bytes) and not is_workbook(content):
         named = options.encoding if like is None else HeldOutReader(like, options).options.encoding
-        encoding = named or encoding_of(content, FORMAT_1.encodings if is_puzzle else None)
+        encoding = named or encoding_of(content, is_puzzle)
         content = decode(content, encoding)
         # A few letters may not tell one code page from another.
         if not named and not encoding.lower().startswith("utf") and not content.isascii():
-            notes = [with_hint(f"text in {encoding}", Advice("{} names another", encoding=...))]
+            notes = [with_hint(f"text in {encoding}", "{} names another", encoding=...)]
     if isinstance(content, str) and (is_puzzle or re.match(r"(?:\s*+#.*+)*+\s*format\s*=", content)):
         return read_puzzle(parse_puzzle(content), options, like)
     data = _examples(content, options, like, path)

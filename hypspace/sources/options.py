@@ -32,19 +32,10 @@ class Conventions:
     asks: bool = True
     # No class is positive unless it is plainly the one.
     obvious_positive_only: bool = True
-    # The encodings that a file may have, where those are not all that spreadsheets write.
-    encodings: tuple[str, ...] | None = None
 
 
-# How a stored puzzle of format 1 reads its table, for good. A new rule gets a field above, and is off here.
-FORMAT_1 = Conventions(
-    more_formats=False,
-    more_layouts=False,
-    shorthand=False,
-    asks=False,
-    obvious_positive_only=False,
-    encodings=("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"),
-)
+# How a stored puzzle of format 1 reads its table, for good. A new rule gets a field above.
+FORMAT_1 = Conventions(**{rule.name: False for rule in fields(Conventions)})
 
 
 def declared_values(given: str | Iterable[object]) -> tuple[str, ...]:
@@ -170,6 +161,7 @@ class Options:
         return replace(own, **merged)
 
 
-def with_hint(note: str, advice: Advice) -> str:
-    """A note for the opening line, with some advice in brackets if this front can offer it."""
-    return f"{note} ({advice})" if str(advice) else note
+def with_hint(note: str, hint: str, /, **options: Any) -> str:
+    """A note for the opening line, with an `Advice` in brackets if this front can offer it."""
+    advice = str(Advice(hint, **options))
+    return f"{note} ({advice})" if advice else note

@@ -63,8 +63,8 @@ def find_table(grid: Grid, header: HeaderTest, conventions: Conventions, unit: s
         else:
             grid = grid.take(slice(1, None))
     if names and said is None and (longer := _two_line_names(names, grid, conventions)):
-        advice = Advice("{} makes it an example", header=True)
-        notes.append(with_hint(f"{unit} {grid.lines[0]} read as part of the header", advice))
+        note = f"{unit} {grid.lines[0]} read as part of the header"
+        notes.append(with_hint(note, "{} makes it an example", header=True))
         # It surely is if it holds only units, or names what a heading spans.
         has_units = all(word in ("", "-") or UNIT.fullmatch(word) for word in grid.row(0))
         if not doubts and not has_units and all(names[1:]) and _rest_of_header(grid) is None:
@@ -82,7 +82,7 @@ def skipped_note(lines: Sequence[int], unit: str = "line") -> Iterable[str]:
 
 def outputs_note(count: int) -> str:
     """The note on a truth table with several outputs."""
-    return with_hint(f"{count} outputs", Advice("{} picks one", label=...))
+    return with_hint(f"{count} outputs", "{} picks one", label=...)
 
 
 def _rows_to_skip(grid: Grid, conventions: Conventions) -> NDArray[np.bool_]:

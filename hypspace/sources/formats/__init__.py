@@ -23,7 +23,7 @@ def read_table(content: object, options: Options, header: HeaderTest, path: Path
     grid, sheet, sheets = read_workbook(content, options.sheet)
     table = _table_in_grid(grid, options, header, "row")
     if sheets > 1 and options.sheet is None:
-        note = with_hint(f"sheet {sheet} of {sheets}", Advice("{} picks another", sheet=...))
+        note = with_hint(f"sheet {sheet} of {sheets}", "{} picks another", sheet=...)
         table = replace(table, notes=(note, *table.notes))
     return replace(table, own=Options(na=ERROR_CELLS).over(table.own))
 

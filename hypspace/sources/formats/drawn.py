@@ -9,6 +9,7 @@ from itertools import chain, islice, takewhile
 
 from hypspace.data.features import parse_truth
 from hypspace.errors import Choice, Doubt, InputError
+from hypspace.report.latex_escape import SIGNS
 from hypspace.sources.cells import Grid, TextTable, lines_of, numbered_lines
 from hypspace.sources.columns import is_numeral
 from hypspace.sources.options import Conventions, Options
@@ -182,14 +183,14 @@ _FONT = re.compile(
 _FRACTION = re.compile(r"\\[td]?frac(?:\{(\d+)\}|(\d))(?:\{(\d+)\}|(\d))")
 _ACCENTED = re.compile(r"""\\([`'^~"=.]|[cvu](?=[ {]))\s*\{?([a-zA-Z])\}?""")
 _ACCENTS = str.maketrans("`'^~\"=.cvu", "\u0300\u0301\u0302\u0303\u0308\u0304\u0307\u0327\u030c\u0306")
-# Each symbol, and the commands that give it.
+# Each symbol, and the commands that give it, beside those that we write ourselves.
 _COMMANDS = (
-    "¬ neg lnot overline bar, ∧ land wedge, ∨ lor vee, ⊕ oplus, ⊖ ominus, → to rightarrow, T top, F bot, "
-    "⇒ Rightarrow implies, ↔ leftrightarrow, ⇔ iff, ≤ le leq, ≥ ge geq, ≠ ne neq, · cdot, × times, ß ss, "
-    "< lt textless, > gt textgreater, | textbar, \\ textbackslash, ✓ checkmark cmark, ✗ xmark, "
+    "¬ lnot overline bar, ∧ land, ∨ lor, ⊖ ominus, → to, T top, F bot, ⇒ implies, ⇔ iff, ≤ le, ≥ ge, ≠ ne, "
+    "< lt textless, > gt textgreater, | textbar, \\ textbackslash, ✓ cmark, ✗ xmark, ß ss, ε epsilon, "
     "… dots ldots cdots vdots, ° circ textdegree"
 )
-_SYMBOLS = {command: symbol for symbol, *each in map(str.split, _COMMANDS.split(",")) for command in each}
+_SYMBOLS = {command[1:]: sign for sign, command in reversed(SIGNS.items())}
+_SYMBOLS |= {command: symbol for symbol, *each in map(str.split, _COMMANDS.split(",")) for command in each}
 _SYMBOLS |= dict.fromkeys(("quad", "qquad", "newline"), " ")
 
 
@@ -277,8 +278,4 @@ def _shown(found: re.Match[str]) -> str:
         return ""
     if command in _SYMBOLS:
         return _SYMBOLS[command] + ("" if _SYMBOLS[command] == "¬" else space)
-    try:
-        case = "CAPITAL" if command.istitle() else "SMALL"
-        return unicodedata.lookup(f"GREEK {case} LETTER {command.lower().replace('lambda', 'lamda')}") + space
-    except KeyError:
-        return f"\\{command} "
+    return f"\\{command} "
