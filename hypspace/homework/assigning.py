@@ -26,8 +26,8 @@ from hypspace.sources.cells import folded
 from hypspace.sources.loading import parse_puzzle
 from hypspace.teaching.linting import LintWarning, fairness_warnings, leaks
 from hypspace.teaching.making import check_class_size, different_variants, purpose_of
-from hypspace.teaching.puzzle import Puzzle, load_puzzle
-from hypspace.teaching.sheets import Picks, Sheet
+from hypspace.teaching.puzzle import Puzzle
+from hypspace.teaching.sheets import Picks, Sheet, load_puzzles, picks_of
 from hypspace.teaching.variants import for_student
 
 # Homework is drawn from variant numbers that nobody types for practice.
@@ -127,12 +127,12 @@ def assign(
     whole_number("the seed", seed)
     folder = Path(os.path.expanduser(output))  # noqa: PTH111 (this never raises)
     sources = [puzzle] if isinstance(puzzle, str | os.PathLike | Puzzle) else list(puzzle)
-    picked = [str(each) for each in ([question] if isinstance(question, str | int) else question or ())]
+    picked = picks_of(question)
     if len(sources) == 1 and stored.is_assignment(sources[0]):
         given = stored.load_assignment(sources[0])
         puzzles, title, picked = given.parsed(given.puzzles), title or given.title, picked or given.picked
-    elif not (puzzles := list(map(load_puzzle, sources))):
-        raise InputError("there is no puzzle to assign; name one or more")
+    else:
+        puzzles = load_puzzles(sources)
     if empty := [each.title for each in puzzles if not each.questions]:
         raise InputError(f"{empty[0]!r} has no questions; start one with a line [[questions]]")
 

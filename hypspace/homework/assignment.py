@@ -134,10 +134,6 @@ class Assignment(BaseModel, frozen=True, strict=True, defer_build=True):
         vars(copy).pop("students_by_id", None)
         return copy
 
-    def sheet(self, student: str | int | None = None) -> Puzzle | Sheet:
-        """The same as `puzzle`."""
-        return self.puzzle(student)
-
     def __repr__(self) -> str:
         return f"<assignment {self.title!r} for {len(self.students)}>"
 
