@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from hypspace.data import Codes, Dataset, Reading, Target
+from hypspace.data import MISSING, Codes, Dataset, Reading, Target
 from hypspace.data.dataset import OutOfDomain
-from hypspace.data.features import MISSING, CategoricalFeature, Feature, NumericFeature
+from hypspace.data.features import CategoricalFeature, Feature, NumericFeature
 from hypspace.errors import InputError, listing
 from hypspace.features import TextFeatures, original
 from hypspace.report.numbers import plural

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from hypspace.data import Target, parse_number
-from hypspace.data.features import parse_truth
+from hypspace.data import Target
+from hypspace.data.features import parse_number, parse_truth
 from hypspace.errors import Advice, InputError, unknown
 from hypspace.sources.cells import BLANKS, TextColumn, folded
 from hypspace.sources.columns import in_case_of, truth_spelling
