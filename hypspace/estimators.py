@@ -23,9 +23,8 @@ from hypspace.errors import InputError
 from hypspace.logic.evaluation import evaluate
 from hypspace.sources import columns
 from hypspace.sources.cells import BLANKS, TextColumn
-from hypspace.sources.columns import OUTSIDE, CodedColumn, is_numeral
+from hypspace.sources.columns import OUTSIDE, CodedColumn, is_numeral, make_target
 from hypspace.sources.formats.objects import text_column_of
-from hypspace.sources.labels import make_target
 from hypspace.sources.options import ColumnRef
 from hypspace.sources.roles import find_column
 

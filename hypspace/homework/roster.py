@@ -23,7 +23,7 @@ from hypspace.report.files import FileName
 from hypspace.sources.cells import folded
 from hypspace.sources.files import decode, encoding_of, read_file, read_standard_input
 from hypspace.sources.formats.delimited import spreadsheet_safe
-from hypspace.sources.formats.workbooks import is_workbook, read_workbook
+from hypspace.sources.formats.objects import is_workbook, read_workbook
 from hypspace.sources.loading import naming
 from hypspace.sources.roles import find_column
 

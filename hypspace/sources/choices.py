@@ -15,8 +15,15 @@ import numpy as np
 from hypspace.data.features import parse_number, parse_truth
 from hypspace.errors import AmbiguousError, Choice, Doubt, listing
 from hypspace.sources.cells import BLANKS, TextColumn, TextTable, folded
-from hypspace.sources.columns import decimal_marks, is_numeral, not_numbers, truth_spelling
-from hypspace.sources.labels import class_key, obvious_positive, open_labels
+from hypspace.sources.columns import (
+    class_key,
+    decimal_marks,
+    is_numeral,
+    not_numbers,
+    obvious_positive,
+    open_labels,
+    truth_spelling,
+)
 from hypspace.sources.options import Options
 from hypspace.sources.roles import ColumnRoles, counts_from, distinct_integers, is_id_name, nearly_all_differ
 from hypspace.sources.shorthand import DONT_CARES, split_unit

@@ -20,14 +20,12 @@ from hypspace.logic.parsing import RuleLike, read_rule
 from hypspace.logic.stored import as_stored
 from hypspace.report.numbers import plural
 from hypspace.sources.cells import check_size
-from hypspace.sources.columns import declared_feature
-from hypspace.sources.examples import read_examples
+from hypspace.sources.columns import declared_feature, make_target
+from hypspace.sources.examples import HeldOutReader, read_examples
 from hypspace.sources.files import check_bytes, decode, encoding_of, read_file, read_standard_input
 from hypspace.sources.formats import read_table
 from hypspace.sources.formats.declared import data_file
-from hypspace.sources.formats.workbooks import is_workbook
-from hypspace.sources.held_out import HeldOutReader
-from hypspace.sources.labels import make_target
+from hypspace.sources.formats.objects import is_workbook
 from hypspace.sources.options import FORMAT_1, Options, with_hint
 
 # The newest format of puzzle files, and the types that it allows for the keys that make the table.

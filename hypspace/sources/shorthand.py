@@ -15,8 +15,7 @@ from hypspace.errors import InputError, listing, option
 from hypspace.limits import TABLE_CELLS, TABLE_ROWS
 from hypspace.report.numbers import plural
 from hypspace.sources.cells import TextColumn, TextTable, check_size, joined
-from hypspace.sources.columns import is_numeral, plain, truth_spelling
-from hypspace.sources.labels import opposite
+from hypspace.sources.columns import is_numeral, opposite, plain, truth_spelling
 from hypspace.sources.options import Options
 from hypspace.sources.table import UNIT
 

@@ -15,7 +15,7 @@ from hypspace.limits import timed
 from hypspace.report import Block, Inline, Table, Text, Tone
 from hypspace.report.numbers import plural
 from hypspace.report.result import Record, facts_of
-from hypspace.sources.labels import obvious_positive
+from hypspace.sources.columns import obvious_positive
 from hypspace.sources.loading import TABLE_KEYS, parse_puzzle, puzzle_doubts
 from hypspace.teaching.kinds.polls import OpenText
 from hypspace.teaching.kinds.shared import contradiction

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import hypspace as hs
 from hypspace.features import original
 from hypspace.sources import read_text
-from hypspace.sources.formats.workbooks import read_workbook
+from hypspace.sources.formats.objects import read_workbook
 from tests.sources.dialects import xlsx
 
 ARFF = """@relation r

@@ -8,8 +8,7 @@ from pathlib import Path
 from hypspace.errors import Advice, InputError, option
 from hypspace.sources.cells import Grid, TextTable
 from hypspace.sources.formats import declared, delimited, drawn, lines
-from hypspace.sources.formats.objects import read_object
-from hypspace.sources.formats.workbooks import ERROR_CELLS, read_workbook
+from hypspace.sources.formats.objects import ERROR_CELLS, read_object, read_workbook
 from hypspace.sources.options import Options, with_hint
 from hypspace.sources.table import HeaderTest, find_table
 
