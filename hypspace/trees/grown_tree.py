@@ -199,7 +199,8 @@ class GrownTree(DecisionTree):
         return Part("writing out the working", lambda: list(page()), share=_WORKING)
 
     def facts(self) -> dict[str, Any]:
-        facts = super().facts() | facts_of(self, "criterion", "gains", "working", "leaf_rows")
+        facts = facts_of(self, "criterion", "gains") | super().facts()
+        facts |= facts_of(self, "working", "leaf_rows")
         omitted = {"leaf_rows": self.leaves - len(self.leaf_rows)}
         if self.working is not None:
             omitted["working"] = len(self.splits) - len(self.working)

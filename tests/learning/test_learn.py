@@ -151,7 +151,7 @@ def test_every_run_is_a_value_that_explains_itself(learner):
     assert {run} == {pickle.loads(pickle.dumps(run))}
     facts = json.loads(json.dumps(run.to_dict(), allow_nan=False))
     assert {"weights", "threshold", "mistakes", "errors", "steps"} <= facts.keys()
-    assert all(facts[gap["key"]] is None for gap in facts["incomplete"])
+    assert facts["incomplete"] == []
     assert run.errors == sum(run.predict(each.instance) != each.label for each in data)
     assert run.method.split()[0] in str(run)
 

@@ -180,3 +180,10 @@ def test_a_cut_list_of_test_rows_speaks_of_errors_only_if_it_has_some():
     data = hs.load("playtennis")
     assert "errors come first" not in str(hs.grow_tree(data, test=data, limit=2))
     assert "errors come first" in str(hs.grow_tree(data, test=data, limit=2, max_depth=0))
+
+
+def test_of_too_many_test_rows_the_errors_are_shown_and_then_those_without_a_label():
+    data = read_text("sky,y\nsun,no\nsun,no\nrain,yes\n")
+    test = hs.load(b"sky,y\nsun,no\nrain,?\nsun,yes\nrain,yes\n", like=data)
+    shown = [[row for row, _, _ in hs.grow_tree(data, test=test, limit=n).test_rows] for n in range(4)]
+    assert shown == [[], [3], [2, 3], [1, 2, 3]]
