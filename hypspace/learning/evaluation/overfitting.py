@@ -81,8 +81,13 @@ class Overfitting(Result):
         yield self._table(parts | {"their sum": "expected_error"} | measured)
         yield self._error_plot("bias-variance", "Bias², variance and noise by degree", parts | measured)
 
+    @property
+    def best_degree(self) -> int:
+        """The degree of the `best` polynomial."""
+        return self.best.degree
+
     def facts(self) -> dict[str, Any]:
-        return facts_of(self, "points", "samples", "degrees") | {"best_degree": self.best.degree}
+        return facts_of(self, "points", "samples", "best_degree", "degrees")
 
     def _table(self, columns: dict[str, str]) -> Table:
         rows = [
