@@ -18,7 +18,7 @@ from hypspace.errors import InputError, LimitError
 from hypspace.learning.learned import Floats, Learned, LearnedUnit, LogOdds, Unit, float_columns
 from hypspace.learning.settings import Settings
 from hypspace.limits import check_time
-from hypspace.linear.columns import Encoding
+from hypspace.linear.columns import Encoding, column_names
 from hypspace.logic.arithmetic import Column, Raised
 from hypspace.logic.evaluation import Truths
 from hypspace.logic.rules import Quantity
@@ -105,16 +105,14 @@ def naive_bayes(data: Dataset, settings: Settings) -> Learned:
 
 def _log_odds(data: Dataset) -> Unit:
     """Each feature adds its own log odds, so the sum is linear: in x and x², where x is numeric."""
-    encoding = Encoding(data.domain)
-    odds: dict[Quantity, Fraction] = dict.fromkeys(encoding.quantities, Fraction(0))
+    odds = dict.fromkeys(Encoding(data.domain).quantities, Fraction(0))
     threshold = Fraction(math.log((~data.positive).sum() / data.positive.sum()))
     for quantity, weight in chain(_counted_odds(data), _normal_odds(data)):
         if quantity is None:
             threshold -= weight
         else:
             odds[quantity] = weight
-    names = (*encoding.names, *map(str, list(odds)[len(encoding.names) :]))
-    return Unit(names, tuple(odds), (*odds.values(), threshold), is_exact=False)
+    return Unit(column_names(odds), tuple(odds), (*odds.values(), threshold), is_exact=False)
 
 
 def _counted_odds(data: Dataset) -> Iterator[tuple[Quantity | None, Fraction]]:
