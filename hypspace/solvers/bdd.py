@@ -117,7 +117,7 @@ class Diagrams:
                 fewer, whole = enough[1:], whole | chosen.node & enough[-1]
             return whole
 
-        check_time(work=len(parts) ** 2)
+        check_time(work=len(parts) * min(len(parts), len(is_m)))
         return self.make(operation)
 
     def exactly(self, parts: Sequence["Diagram"]) -> Iterator["Diagram"]:

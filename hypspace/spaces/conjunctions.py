@@ -14,21 +14,20 @@ from numpy.typing import NDArray
 
 from hypspace.data import CategoricalFeature, Dataset, Domain, Feature, Instance
 from hypspace.limits import check_time, within_work
-from hypspace.logic.rules import FALSE, TRUE, Among, InGroup, Rule, Vector, all_of, any_of
-from hypspace.solvers.bdd import BitField, Diagram
+from hypspace.logic.rules import FALSE, TRUE, Rule, Vector, all_of, any_of
 from hypspace.solvers.integers import as_mask
 from hypspace.spaces.term_searches import closest_term, minimal_hitting_sets, without_measurements
 from hypspace.textbook.find_s import ANY, EMPTY, Hypothesis
 from hypspace.versions import ClosedForm, ClosestRule, Counted
 from hypspace.versions.counting_space import CountingSpace
 from hypspace.versions.engines.bdd import BddEngine
-from hypspace.versions.engines.bdd_encodings import ConjunctionEncoding, DisjunctionEncoding
 from hypspace.versions.engines.counting_rule import (
     ALWAYS,
     NEVER,
     CountingRule,
-    Generalisation,
+    Groups,
     Literals,
+    Subsets,
     bits_of,
     in_order,
     passing,
@@ -58,15 +57,12 @@ class Conjunctions(CountingSpace):
         "need a feature of its own to fail on.",
         least=2,
     )
-    encoding = ConjunctionEncoding
+    needs_all = True
     # Whether each literal allows one value, so that a hypothesis can be written as in <Sunny, ?>.
     has_single_values = True
 
     def m_values(self, length: int) -> Sequence[int]:
         return [length]
-
-    def constants(self, domain: Domain) -> Sequence[CountingRule]:
-        return [ALWAYS] if self.monotone else [ALWAYS, NEVER]
 
     def to_rule(self, h: CountingRule, domain: Domain) -> Rule:
         literals = [FALSE] if h == NEVER else self.literal_rules(h, domain)
@@ -194,14 +190,9 @@ class Disjunctions(CountingSpace):
         "a feature of its own to pass on.",
         least=2,
     )
-    encoding = DisjunctionEncoding
-    extra_constant = "true"
 
     def m_values(self, length: int) -> Sequence[int]:
         return [1]
-
-    def constants(self, domain: Domain) -> Sequence[CountingRule]:
-        return [NEVER] if self.monotone else [ALWAYS, NEVER]
 
     def to_rule(self, h: CountingRule, domain: Domain) -> Rule:
         return TRUE if h == ALWAYS else any_of(self.literal_rules(h, domain))
@@ -259,80 +250,6 @@ class MonotoneDisjunctions(Disjunctions):
     size_in_n = _EACH_IN_OR_OUT
     vc_in_n = ClosedForm("n", _AT_MOST_N.format("on"))
     monotone = True
-
-
-class Subsets(Literals):
-    """Literals that pass any values of a feature, but for all of them."""
-
-    @property
-    def everything(self) -> int:
-        """The mask of all the values."""
-        return (1 << len(self.feature.values)) - 1
-
-    def masks(self) -> Iterable[int]:
-        return range(1, self.everything)
-
-    def count(self) -> int:
-        return self.everything - 1
-
-    def factors(self) -> Iterable[int]:
-        return (self.everything ^ 1 << bit for bit in self.bits)
-
-    def rule(self, mask: int) -> Rule:
-        check_time(work=0)
-        values = tuple(value for bit, value in enumerate(in_order(self.feature)) if mask >> bit & 1)
-        return super().rule(mask) if len(values) == 1 else Among(self.feature.name, values)
-
-    def tightest(self, seen: Sequence[int]) -> int:
-        return sum(1 << bit for bit in seen) if len(seen) < len(self.feature.values) else 0
-
-    def above(self, mask: int) -> Literals:
-        return self if mask else super().above(mask)
-
-    def held_by(self, field: BitField) -> Diagram:
-        return ~field.equal_to(self.everything)
-
-    def widenings(self, field: BitField) -> Iterator[Generalisation]:
-        for bit, variable in field.bits.items():
-            yield Generalisation([variable], field.nonzero - field.has(bit), field.has(bit))
-
-
-class Groups(Subsets):
-    """Literals that pass one value, or one group of the feature's hierarchy."""
-
-    feature: CategoricalFeature
-
-    def names(self) -> dict[int, str]:
-        """The masks of the groups, but for the root, each with the first name that it has."""
-        names: dict[int, str] = {}
-        for name, values in self.feature.hierarchy:
-            names.setdefault(sum(1 << self.feature.code(value) for value in values), name)
-        names.pop(self.everything, None)
-        return names
-
-    def masks(self) -> list[int]:
-        return sorted({*Literals.masks(self), *self.names()})
-
-    factors = masks
-
-    def count(self) -> int:
-        return len(self.masks())
-
-    def rule(self, mask: int) -> Rule:
-        rule = super().rule(mask)
-        return InGroup(rule.feature, rule.values, self.names()[mask]) if isinstance(rule, Among) else rule
-
-    def tightest(self, seen: Sequence[int]) -> int:
-        return next((mask for mask in self.masks() if all(mask >> bit & 1 for bit in seen)), 0)
-
-    def held_by(self, field: BitField) -> Diagram:
-        return Literals.held_by(self, field) | field.diagrams.any_of(list(map(field.equal_to, self.names())))
-
-    def widenings(self, field: BitField) -> Iterator[Generalisation]:
-        for mask in self.names():
-            outside = field.diagrams.any_of([field.has(bit) for bit in field.bits if not mask >> bit & 1])
-            group = field.equal_to(mask)
-            yield Generalisation(field.variables, field.nonzero - outside - group, group)
 
 
 class ValueSets(Conjunctions):

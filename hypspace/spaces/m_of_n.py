@@ -19,7 +19,6 @@ from hypspace.spaces.threshold import Thresholds
 from hypspace.versions import ClosedForm, Counted, pack
 from hypspace.versions.closest import ClosestRule, best_within_budget
 from hypspace.versions.counting_space import QUICKLY_LISTED, CountingSpace, ways_to_choose
-from hypspace.versions.engines.bdd_encodings import MOfNEncoding
 from hypspace.versions.engines.counting_rule import ALWAYS, CountingRule, bits_of, simplicity
 from hypspace.versions.hypotheses import fitted, with_features_on
 
@@ -47,7 +46,6 @@ class MOfNRules(CountingSpace):
         "function, and those shatter no more.",
         least=2,
     )
-    encoding = MOfNEncoding
     subspaces = (conjunctions.Disjunctions(), conjunctions.Conjunctions())
 
     def m_values(self, length: int) -> Sequence[int]:

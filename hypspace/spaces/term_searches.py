@@ -26,7 +26,6 @@ from hypspace.limits import check_time
 from hypspace.solvers.integers import as_mask
 from hypspace.versions.closest import best_within_budget, depth_first
 from hypspace.versions.counting_space import CountingSpace
-from hypspace.versions.engines.bdd_encodings import DisjunctionEncoding
 from hypspace.versions.engines.counting_rule import ALWAYS, NEVER, CountingRule, bits_of, passing, simplicity
 
 # The values of one feature that the search for the closest conjunction tries.
@@ -125,7 +124,7 @@ def without_measurements(data: Dataset) -> Dataset:
 
 def closest_term(space: CountingSpace, data: Dataset) -> tuple[CountingRule, bool]:
     """The best conjunction or disjunction that is found, and whether it is proven."""
-    best, finished = best_within_budget(_ever_better(space, data, space.encoding is DisjunctionEncoding))
+    best, finished = best_within_budget(_ever_better(space, data, negated=not space.needs_all))
     return best, finished and all(len(feature.values) <= CLOSEST_VALUES for feature in data.domain)
 
 

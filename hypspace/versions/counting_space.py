@@ -19,8 +19,7 @@ from hypspace.logic.rules import Rule
 from hypspace.report.numbers import readable
 from hypspace.solvers.integers import as_mask
 from hypspace.versions.engines.base import Engine
-from hypspace.versions.engines.bdd import BddEngine
-from hypspace.versions.engines.bdd_encodings import BddEncoding
+from hypspace.versions.engines.bdd import BddEncoding, BddEngine
 from hypspace.versions.engines.bitset import BitsetEngine, TruthTables, check_buildable
 from hypspace.versions.engines.counting_rule import (
     ALWAYS,
@@ -42,10 +41,9 @@ QUICKLY_LISTED, QUICKLY_LISTED_CELLS = 20_000, 20_000_000
 class CountingSpace(Space, ABC):
     """Hypotheses come by their number of literals, then by the features tested, the values, and `m`."""
 
-    encoding: type[BddEncoding]
+    # Whether the hypotheses are conjunctions.
+    needs_all = False
     monotone = False
-    # The constant that is no choice of tests.
-    extra_constant = "false"
     # The least work that a diagram takes for each value of a feature.
     work_for_a_value = 40
 
@@ -54,8 +52,9 @@ class CountingSpace(Space, ABC):
         """The values of `m` for a hypothesis with one or more literals."""
 
     def constants(self, domain: Domain) -> Sequence[CountingRule]:
-        """The hypotheses with no literals."""
-        return [ALWAYS, NEVER]
+        """The hypotheses with no literals. With no negation there is only the empty rule."""
+        empty = ALWAYS if self.needs_all else NEVER
+        return [empty] if self.monotone else [ALWAYS, NEVER]
 
     @abstractmethod
     def to_rule(self, h: CountingRule, domain: Domain) -> Rule:
@@ -88,7 +87,8 @@ class CountingSpace(Space, ABC):
     def size_argument(self, domain: Domain) -> str:
         choices = [1 + count for count in self.literal_counts(domain)]
         product = f"{'·'.join(map(readable, choices)) or 1} = {readable(math.prod(choices))}"
-        rest = f" With the rule `{self.extra_constant}`, that makes {readable(self.size(domain))}."
+        constant = "false" if self.needs_all else "true"
+        rest = f" With the rule `{constant}`, that makes {readable(self.size(domain))}."
         return f"Each feature gets one of its tests, or none: {product}.{'' if self.monotone else rest}"
 
     def members(self, domain: Domain) -> Iterator[Rule]:
@@ -117,8 +117,9 @@ class CountingSpace(Space, ABC):
     def _diagram(self, domain: Domain, literals: Sequence[Literals]) -> BddEngine:
         # Counted beforehand, so that a budget of work which cannot be enough is not even begun on.
         check_time(work=self.work_for_a_value * sum(len(each.bits) for each in literals))
-        encoding = self.encoding(domain, literals, self.constants(domain))
-        return BddEngine(encoding, encoding.all_hypotheses(), lambda h: self.to_rule(h, domain))
+        encoding = BddEncoding(domain, literals, len(self.m_values(len(domain))), self.needs_all)
+        hypotheses = encoding.all_hypotheses(self.constants(domain))
+        return BddEngine(encoding, hypotheses, lambda h: self.to_rule(h, domain))
 
     def _is_small(self, domain: Domain) -> bool:
         size = self.size(domain)
@@ -136,7 +137,8 @@ class CountingSpace(Space, ABC):
         first: dict[int, CountingRule] = {}
         for h in sorted(tables, key=simplicity):
             first.setdefault(tables[h], h)
-        paths = [self.encoding.path(h, len(domain)) for h in first.values()]
+        # Samples are drawn as from a diagram, which has its hypotheses by their kinds and then their masks.
+        paths = [(h == NEVER if self.needs_all else h.m, h.masks(len(domain))) for h in first.values()]
         ranks = np.argsort(sorted(range(len(paths)), key=paths.__getitem__))
         return replace(TruthTables.of_masks(domain, first, lambda h: self.to_rule(h, domain)), ranks=ranks)
 

@@ -10,7 +10,6 @@ from hypspace.logic.evaluation import evaluate
 from hypspace.versions import counting_space as family
 from hypspace.versions import hypotheses as cache
 from hypspace.versions.engines import bdd as symbolic
-from hypspace.versions.engines import bdd_encodings as parameters
 from tests.spaces.plain_families import functions
 from tests.versions.brute_force import assert_agrees, meaning
 
@@ -28,7 +27,7 @@ ENGINES = {
     "listed": [],
     "symbolic": [
         (family, "QUICKLY_LISTED", -1),
-        (parameters, "FEW_HYPOTHESES", 0),
+        (symbolic, "FEW_HYPOTHESES", 0),
         (symbolic, "TABULATED_HYPOTHESES", 0),
     ],
     "symbolic with shortcuts": [(family, "QUICKLY_LISTED", -1), (symbolic, "FEW_HYPOTHESES", 3)],

@@ -6,26 +6,188 @@ An example is one conjunction, and counts, samples and boundaries are read off t
 import heapq
 import math
 from bisect import insort
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import chain, islice, pairwise, product, takewhile
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hypspace.data import Dataset, Instance
+from hypspace.data import Dataset, Domain, Instance
 from hypspace.limits import check_time
 from hypspace.logic.rules import Rule
-from hypspace.solvers.bdd import Diagram
+from hypspace.solvers.bdd import BitField, Diagram
 from hypspace.versions.engines.base import Counted, Engine, mistakes
-from hypspace.versions.engines.bdd_encodings import FEW_HYPOTHESES, BddEncoding
 from hypspace.versions.engines.bitset import most_even
-from hypspace.versions.engines.counting_rule import CountingRule, bits_of, in_order
+from hypspace.versions.engines.counting_rule import (
+    CountingRule,
+    Generalisation,
+    Literals,
+    bits_of,
+    in_order,
+    simplicity,
+)
 
 # Hypotheses of a diagram, and those times instances, whose votes on every instance are tabulated.
-TABULATED_HYPOTHESES = 2_000
-TABULATED_CELLS = 200_000_000
+TABULATED_HYPOTHESES, TABULATED_CELLS = 2_000, 200_000_000
+# Hypotheses of a diagram that are few enough to be taken one by one.
+FEW_HYPOTHESES = 50
+# Examples that are searched for near misses, to be taken first.
+SORTED_ROWS = 3_000
+# The near misses that are compared with each other, and the most features in which one differs.
+NEAR_MISSES, NEAR_MISS_FEATURES = 100, 4
+
+
+class BddEncoding:
+    """From the top: a variable for each kind of hypothesis, of which one is set. Then a field for each
+    feature that has `literals`, which holds the mask of one of them, or 0.
+
+    A hypothesis's kind is its m, up to `most`. The first kind and the lowest bit come last, so that a diagram
+    yields them first. With `needs_all`, the hypotheses are conjunctions. Those count the literals that fail,
+    and reject if one does. Their kind is 0, and that of `false` is 1.
+    """
+
+    def __init__(self, domain: Domain, literals: Sequence[Literals], most: int, needs_all: bool) -> None:
+        self.domain, self.literals, self.needs_all = domain, literals, needs_all
+        bits = [range(most + 1), *(each.bits for each in literals)]
+        self.diagrams, (self.kind_field, *fields) = BitField.in_a_row(bits)
+        self.fields = {index: field for index, field in enumerate(fields) if field.bits}
+        self.tested = [field.nonzero for field in self.fields.values()]
+        self.valid = {index: literals[index].held_by(field) for index, field in self.fields.items()}
+        self.kinds = [self.kind_field.equal_to(1 << kind) for kind in range(most + 1)]
+        # At each index, the kind that needs so many literals to count.
+        self.needing = self.kinds[::-1] if needs_all else self.kinds
+
+    def all_hypotheses(self, constants: Sequence[CountingRule]) -> Diagram:
+        """The assignments that are hypotheses."""
+        with_literals = self.diagrams.at_least_m(self.needing, self.tested) - self.needing[0]
+        with_literals &= self.diagrams.all_of([*self.valid.values()])
+        constant = self.diagrams.any_of([self.kinds[h.m] for h in constants])
+        return with_literals | constant - self.diagrams.any_of(self.tested)
+
+    def counting(self, index: int, bit: int) -> Diagram:
+        """The hypotheses whose literal on a feature counts, given its value."""
+        field = self.fields[index]
+        return field.nonzero - field.has(bit) if self.needs_all else field.has(bit)
+
+    def accepting(self, counted: Sequence[Diagram]) -> Diagram:
+        """The hypotheses that accept an instance, given `counting` for each of its values."""
+        enough = self.diagrams.at_least_m(self.needing, counted)
+        return ~enough if self.needs_all else enough
+
+    def agreeing(self, bits: Sequence[int], positive: bool) -> Diagram:
+        """The hypotheses consistent with one example."""
+        accepting = self.accepting([self.counting(index, bits[index]) for index in self.fields])
+        return accepting if positive else ~accepting
+
+    def generalisations(self) -> Iterator[Generalisation]:
+        """Ways to generalise, such that any hypothesis reaches any above it by a chain of them."""
+        for variables, harder, easier in self._easings():
+            yield (variables, easier, harder) if self.needs_all else (variables, harder, easier)
+        for index, field in self.fields.items():
+            yield from self.literals[index].widenings(field)
+
+    def _easings(self) -> Iterator[Generalisation]:
+        """Ways to reach the count more often: need none; add a literal; need one fewer, perhaps of fewer."""
+        yield range(self.diagrams.variables), ~self.needing[0], self.needing[0]
+        for field in self.fields.values():
+            yield field.variables, ~field.nonzero, field.nonzero
+        for fewer, more in pairwise(self.needing[1:]):
+            yield self.kind_field.variables, more, fewer
+            for field in self.fields.values():
+                variables = [*self.kind_field.variables, *field.variables]
+                yield variables, more & field.nonzero, fewer - field.nonzero
+
+    def hypothesis(self, assignment: Sequence[bool]) -> CountingRule:
+        """The hypothesis that an assignment stands for."""
+        masks = ((index, field.read(assignment)) for index, field in self.fields.items())
+        literals = tuple((index, mask) for index, mask in masks if mask)
+        kind = self.kind_field.read(assignment).bit_length() - 1
+        return CountingRule(literals, len(literals) if self.needs_all and not kind else kind)
+
+    def in_order(self, hypotheses: Diagram) -> Iterator[CountingRule]:
+        """A set of hypotheses, simplest first and lazily."""
+        left = hypotheses.count()
+        if left <= FEW_HYPOTHESES:
+            yield from sorted(map(self.hypothesis, hypotheses.assignments()), key=simplicity)
+            return
+        for length, so_many in enumerate(self.diagrams.exactly(self.tested)):
+            layer = hypotheses & so_many
+            for block in self._by_features(layer, length):
+                of_each_kind = (map(self.hypothesis, (block & kind).assignments()) for kind in self.kinds)
+                yield from heapq.merge(*of_each_kind, key=simplicity)
+            left -= layer.count()
+            if not left:
+                return
+
+    def _by_features(self, hypotheses: Diagram, length: int) -> Iterator[Diagram]:
+        """Hypotheses of one length, in blocks that test the same features, the earliest features first."""
+        waiting = [(hypotheses, 0, length)]
+        while waiting:
+            block, depth, missing = waiting.pop()
+            if block and not missing:
+                yield block
+            elif block:
+                waiting.append((block - self.tested[depth], depth + 1, missing))
+                waiting.append((block & self.tested[depth], depth + 1, missing - 1))
+
+    def constraints(self, data: Dataset) -> Iterator[Diagram]:
+        """Sets of hypotheses whose intersection fits some examples, in an order that keeps diagrams small."""
+        bits = bits_of(data.domain, data.codes)
+        if len(self.kinds) == 2:
+            return self._clauses(bits, data.positive != self.needs_all)
+        return self._near_misses_first(bits, data.positive)
+
+    def _clauses(self, bits: NDArray[np.int32], needs_one: NDArray[np.bool_]) -> Iterator[Diagram]:
+        """Where one literal decides: on some examples one must count, and on the others none may."""
+        undecided, decided = bits[~needs_one], bits[needs_one]
+        allowed, can_decide = [], np.zeros(decided.shape, bool)
+        for index in self.fields:
+            banned = [self.counting(index, bit) for bit in np.unique(undecided[:, index])[::-1].tolist()]
+            allowed.append(self.valid[index] - self.diagrams.any_of(banned))
+            values, rows = np.unique(decided[:, index], return_inverse=True)
+            possible = [bool(allowed[-1] & self.counting(index, bit)) for bit in values.tolist()]
+            can_decide[:, index] = np.array(possible, bool)[rows]
+        if len(undecided):
+            yield self.needing[1] & self.diagrams.all_of(allowed)
+        clauses = np.where(can_decide, decided, -1)[np.argsort(can_decide.sum(axis=1), kind="stable")]
+        for clause in {clause.tobytes(): clause for clause in clauses}.values():
+            counted = [self.counting(index, clause[index]) for index in np.flatnonzero(clause >= 0).tolist()]
+            yield self.needing[0] | self.diagrams.any_of(counted)
+
+    def _near_misses_first(self, bits: NDArray[np.int32], positive: NDArray[np.bool_]) -> Iterator[Diagram]:
+        """Near misses, close examples with opposite labels, rule out most hypotheses. So they come first."""
+        pairs = _close_pairs(bits, positive)
+        differences = (_differences(bits[accepted], bits[rejected]) for accepted, rejected in pairs)
+        near = dict.fromkeys(takewhile(lambda each: len(each) <= NEAR_MISS_FEATURES, differences))
+        yield from map(self._passing_more, islice(near, NEAR_MISSES))
+        for row in dict.fromkeys([*chain(*pairs), *range(len(bits))]):
+            yield self.agreeing(bits[row], positive[row])
+
+    def _passing_more(self, differences: Sequence[tuple[int, int, int]]) -> Diagram:
+        """A positive example passes more literals than a negative one, whatever m and their common values."""
+        accepted = self.diagrams.at_least([self.counting(index, bit) for index, bit, _ in differences])
+        rejected = self.diagrams.at_least([self.counting(index, bit) for index, _, bit in differences])
+        return self.diagrams.any_of([more - fewer for more, fewer in zip(accepted, rejected, strict=True)])
+
+
+def _differences(one: NDArray[np.int32], other: NDArray[np.int32]) -> tuple[tuple[int, int, int], ...]:
+    return tuple((at, int(one[at]), int(other[at])) for at in np.flatnonzero(one != other).tolist())
+
+
+def _close_pairs(bits: NDArray[np.int32], positive: NDArray[np.bool_]) -> list[list[int]]:
+    """Positive rows, each with its nearest negative row, the closest pair first."""
+    rows = np.unique(np.linspace(0, len(bits) - 1, min(len(bits), SORTED_ROWS), dtype=int))
+    accepted, rejected = rows[positive[rows]], rows[~positive[rows]]
+    distances = np.zeros((len(accepted), len(rejected)), np.int16)
+    for column in bits.T:
+        check_time()
+        distances += column[accepted, None] != column[rejected]
+    if not distances.size:
+        return []
+    order = np.argsort(distances.min(axis=1), kind="stable")
+    return np.column_stack([accepted, rejected[distances.argmin(axis=1)]])[order].tolist()
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +200,7 @@ class BddEngine(Engine):
 
     def consistent_with(self, data: Dataset) -> "BddEngine":
         left = self
-        constraints = self.encoding.constraints(bits_of(data.domain, data.codes), data.positive)
-        for done, constraint in enumerate(constraints, 1):
+        for done, constraint in enumerate(self.encoding.constraints(data), 1):
             left = replace(left, diagram=left.diagram & constraint)
             left.diagram.count_work()
             # Counting costs as much as an example does, so it is done ever more rarely.
@@ -68,14 +229,13 @@ class BddEngine(Engine):
         return [self.to_rule(self.encoding.hypothesis(assignment)) for assignment in assignments]
 
     def specific(self) -> Counted[Rule]:
-        return self._boundary(
-            (variables, upper, lower) for variables, lower, upper in self.encoding.generalisations()
-        )
+        steps = self.encoding.generalisations()
+        return self._boundary((variables, upper, lower) for variables, lower, upper in steps)
 
     def general(self) -> Counted[Rule]:
         return self._boundary(self.encoding.generalisations())
 
-    def _boundary(self, generalisations: Iterator[tuple[Collection[int], Diagram, Diagram]]) -> Counted[Rule]:
+    def _boundary(self, generalisations: Iterator[Generalisation]) -> Counted[Rule]:
         """The hypotheses from which no step leads to another.
 
         Single steps are enough, since all between two consistent hypotheses are consistent (Mitchell, 1982).

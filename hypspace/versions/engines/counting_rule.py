@@ -1,6 +1,6 @@
 """A rule that picks at most one literal on each feature and counts how many pass, as plain numbers."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple
@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hypspace.data import BooleanFeature, Codes, Domain, Feature, Value
+from hypspace.data import BooleanFeature, CategoricalFeature, Codes, Domain, Feature, Value
 from hypspace.limits import check_time
 from hypspace.logic.comparing import accepted_instance
 from hypspace.logic.evaluation import evaluate
-from hypspace.logic.rules import Rule, literal
+from hypspace.logic.rules import Among, InGroup, Rule, literal
 from hypspace.solvers.bdd import BitField, Diagram
 from hypspace.solvers.integers import as_mask
 
@@ -75,12 +75,9 @@ def passing(mask: int, feature: Feature, bits: NDArray[Any]) -> NDArray[np.bool_
     return np.unpackbits(octets, bitorder="little").view(bool)[bits]
 
 
-class Generalisation(NamedTuple):
-    """Changing only `variables`, from values that meet `lower` to values that meet `upper`, generalises."""
-
-    variables: Collection[int]
-    lower: Diagram
-    upper: Diagram
+# Some variables of a diagram. Changing just those, from values that meet the first diagram to values that
+# meet the second, generalises a hypothesis.
+Generalisation = tuple[Collection[int], Diagram, Diagram]
 
 
 @dataclass(frozen=True)
@@ -126,6 +123,80 @@ class Literals:
     def widenings(self, field: BitField) -> Iterable[Generalisation]:
         """The steps by which a literal reaches every wider one."""
         return ()
+
+
+class Subsets(Literals):
+    """Literals that pass any values of a feature, but for all of them."""
+
+    @property
+    def everything(self) -> int:
+        """The mask of all the values."""
+        return (1 << len(self.feature.values)) - 1
+
+    def masks(self) -> Iterable[int]:
+        return range(1, self.everything)
+
+    def count(self) -> int:
+        return self.everything - 1
+
+    def factors(self) -> Iterable[int]:
+        return (self.everything ^ 1 << bit for bit in self.bits)
+
+    def rule(self, mask: int) -> Rule:
+        check_time(work=0)
+        values = tuple(value for bit, value in enumerate(in_order(self.feature)) if mask >> bit & 1)
+        return super().rule(mask) if len(values) == 1 else Among(self.feature.name, values)
+
+    def tightest(self, seen: Sequence[int]) -> int:
+        return sum(1 << bit for bit in seen) if len(seen) < len(self.feature.values) else 0
+
+    def above(self, mask: int) -> Literals:
+        return self if mask else super().above(mask)
+
+    def held_by(self, field: BitField) -> Diagram:
+        return ~field.equal_to(self.everything)
+
+    def widenings(self, field: BitField) -> Iterator[Generalisation]:
+        for bit, variable in field.bits.items():
+            yield [variable], field.nonzero - field.has(bit), field.has(bit)
+
+
+class Groups(Subsets):
+    """Literals that pass one value, or one group of the feature's hierarchy."""
+
+    feature: CategoricalFeature
+
+    def names(self) -> dict[int, str]:
+        """The masks of the groups, but for the root, each with the first name that it has."""
+        names: dict[int, str] = {}
+        for name, values in self.feature.hierarchy:
+            names.setdefault(sum(1 << self.feature.code(value) for value in values), name)
+        names.pop(self.everything, None)
+        return names
+
+    def masks(self) -> list[int]:
+        return sorted({*Literals.masks(self), *self.names()})
+
+    factors = masks
+
+    def count(self) -> int:
+        return len(self.masks())
+
+    def rule(self, mask: int) -> Rule:
+        rule = super().rule(mask)
+        return InGroup(rule.feature, rule.values, self.names()[mask]) if isinstance(rule, Among) else rule
+
+    def tightest(self, seen: Sequence[int]) -> int:
+        return next((mask for mask in self.masks() if all(mask >> bit & 1 for bit in seen)), 0)
+
+    def held_by(self, field: BitField) -> Diagram:
+        return Literals.held_by(self, field) | field.diagrams.any_of(list(map(field.equal_to, self.names())))
+
+    def widenings(self, field: BitField) -> Iterator[Generalisation]:
+        for mask in self.names():
+            outside = field.diagrams.any_of([field.has(bit) for bit in field.bits if not mask >> bit & 1])
+            group = field.equal_to(mask)
+            yield field.variables, field.nonzero - outside - group, group
 
 
 def only_candidate(rule: Rule, domain: Domain) -> CountingRule:
