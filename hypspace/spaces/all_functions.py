@@ -118,11 +118,10 @@ class AllFunctionsEngine(Engine):
         _check_writable(self._open // 2, self.data.domain)
         return [self.hypothesis(rank) for rank in draw(1 << self._open)]
 
-    def specific(self) -> Counted[Rule]:
+    def boundary(self, *, general: bool) -> Counted[Rule]:
+        if general:
+            return Counted(1, lambda: [_shown(~_rote(self.data.take(~self.data.positive)), self.data.domain)])
         return Counted(1, lambda: [self.hypothesis(0)])
-
-    def general(self) -> Counted[Rule]:
-        return Counted(1, lambda: [_shown(~_rote(self.data.take(~self.data.positive)), self.data.domain)])
 
     def generality(self) -> NDArray[np.bool_]:
         ranks = np.arange(1 << self._open)

@@ -125,11 +125,16 @@ class ParityEngine(Engine):
     def drawn(self, draw: Callable[[int], Sequence[int]]) -> list[Rule]:
         return [self.unknowns.to_rule(self._solution(rank)) for rank in draw(1 << self.freedom)]
 
-    def specific(self) -> Counted[Rule]:
-        return self._boundary(_NEVER, _ALWAYS)
-
-    def general(self) -> Counted[Rule]:
-        return self._boundary(_ALWAYS, _NEVER)
+    def boundary(self, *, general: bool) -> Counted[Rule]:
+        """Each parity but the constants accepts half of the instances, so none of those is below another."""
+        first, last = (_ALWAYS, _NEVER) if general else (_NEVER, _ALWAYS)
+        if not self.freedom:
+            return Counted(1, self.members)
+        if not self._syndrome(first):
+            return Counted.of(self.unknowns.to_rule(first))
+        self._check_boolean()
+        count = (1 << self.freedom) - (0 if self._syndrome(last) else 1)
+        return Counted(count, lambda: map(self.unknowns.to_rule, filter(last.__ne__, self._in_order())))
 
     def generality(self) -> NDArray[np.bool_]:
         self._check_boolean()
@@ -195,16 +200,6 @@ class ParityEngine(Engine):
                     parity = reduce(xor, map(literals.__getitem__, chosen), negated)
                     if (not firsts or firsts[-1] < last) and self.unknowns.shortest(parity)[0] == chosen:
                         yield parity
-
-    def _boundary(self, first: int, last: int) -> Counted[Rule]:
-        """Each parity but the constants accepts half of the instances, so none of those is below another."""
-        if not self.freedom:
-            return Counted(1, self.members)
-        if not self._syndrome(first):
-            return Counted.of(self.unknowns.to_rule(first))
-        self._check_boolean()
-        count = (1 << self.freedom) - (0 if self._syndrome(last) else 1)
-        return Counted(count, lambda: map(self.unknowns.to_rule, filter(last.__ne__, self._in_order())))
 
     def _check_boolean(self) -> None:
         if not self.unknowns.domain.is_boolean:

@@ -92,7 +92,14 @@ class CountingSpace(Space, ABC):
         return f"Each feature gets one of its tests, or none: {product}.{'' if self.monotone else rest}"
 
     def members(self, domain: Domain) -> Iterator[Rule]:
-        return (self.to_rule(h, domain) for h in self._in_order(domain))
+        yield from (self.to_rule(h, domain) for h in self.constants(domain))
+        testable = {index: each for index, each in enumerate(map(self.literals, domain)) if each.bits}
+        for count in range(1, len(testable) + 1):
+            for indices in combinations(testable, count):
+                for masks in _product([testable[index] for index in indices]):
+                    check_time()
+                    literals = tuple(zip(indices, masks, strict=True))
+                    yield from (self.to_rule(CountingRule(literals, m), domain) for m in self.m_values(count))
 
     def holds(self, rule: Rule, domain: Domain) -> bool:
         h = only_candidate(rule, domain)
@@ -171,16 +178,6 @@ class CountingSpace(Space, ABC):
                     if new not in choices or simplicity(longer) < simplicity(choices[new]):
                         choices[new] = longer
         return choices.items()
-
-    def _in_order(self, domain: Domain) -> Iterator[CountingRule]:
-        yield from self.constants(domain)
-        testable = {index: each for index, each in enumerate(map(self.literals, domain)) if each.bits}
-        for count in range(1, len(testable) + 1):
-            for indices in combinations(testable, count):
-                for masks in _product([testable[index] for index in indices]):
-                    check_time()
-                    literals = tuple(zip(indices, masks, strict=True))
-                    yield from (CountingRule(literals, m) for m in self.m_values(count))
 
 
 def ways_to_choose(choices: Iterable[int], most: int) -> list[int]:

@@ -28,8 +28,8 @@ from hypspace.logic.rules import Mention, Rule, Threshold, all_of, any_of, liter
 from hypspace.solvers.bdd import Diagram
 from hypspace.solvers.integers import as_mask, bits
 
-# The terms that are tested all at once, and their choices on one feature.
-ENUMERATED_TERMS, ENUMERATED_CHOICES = 5_000_000, 5_000
+# The terms that are tested all at once, and the cells on one of their axes.
+ENUMERATED_TERMS, ENUMERATED_CELLS = 5_000_000, 99
 # The prime implicants that are kept otherwise, and the cells that a numeric feature may be cut into.
 PRIMES, NUMERIC_CELLS = 200_000, 2_000
 
@@ -51,13 +51,8 @@ class FeatureAxis:
         """The mask that rules nothing out."""
         return (1 << len(self.starts)) - 1
 
-    @property
-    def choices(self) -> int:
-        """How many masks a term can have here."""
-        return len(self.starts) + (len(self.starts) > 1)
-
     def masks(self) -> list[int]:
-        """Those masks."""
+        """The masks that a term can have here."""
         return list(dict.fromkeys([*(1 << cell for cell in range(len(self.starts))), self.everything]))
 
     def wider(self, mask: int) -> list[int]:
@@ -87,10 +82,6 @@ class OrderedAxis(FeatureAxis):
     """A numeric feature, whose literals are bounds. `cuts[i]` holds in the cells up to the i-th."""
 
     cuts: Sequence[Threshold]
-
-    @property
-    def choices(self) -> int:
-        return len(self.starts) * (len(self.starts) + 1) // 2
 
     def masks(self) -> list[int]:
         return [(2 << last) - (1 << first) for last in range(len(self.starts)) for first in range(last + 1)]
@@ -154,9 +145,9 @@ def _axis(feature: Feature, bounds: Sequence[Threshold] | None) -> FeatureAxis:
 def can_enumerate_terms(axes: Sequence[FeatureAxis]) -> bool:
     """Whether there are few enough terms to try each."""
     # An array has at most 64 axes, and a feature with a single cell takes one too.
-    choices = [axis.choices for axis in axes]
-    are_few = max(choices, default=0) <= ENUMERATED_CHOICES and math.prod(choices) <= ENUMERATED_TERMS
-    return are_few and len(axes) < 60
+    if len(axes) >= 60 or any(len(axis.starts) > ENUMERATED_CELLS for axis in axes):
+        return False
+    return math.prod(len(axis.masks()) for axis in axes) <= ENUMERATED_TERMS
 
 
 def enumerate_primes(

@@ -87,12 +87,19 @@ class Engine(ABC):
         """The hypotheses at the ranks `draw(count)`, where each has its own rank from 0 to count - 1."""
 
     @abstractmethod
-    def specific(self) -> Counted[Rule]:
-        """S: those with no other below them. One is below another if it accepts only what the other does."""
+    def boundary(self, *, general: bool) -> Counted[Rule]:
+        """G, those with no other above them; or else S, those with none below.
 
-    @abstractmethod
+        One is below another if it accepts only what the other does.
+        """
+
+    def specific(self) -> Counted[Rule]:
+        """S."""
+        return self.boundary(general=False)
+
     def general(self) -> Counted[Rule]:
-        """G: those with no other above them."""
+        """G."""
+        return self.boundary(general=True)
 
     @abstractmethod
     def generality(self) -> NDArray[np.bool_]:

@@ -228,20 +228,14 @@ class BddEngine(Engine):
         assignments = self.diagram.assignments_at(draw(self.count()))
         return [self.to_rule(self.encoding.hypothesis(assignment)) for assignment in assignments]
 
-    def specific(self) -> Counted[Rule]:
-        steps = self.encoding.generalisations()
-        return self._boundary((variables, upper, lower) for variables, lower, upper in steps)
-
-    def general(self) -> Counted[Rule]:
-        return self._boundary(self.encoding.generalisations())
-
-    def _boundary(self, generalisations: Iterator[Generalisation]) -> Counted[Rule]:
+    def boundary(self, *, general: bool) -> Counted[Rule]:
         """The hypotheses from which no step leads to another.
 
         Single steps are enough, since all between two consistent hypotheses are consistent (Mitchell, 1982).
         """
         ends = self.diagram
-        for variables, start, goal in generalisations:
+        for variables, lower, upper in self.encoding.generalisations():
+            start, goal = (lower, upper) if general else (upper, lower)
             reached = (ends & start).exists(variables) & goal & self.diagram
             ends -= reached.exists(variables) & start
         boundary = replace(self, diagram=ends)

@@ -175,11 +175,16 @@ class BitsetEngine(Engine):
         indices = self.indices if ranks is None else self.indices[np.argsort(ranks[self.indices])]
         return [self.listing.rule(int(indices[rank])) for rank in draw(len(indices))] if len(indices) else []
 
-    def specific(self) -> Counted[Rule]:
-        return self._least(np.asarray)
-
-    def general(self) -> Counted[Rule]:
-        return self._least(np.invert)
+    def boundary(self, *, general: bool) -> Counted[Rule]:
+        """The smallest table is in S, and rules out all above it. G is the same for the inverted tables."""
+        view: Callable[[Tables], Tables] = np.invert if general else np.asarray
+        sizes = self._each(lambda tables: _ones(view(tables)))
+        rest, found = self._only(np.argsort(sizes, kind="stable")), []
+        while rest.count():
+            found.append(rest.indices[0])
+            rest = rest._only(~rest._above(self.listing.tables[found[-1]], view))
+        least = replace(self, indices=np.sort(np.array(found, np.int32)))
+        return Counted(len(found), least.members)
 
     def generality(self) -> NDArray[np.bool_]:
         above = [self._above(self.listing.tables[index], np.asarray) for index in self.indices]
@@ -207,16 +212,6 @@ class BitsetEngine(Engine):
 
     def _mistakes(self, positive: Tables, negative: Tables) -> NDArray[np.int64]:
         return self._each(lambda tables: _ones(positive & ~tables) + _ones(negative & tables))
-
-    def _least(self, view: Callable[[Tables], Tables]) -> Counted[Rule]:
-        """The hypotheses whose `view` holds no other's. The smallest is one, and rules out all above it."""
-        sizes = self._each(lambda tables: _ones(view(tables)))
-        rest, found = self._only(np.argsort(sizes, kind="stable")), []
-        while rest.count():
-            found.append(rest.indices[0])
-            rest = rest._only(~rest._above(self.listing.tables[found[-1]], view))
-        least = replace(self, indices=np.sort(np.array(found, np.int32)))
-        return Counted(len(found), least.members)
 
     def _above(self, table: Tables, view: Callable[[Tables], Tables]) -> NDArray[np.bool_]:
         return ~self._each(lambda tables: np.any(view(table) & ~view(tables), axis=1))

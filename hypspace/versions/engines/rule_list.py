@@ -45,11 +45,9 @@ class RuleListEngine(Engine):
     def drawn(self, draw: Callable[[int], Sequence[int]]) -> list[Rule]:
         return list(map(list(self.members()).__getitem__, draw(self.count())))
 
-    def specific(self) -> Counted[Rule]:
-        return Counted.of(*self._only(self.generality().sum(axis=0) == 1).members())
-
-    def general(self) -> Counted[Rule]:
-        return Counted.of(*self._only(self.generality().sum(axis=1) == 1).members())
+    def boundary(self, *, general: bool) -> Counted[Rule]:
+        beyond = self.generality().sum(axis=1 if general else 0) - 1
+        return Counted.of(*self._only(beyond == 0).members())
 
     def generality(self) -> NDArray[np.bool_]:
         within = [not one - other for one in self.rules for other in self.rules]
