@@ -38,14 +38,10 @@ class Disagreement:
 
     def facts(self, domain: Domain) -> dict[str, Any]:
         """The disagreement for JSON."""
-        pairs = zip(self.instances, self.verdicts, strict=True)
-        return {
-            "rules": dict(zip(self.names, map(str, self.rules), strict=True)),
-            "count": self.count,
-            "instances": [
-                {"instance": domain.spell(instance), "says": list(says)} for instance, says in pairs
-            ],
-        }
+        pairs = zip(map(domain.spell, self.instances), self.verdicts, strict=True)
+        instances = [{"instance": instance, "says": list(says)} for instance, says in pairs]
+        rules = dict(zip(self.names, map(str, self.rules), strict=True))
+        return {"rules": rules, "count": self.count, "instances": instances}
 
 
 def find_disagreement(rules: Mapping[str, Rule], data: Dataset, limit: int) -> Disagreement | None:
@@ -143,11 +139,7 @@ def _disputes(found: Disagreement, data: Dataset) -> Table:
     has_room = max(map(len, shown)) + sum(len(str(rule)) for rule in found.rules) <= _WIDTH
     header: list[Inline] = [rule.formula() for rule in found.rules] if has_room else list(found.names)
     rows: list[list[Inline]] = [
-        [instance, *(_label(data, says) for says in verdicts)]
+        [instance, *(Text(data.target.spell(says), tone=Tone.of(says)) for says in verdicts)]
         for instance, verdicts in dict(zip(shown, found.verdicts, strict=True)).items()
     ]
     return Table([title, *header], rows, align="l" + "c" * len(header))
-
-
-def _label(data: Dataset, positive: bool) -> Text:
-    return Text(data.target.spell(positive), tone=Tone.of(positive))

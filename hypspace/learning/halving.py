@@ -149,7 +149,7 @@ class Halving(Learned):
         if self.mistake_bound is None:
             yield Text(f"After {mistakes}, {self.failure}. Try a larger space.", tone=Tone.NEGATIVE)
         else:
-            left, most = plural(self.count, "hypothesis", "hypotheses"), readable(self.mistake_bound)
+            left, most = plural(self.count, "hypothesis"), readable(self.mistake_bound)
             yield Text(f"{mistakes}; ⌊log2 |H|⌋ = {most} is the most possible.", tone=Tone.POSITIVE)
             yield Text(f"It predicts by the vote of the {left} left.")
 
@@ -168,11 +168,9 @@ class Halving(Learned):
 
 def _bits_lost(before: Count, after: Count) -> float:
     """log2 (before / after), for counts of any size."""
-    (whole_before, rest_before), (whole_after, rest_after) = (
-        (count.exponent, 0.0) if isinstance(count, Power) else (0, math.log2(count))
-        for count in (before, after)
-    )
-    return whole_before - whole_after + rest_before - rest_after
+    if isinstance(before, Power) or isinstance(after, Power):
+        return halvings(before) - halvings(after)
+    return math.log2(before) - math.log2(after)
 
 
 def _share(positive: Count, negative: Count) -> float:
@@ -185,7 +183,7 @@ def _share(positive: Count, negative: Count) -> float:
 def run_halving(data: Dataset, settings: Settings, space: Space) -> Halving:
     """Run halving over a space."""
     version_space = space.fit(data)
-    size = plural(version_space.size, "hypothesis", "hypotheses")
+    size = plural(version_space.size, "hypothesis")
     method = f"Halving over {space.name}, which has {size}. A tied vote predicts positive."
     steps = tuple(halving(whole(space, data.domain), data))
     left, mistakes = steps[-1].left, sum(step.is_mistake for step in steps)

@@ -6,15 +6,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
-from hypspace.data import Count, Dataset, Domain, Power
-from hypspace.data.dataset import opening_blocks, reading_facts
+from hypspace.data import Count, Dataset, DatasetResult, Domain, Power
 from hypspace.errors import Advice, LimitError, advised, listing
 from hypspace.limits import SHOWN, Part, timed
 from hypspace.logic.rules import Rule
-from hypspace.report import Block, Heading, Inline, Report, Result, Table, Text, Tone
+from hypspace.report import Block, Heading, Inline, Table, Text, Tone
 from hypspace.report.numbers import exact, plural
 from hypspace.report.result import counts_of, facts_of
 from hypspace.report.text import SHOW_MORE, and_more
@@ -122,7 +120,7 @@ def difference(whole: Count, *parts: Count) -> int | str:
 
 
 @dataclass(frozen=True, repr=False)
-class SpaceResult(Result):
+class SpaceResult(DatasetResult):
     """A result about a whole space. A part that is None has its reason in `incomplete`.
 
     If the features are those of some `data`, it opens by saying how these were read.
@@ -131,7 +129,7 @@ class SpaceResult(Result):
     space: HypothesisClass
     domain: Domain
     _: KW_ONLY
-    data: Dataset | None = None
+    data: Dataset | None = None  # type: ignore[assignment]
     in_n: SpaceInN | None = None
     limit: int = field(default=SHOWN, compare=False)
     parts: Findings = field(default_factory=Findings, compare=False)
@@ -139,17 +137,6 @@ class SpaceResult(Result):
     size_formula = property(lambda self: self.in_n and self.in_n.size_formula)
     vc_formula = property(lambda self: self.in_n and self.in_n.vc_formula)
     pac_formula = property(lambda self: self.in_n and self.in_n.pac_formula)
-
-    def _sources(self) -> list[Path]:
-        return [self.data.reading.path] if self.data is not None and self.data.reading.path else []
-
-    def report(self) -> Report:
-        opening = () if self.data is None else opening_blocks(self.data)
-        return Report(self.title, (*opening, *super().report().blocks))
-
-    def to_dict(self) -> dict[str, Any]:
-        reading = {} if self.data is None else {"reading": reading_facts(self.data)}
-        return reading | super().to_dict()
 
     @cached_property
     def size(self) -> Count | None:

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hypspace.data import Codes, Dataset, DatasetResult, Domain, NumericFeature, parse_number
+from hypspace.data import Codes, Dataset, DatasetResult, Domain, NumericFeature
 from hypspace.errors import Advice, InputError, LimitError, advised, unknown
 from hypspace.limits import SHOWN, TRIED_INSTANCES, check_time, timed
 from hypspace.logic.bdd import InstanceSets
@@ -87,29 +87,14 @@ class Posterior(DatasetResult):
     sampling: str
     limit: int = SHOWN
 
-    @classmethod
-    def of(
-        cls, space: HypothesisClass, data: Dataset, prior: str, noise: object, sampling: str, limit: int
-    ) -> "Posterior":
-        """The posterior under some assumptions, which are checked. Out of reach, it raises `LimitError`."""
-        for kind, given, known in (("prior", prior, PRIORS), ("sampling", sampling, SAMPLINGS)):
+    def __post_init__(self) -> None:
+        for kind, given, known in (("prior", self.prior, PRIORS), ("sampling", self.sampling, SAMPLINGS)):
             if given not in known:
                 raise unknown(kind, given, known)
-        chance = parse_number(str(noise))
-        if chance is None or not 0 <= chance < 1:
-            raise InputError(f"the noise is {noise}; give a probability from 0 to below 1, such as 0.1")
-        for feature, column in zip(data.domain, data.codes.T, strict=True) if sampling == "strong" else ():
-            values: Any = feature.values
-            is_undeclared = isinstance(feature, NumericFeature) and len(set(column)) == len(values)
-            if is_undeclared and len(set(np.diff(values))) != 1:
-                raise InputError(
-                    f"strong sampling counts the instances that each hypothesis accepts, but {feature.name} "
-                    "has only the table's values",
-                    Advice("give its whole range, as with {}", values={feature.name: "1..100"}),
-                )
-        posterior = cls(space, data, prior, chance, sampling, limit)
-        _ = posterior.count
-        return posterior
+        if self.sampling == "strong":
+            _require_ranges(self.data)
+        with timed("weighing the hypotheses"):
+            _ = self._order
 
     @cached_property
     def _candidates(self) -> _Candidates:
@@ -148,7 +133,6 @@ class Posterior(DatasetResult):
         return sets.count(sets.meaning(rule(index)))
 
     @cached_property
-    @timed("weighing the hypotheses")
     def _kinds(self) -> list[_Kind]:
         """For each candidate, all that its probability depends on. Few differ, so fractions are few."""
         kinds = []
@@ -170,7 +154,6 @@ class Posterior(DatasetResult):
         return labels / labelled ** int(self.data.positive.sum())
 
     @cached_property
-    @timed("weighing the hypotheses")
     def _chances(self) -> dict[_Kind, Fraction]:
         """The probability of one hypothesis of each kind, likeliest first."""
         counts = Counter(self._kinds)
@@ -222,14 +205,10 @@ class Posterior(DatasetResult):
 
     def blocks(self) -> Iterator[Block]:
         domain, names = self.data.domain, self.space.names(self.data.domain)
-        wrong = f"each label is wrong with probability {decimal(self.noise)}"
-        assumed = [
-            _ASSUMED[self.prior],
-            _ASSUMED[self.sampling],
-            wrong if self.noise else "no label is wrong",
-        ]
+        noisy = f"each label is wrong with probability {decimal(self.noise)}"
+        labels = noisy if self.noise else "no label is wrong"
         yield Heading("Which hypothesis to believe")
-        yield Text("; ".join(assumed), ".", tone=Tone.QUIET)
+        yield Text(f"{_ASSUMED[self.prior]}; {_ASSUMED[self.sampling]}; {labels}.", tone=Tone.QUIET)
         if not self.count:
             allow = Advice("allow for wrong labels with {}", noise=0.1)
             yield Text(advised("No hypothesis fits, so none has any probability", allow), ".")
@@ -280,6 +259,19 @@ class Posterior(DatasetResult):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Posterior, (self.space, self.data, self.prior, self.noise, self.sampling, self.limit)
+
+
+def _require_ranges(data: Dataset) -> None:
+    """Refuse a numeric feature that has only the table's values, unless those are evenly spaced."""
+    for feature, column in zip(data.domain, data.codes.T, strict=True):
+        values: Any = feature.values
+        is_undeclared = isinstance(feature, NumericFeature) and len(set(column)) == len(values)
+        if is_undeclared and len(set(np.diff(values))) != 1:
+            raise InputError(
+                f"strong sampling counts the instances that each hypothesis accepts, but {feature.name} "
+                "has only the table's values",
+                Advice("give its whole range, as with {}", values={feature.name: "1..100"}),
+            )
 
 
 def probability_text(chance: Fraction | None) -> str:

@@ -9,7 +9,7 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any, ClassVar, overload
 
-from hypspace.data import Count, Dataset, Domain, Instance, require_dataset, require_domain
+from hypspace.data import Count, Dataset, Domain, Instance, parse_number, require_dataset, require_domain
 from hypspace.errors import InputError, LimitError, whole_number
 from hypspace.limits import SHOWN, Part, check_time, timed
 from hypspace.logic.comparing import equivalent
@@ -298,9 +298,7 @@ class VersionSpace(Reportable):
     @timed("sampling")
     def sample(self, size: int = 1, *, seed: int = 0) -> list[Rule]:
         """Hypotheses drawn uniformly, with replacement. An empty version space gives none."""
-        if size < 0:
-            raise InputError(f"a sample cannot have {size} hypotheses; give 0 or more")
-        if size > SAMPLE_SIZE:
+        if whole_number("the size of the sample", size) > SAMPLE_SIZE:
             raise LimitError(f"a sample of {size:,} is past the limit of {SAMPLE_SIZE:,}; draw fewer")
         source = random.Random(seed)
         return self._engine.drawn(lambda count: [source.randrange(count) for _ in range(size)])
@@ -314,7 +312,10 @@ class VersionSpace(Reportable):
         limit: int = SHOWN,
     ) -> Posterior:
         """The probability of each hypothesis of the space, given the examples."""
-        return Posterior.of(self.space, self.data, prior, noise, sampling, whole_number("the limit", limit))
+        chance = parse_number(str(noise))
+        if chance is None or not 0 <= chance < 1:
+            raise InputError(f"the noise is {noise}; give a probability from 0 to below 1, such as 0.1")
+        return Posterior(self.space, self.data, prior, chance, sampling, whole_number("the limit", limit))
 
     def lattice(self) -> Any:
         """The Hasse diagram of generality as a networkx `DiGraph`, with edges towards the more general.

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import hypspace as hs
 from hypspace import strategies as hst
 from hypspace.spaces import NAMES
+from hypspace.teaching.kinds.capacity import VcDimension
 from hypspace.versions.capacity.searches import concepts_of, shattered_sets
 from tests.versions.brute_force import meaning
 
@@ -211,3 +212,9 @@ def test_shatters_names_the_first_missing_labelling(name, instances):
 def test_shatters_takes_points_off_the_grid():
     assert hs.shatters("boxes", grid(2, 2), [(0, 0.5), (0.5, 0), (1, 0.5), (0.5, 1)])
     assert hs.shatters("threshold", grid(2, 2), [(0, 0), (0.5, 0.5), (7, 7)]).missing == (False, True, False)
+
+
+def test_a_key_does_not_argue_from_the_formula_for_numbers_on_boolean_features():
+    question = VcDimension.read({"kind": "vc-dimension", "id": 1, "space": "boxes"}, hs.load("four-features"))
+    assert str(question.key) == "4"
+    assert "2n" not in " ".join(map(str, question.argument()))

@@ -83,8 +83,9 @@ class OnInstances(InSpace):
         domain = self.data.domain
         if dimension == domain.size:
             return Text("There are no more instances.")
-        if domain.is_boolean and self.space.vc_in_n.formula and len(domain) >= self.space.vc_in_n.least:
-            return coded(f"No larger set is shattered. With n = {len(domain)}: {self.space.vc_in_n.argument}")
+        form, is_in_n = self.space.vc_in_n, domain.is_boolean and self.space.n_counts == "Boolean features"
+        if is_in_n and form.formula and len(domain) >= form.least:
+            return coded(f"No larger set is shattered. With n = {len(domain)}: {form.argument}")
         if self.space.name == "boxes" and dimension == 2 * len(domain):
             return Text(
                 f"Of any {dimension + 1} instances, pick a lowest and a highest in each feature. "
