@@ -21,7 +21,7 @@ from hypspace.report import Block, Inline, Line, Plot, Points, Table, Text, Tone
 from hypspace.report.numbers import exact, plural, readable
 from hypspace.report.result import counts_of
 from hypspace.versions import Space
-from hypspace.versions.capacity.searches import halvings
+from hypspace.versions.capacity_searches import halvings
 from hypspace.versions.engines.base import Engine
 from hypspace.versions.space import VersionSpace, whole
 

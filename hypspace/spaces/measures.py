@@ -14,13 +14,12 @@ from hypspace.logic.rules import Rule
 from hypspace.spaces import SpaceLike, mostly_measurements, named_space, starting_space
 from hypspace.spaces import space as as_space
 from hypspace.versions import Space, VersionSpace
-from hypspace.versions.capacity.pac import SampleSizes, probability
-from hypspace.versions.capacity.result import Capacity
-from hypspace.versions.capacity.searches import ShatterVerdict, missing_labelling
+from hypspace.versions.capacity import Capacity
+from hypspace.versions.capacity_searches import ShatterVerdict, missing_labelling
 from hypspace.versions.catalogue import Catalogue
+from hypspace.versions.formulas import SampleSizes, SpaceInN, probability
 from hypspace.versions.inclusion import Inclusions
 from hypspace.versions.space import is_symbolic
-from hypspace.versions.symbolic import SpaceInN
 
 # Digits in the number of instances, and in a size that is given as a power.
 CAPACITY_DIGITS, SIZE_DIGITS = 2_500, 100_000

@@ -17,9 +17,9 @@ from hypspace.report.numbers import exact, plural
 from hypspace.report.result import counts_of, facts_of
 from hypspace.report.text import SHOW_MORE, and_more
 from hypspace.versions.engines.base import Counted, T, collected
+from hypspace.versions.formulas import SpaceInN, argument_text
 from hypspace.versions.hypotheses import HypothesisClass
 from hypspace.versions.inclusion import Inclusions
-from hypspace.versions.symbolic import SpaceInN, argument_text
 
 _NAMED_LETTERS = 40
 # The work for a part that is likely to fail.

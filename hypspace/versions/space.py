@@ -32,11 +32,11 @@ from hypspace.versions.closest import (
 from hypspace.versions.conflicts import Conflict, find_conflict, inconsistent_prefix, is_consistent
 from hypspace.versions.engines.base import Counted, Engine, Query, Votes, mistakes, timed_stream
 from hypspace.versions.engines.bitset import NO_HYPOTHESES
+from hypspace.versions.formulas import SpaceInN
 from hypspace.versions.hypotheses import ClosedForm, HypothesisClass, fitted, unconstrained, whole
 from hypspace.versions.inclusion import Lattice, hasse_edges
 from hypspace.versions.posterior import Posterior
 from hypspace.versions.summary import AskedInstance, GuessScore, VersionSummary, votes_map
-from hypspace.versions.symbolic import SpaceInN
 from hypspace.versions.working import FindS, run_find_s, trace_steps
 
 # Hypotheses in a lattice, and in the picture of one.

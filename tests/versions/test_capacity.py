@@ -11,7 +11,7 @@ import hypspace as hs
 from hypspace import strategies as hst
 from hypspace.spaces import NAMES
 from hypspace.teaching.kinds.capacity import VcDimension
-from hypspace.versions.capacity.searches import concepts_of, shattered_sets
+from hypspace.versions.capacity_searches import concepts_of, shattered_sets
 from tests.versions.brute_force import meaning
 
 SPACES = [name.replace("K", "1") for name in NAMES] + ["2-term-dnf", "2-cnf", "depth-2-trees"]

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import hypspace as hs
 from hypspace import strategies as hst
-from hypspace.versions.capacity import result
+from hypspace.versions import capacity
 from tests.logic.plain import column
 from tests.versions.test_engines import tables, using
 
@@ -66,7 +66,7 @@ def test_halving_can_be_worse_than_the_best_learner():
 
 
 def test_a_worst_case_that_is_not_found_keeps_its_bounds(monkeypatch):
-    monkeypatch.setattr(result, "HALVING_WORK", 0)
+    monkeypatch.setattr(capacity, "HALVING_WORK", 0)
     measured = capacity_of({tuple(x == y for y in range(8)) for x in range(8)})
     assert (measured.halving_mistakes, measured.halving_mistakes_between) == (None, (1, 3))
     assert [part.key for part in measured.incomplete] == ["halving_mistakes"]

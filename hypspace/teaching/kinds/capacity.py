@@ -30,9 +30,9 @@ from hypspace.teaching.kinds.shared import CONJUNCTIVE, NO_BIAS, InSpace, WholeN
 from hypspace.teaching.marks import KnownMistake, NoAnswer, Wrong
 from hypspace.teaching.question import ExistenceQuestion, coded, require_proof
 from hypspace.teaching.rng import Rng
-from hypspace.versions.capacity.pac import SampleSizes, probability
-from hypspace.versions.capacity.result import Capacity
-from hypspace.versions.capacity.searches import Labels, labelling_rules, missing_labelling, signs
+from hypspace.versions.capacity import Capacity
+from hypspace.versions.capacity_searches import Labels, labelling_rules, missing_labelling, signs
+from hypspace.versions.formulas import SampleSizes, probability
 
 # Instances in a set whose every labelling is tried.
 ASKED_INSTANCES = 8

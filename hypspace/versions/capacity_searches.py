@@ -1,4 +1,4 @@
-"""The searches for shattered sets, the growth function, mistake bounds and teaching sets.
+"""The searches behind capacity: shattered sets, the growth function, mistake bounds and teaching sets.
 
 Most spaces stay the same when two features or two values trade places. Sets of instances that such a
 renaming turns into each other are labelled in equally many ways, so only the first of them in

@@ -15,11 +15,11 @@ from hypspace.report import Block, Formula, Heading, Inline, Line, Plot, Table, 
 from hypspace.report.numbers import exact, plural, readable
 from hypspace.report.result import facts_of
 from hypspace.report.text import and_more
-from hypspace.versions.capacity import searches
-from hypspace.versions.capacity.pac import SampleSizes
-from hypspace.versions.capacity.searches import Concepts, Labels
+from hypspace.versions import capacity_searches as searches
+from hypspace.versions.capacity_searches import Concepts, Labels
 from hypspace.versions.catalogue import SpaceResult
 from hypspace.versions.engines.base import Counted, collected
+from hypspace.versions.formulas import SampleSizes
 
 # The work, in the units of `within_work`, for the worst case of halving.
 HALVING_WORK = 1_000_000
