@@ -62,7 +62,9 @@ class SampleSizes(Result):
 
     def _by_dimension(self, epsilon: Fraction) -> Decimal:
         """ε·m ≥ 4 log₂ 2/δ + 8 d log₂ 13/ε (Blumer, Ehrenfeucht, Haussler and Warmuth, 1989)."""
-        return (4 * _ln(2 / self.delta) + 8 * (self.dimension or 0) * max(_ln(13 / epsilon), 0)) / _ln(2)
+        return (
+            4 * _ln(2 / self.delta) + 8 * (self.dimension or 0) * max(_ln(13 / epsilon), Decimal(0))
+        ) / _ln(2)
 
     @cached_property
     def errors(self) -> tuple[Fraction | None, Fraction | None]:

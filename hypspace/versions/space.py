@@ -331,7 +331,7 @@ class VersionSpace(Reportable):
         why: bool = False,
         trace: bool = False,
         find_s: bool = False,
-        ask: Iterable[Any] = (),
+        ask: Iterable[Any] | None = None,
         guess: str | Rule | None = None,
         sample: int = 0,
         seed: int = 0,
@@ -343,7 +343,8 @@ class VersionSpace(Reportable):
     ) -> VersionSummary:
         """The report of the command `versions`, whose flags these are. It notes what is out of reach."""
         whole_number("the limit", limit)
-        instances = [self.domain.instance(each) for each in ([ask] if isinstance(ask, str) else ask)]
+        ask = [ask] if isinstance(ask, str) else ask
+        instances = [] if ask is None else list(map(self.domain.instance, ask))
         rule = None if guess is None else as_rule(guess, self.domain)
         assumed: dict[str, Any] = {"prior": prior, "noise": noise, "sampling": sampling}
         assumed = {name: given for name, given in assumed.items() if given is not None}
