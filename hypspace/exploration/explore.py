@@ -60,10 +60,11 @@ def explore(
         return Exploration(data, parts, classes=classes)
     separation.compute()
 
-    # A space gets half of what is left, since most need next to none of it.
-    summaries = tuple(
-        summarise(each, share=0.9 if each is chosen[-1] else 0.5, briefly=is_usual) for each in chosen
-    )
+    summaries: tuple[SpaceSummary, ...] = ()
+    for versions in chosen:
+        # A space gets half of what is left, since most need next to none of it.
+        share = 0.9 if versions is chosen[-1] else 0.5
+        summaries += (summarise(versions, summaries, share=share, briefly=is_usual),)
 
     def consistent_rules() -> dict[str, Rule]:
         """The simple rules that are known to fit by now, by where they come from."""

@@ -5,8 +5,7 @@ JSON asks for them.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 from typing import Any
 
 from hypspace.data import Count, Dataset, Power
@@ -118,8 +117,7 @@ class SpaceSummary:
         if self.name in rules:
             return rules[self.name]
         for rule in sorted(rules.values(), key=lambda rule: len(str(rule))):
-            is_member = Part("looking for a rule", partial(self.versions.__contains__, rule), share=0.6)
-            if self.name == "all" or is_member.within(MEMBERSHIP_WORK):
+            if self.name == "all" or _plainly_has(self.versions, rule):
                 return rule
         return Part(self.name, lambda: self.versions.witness, share=0.6).within(REPORTED_COUNT_WORK)
 
@@ -135,12 +133,14 @@ class SpaceSummary:
         ]
 
 
-def summarise(versions: VersionSpace, *, share: float, briefly: bool) -> SpaceSummary:
+def summarise(
+    versions: VersionSpace, earlier: Sequence[SpaceSummary], *, share: float, briefly: bool
+) -> SpaceSummary:
     """Decide whether any hypothesis fits, and add the cheap extras, within a share of the time left.
 
     `briefly`, it leaves the decision for later if that takes more than a little work.
     """
-    parts = _parts(versions)
+    parts = _parts(versions, earlier)
     with timed(versions.space.name, share):
         parts.size.compute()
         if not briefly or parts.fits.within(REPORTED_FIT_WORK) is not None:
@@ -152,9 +152,11 @@ def summarise(versions: VersionSpace, *, share: float, briefly: bool) -> SpaceSu
     return SpaceSummary(versions, parts)
 
 
-def _parts(versions: VersionSpace) -> SpaceParts:
+def _parts(versions: VersionSpace, earlier: Sequence[SpaceSummary]) -> SpaceParts:
     name = versions.space.name
-    fits = Part(name, lambda: versions.fits)
+    # There is no search if this space has an earlier one's simplest rule.
+    rules = dict.fromkeys(filter(None, (each.parts.simplest.known for each in earlier)))
+    fits = Part(name, lambda: any(_plainly_has(versions, rule) for rule in rules) or versions.fits)
     count = Part(name, lambda: versions.count if fits.required() else 0, share=0.5)
 
     def find_simplest() -> Rule | None:
@@ -176,8 +178,23 @@ def _parts(versions: VersionSpace) -> SpaceParts:
         simplest=simplest,
         witness=Part(name, find_witness, share=0.5),
         conflict=Part(name, find_conflict, share=0.5),
-        closest=Part(name, lambda: versions.closest_rule if fits.value is False else None),
+        closest=Part(name, lambda: _closest(versions, earlier) if fits.value is False else None),
     )
+
+
+def _plainly_has(versions: VersionSpace, rule: Rule) -> bool:
+    """Whether a little work shows that a rule is in a version space."""
+    return bool(Part("looking for a rule", lambda: rule in versions, share=0.6).within(MEMBERSHIP_WORK))
+
+
+def _closest(versions: VersionSpace, earlier: Sequence[SpaceSummary]) -> ClosestRule:
+    """The space's closest rule, unless an earlier space has found a better one that is also in this."""
+    best, whole = versions.closest_rule, versions.space.over(versions.domain)
+    for other in filter(None, (each.parts.closest.known for each in earlier)):
+        is_better = (other.errors, len(str(other.rule))) < (best.errors, len(str(best.rule)))
+        if is_better and not best.proven and _plainly_has(whole, other.rule):
+            best = replace(other, proven=other.errors == 1)
+    return best
 
 
 @dataclass(frozen=True)

@@ -143,21 +143,21 @@ class Capacity(SpaceResult):
     @cached_property
     def mistake_bound_between(self) -> IntegerRange:
         """The best possible mistake bound, which lies between the VC dimension and halving's bound."""
-        return self._forced("mistake_bound", searches.forced_mistakes, self.vc_dimension_between.low)
+        least = self.vc_dimension_between.low
+        return self._forced("mistake_bound", "the best mistake bound", searches.forced_mistakes, least)
 
     @cached_property
     def halving_mistakes_between(self) -> IntegerRange:
         """The worst case of halving, which lies between the best learner's and halving's bound."""
-        least = self.mistake_bound_between.low
-        with timed("finding the worst case of halving", work=HALVING_WORK):
-            return self._forced("halving_mistakes", searches.forced_halving_mistakes, least)
+        name, least = "the worst case of halving", self.mistake_bound_between.low
+        with timed(f"finding {name}", work=HALVING_WORK):
+            return self._forced("halving_mistakes", name, searches.forced_halving_mistakes, least)
 
-    def _forced(self, key: str, search: Callable[[Concepts, int], Iterator[int]], least: int) -> IntegerRange:
+    def _forced(self, key: str, name: str, search: Callable[..., Iterator[int]], least: int) -> IntegerRange:
         """A number of mistakes, from a search that proves ever more of them than the `least`."""
         if least == self._ceiling:
             return IntegerRange(least, least)
-        task = f"finding the {key.replace('_', ' ')}"
-        found = self.parts[key] = collected(task, lambda: search(self._concepts, least), 0.4)
+        found = self.parts[key] = collected(f"finding {name}", lambda: search(self._concepts, least), 0.4)
         forced = max(found.known or [least])
         return IntegerRange(forced, forced if found.is_known else self._ceiling)
 

@@ -218,6 +218,17 @@ def test_json_is_given_even_when_no_time_is_left_for_the_parts_on_demand(monkeyp
     assert "spaces.conjunctions.conflict" in [part["key"] for part in answer["incomplete"]]
 
 
+def test_a_space_that_has_an_earlier_rule_fits_without_a_search(data_dir):
+    result = hs.explore(hs.load(data_dir / "uci/zoo.data", ignore="first", positive="1"))
+    assert "not decided" not in str(result).lower()
+
+
+def test_a_space_is_never_further_than_one_within_it(data_dir):
+    data = hs.load(data_dir / "uci/monks-2.train", label="first", categorical="all")
+    errors = {each.name: each.closest.errors for each in hs.explore(data).spaces if each.closest}
+    assert errors["threshold"] <= errors["m-of-n"] <= errors["conjunctions"]
+
+
 def test_rules_may_still_disagree_between_the_numbers_of_a_table():
     report = str(hs.explore(hs.load([{"x": x, "y": x > 0} for x in (-2, -1, 0, 1, 3)])))
     assert "only on other numbers" in " ".join(report.split())
