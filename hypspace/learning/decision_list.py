@@ -28,8 +28,8 @@ from hypspace.report import Block, Inline, Table, Text, Tone
 from hypspace.report.numbers import plural
 from hypspace.report.result import facts_of
 from hypspace.solvers.integers import as_mask, bits
-from hypspace.spaces.sequential_covering import check_row_bits, if_chain
-from hypspace.versions.engines.counting_rule import in_order
+from hypspace.spaces.rule_lists import check_row_bits, if_chain
+from hypspace.versions.engines.literals import in_order
 
 # A literal, the rows that pass it as a bit mask, and its column.
 Literal = tuple[Rule, int, int]

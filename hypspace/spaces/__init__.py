@@ -17,7 +17,7 @@ from hypspace.logic.parsing import as_rule
 from hypspace.logic.rules import Rule
 from hypspace.sources.files import decode, read_file
 from hypspace.versions import Space
-from hypspace.versions.engines.bitset import LISTED_RULES, check_rule_count
+from hypspace.versions.engines.listed import LISTED_RULES, check_rule_count
 
 # Each name's module and class. K stands for a number, which the class is given.
 _HOMES = {

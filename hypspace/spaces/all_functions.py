@@ -21,7 +21,7 @@ from hypspace.spaces.shallow_trees import two_classes
 from hypspace.trees import grow_tree
 from hypspace.versions import ClosedForm, ClosestRule, Space, TruthTables
 from hypspace.versions.engines.base import Counted, Engine
-from hypspace.versions.engines.bitset import NO_HYPOTHESES, check_listable
+from hypspace.versions.engines.listed import NO_HYPOTHESES, check_listable
 
 # Literals in a rule that lists instances one by one.
 WRITTEN_LITERALS = 200_000

@@ -21,7 +21,7 @@ from hypspace.textbook.find_s import ANY, EMPTY, Hypothesis
 from hypspace.versions import ClosedForm, ClosestRule, Counted
 from hypspace.versions.counting_space import CountingSpace
 from hypspace.versions.engines.bdd import BddEngine
-from hypspace.versions.engines.counting_rule import (
+from hypspace.versions.engines.literals import (
     ALWAYS,
     NEVER,
     CountingRule,

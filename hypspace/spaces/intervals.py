@@ -21,7 +21,7 @@ from hypspace.logic.arithmetic import between, compare
 from hypspace.logic.rules import TRUE, Among, Rule, any_of, literal
 from hypspace.report.numbers import readable
 from hypspace.versions import ClosedForm, ClosestRule, Counted, KSpace, Space, TruthTables
-from hypspace.versions.engines.bitset import check_buildable
+from hypspace.versions.engines.listed import check_buildable
 
 # The largest number of the number game.
 LARGEST_NUMBER = 10_000

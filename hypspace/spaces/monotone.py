@@ -8,7 +8,7 @@ from hypspace.errors import LimitError
 from hypspace.limits import check_time
 from hypspace.logic.rules import Rule, Var, all_of, any_of
 from hypspace.versions import ClosedForm, Counted, Space, TruthTables, pack
-from hypspace.versions.engines.bitset import unpack
+from hypspace.versions.engines.listed import unpack
 from hypspace.versions.hypotheses import boolean_only, with_features_on
 
 # Features of `monotone` whose functions are listed: the seventh Dedekind number has 13 digits.

@@ -17,7 +17,7 @@ from hypspace.trees import grow_tree
 from hypspace.trees.rows import Split
 from hypspace.versions import ClosedForm, KSpace, TruthTables
 from hypspace.versions.closest import CLOSEST_WORK, ClosestRule, closest_of_all
-from hypspace.versions.engines.bitset import check_buildable
+from hypspace.versions.engines.listed import check_buildable
 
 # The number of tests, the index of the root among all splits, and the subtrees. A leaf has its verdict
 # in the middle, as -2 for true or -1 for false. So tuples sort as hypotheses do.

@@ -30,7 +30,7 @@ from hypspace.strategies.tables import (
     labelled_rows,
 )
 from hypspace.versions import Space, VersionSpace
-from hypspace.versions.engines.bitset import BitsetEngine
+from hypspace.versions.engines.listed import BitsetEngine
 from hypspace.versions.hypotheses import whole
 
 # Hypotheses that `check_space` compares with each other.

@@ -2,6 +2,6 @@
 
 from hypspace.versions.closest import ClosestRule
 from hypspace.versions.engines.base import Counted, Engine
-from hypspace.versions.engines.bitset import TruthTables, pack
+from hypspace.versions.engines.listed import TruthTables, pack
 from hypspace.versions.hypotheses import ClosedForm
 from hypspace.versions.space import KSpace, Space, VersionSpace

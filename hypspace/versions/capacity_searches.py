@@ -22,8 +22,8 @@ from hypspace.logic.rules import Rule
 from hypspace.report.numbers import plural
 from hypspace.solvers.cover import Cover, cheapest_cover
 from hypspace.solvers.integers import as_mask
-from hypspace.versions.conflicts import is_consistent
-from hypspace.versions.engines.bitset import BitsetEngine
+from hypspace.versions.closest import is_consistent
+from hypspace.versions.engines.listed import BitsetEngine
 from hypspace.versions.hypotheses import HypothesisClass, whole
 
 # Hypotheses times instances in the table that `capacity` searches.

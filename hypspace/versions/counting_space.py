@@ -20,8 +20,8 @@ from hypspace.report.numbers import readable
 from hypspace.solvers.integers import as_mask
 from hypspace.versions.engines.base import Engine
 from hypspace.versions.engines.bdd import BddEncoding, BddEngine
-from hypspace.versions.engines.bitset import BitsetEngine, TruthTables, check_buildable
-from hypspace.versions.engines.counting_rule import (
+from hypspace.versions.engines.listed import BitsetEngine, TruthTables, check_buildable
+from hypspace.versions.engines.literals import (
     ALWAYS,
     NEVER,
     CountingRule,

@@ -16,8 +16,7 @@ from hypspace.logic.parsing import as_rule
 from hypspace.logic.rules import Rule
 from hypspace.textbook.find_s import Hypothesis
 from hypspace.versions.engines.base import Counted, Engine
-from hypspace.versions.engines.bitset import BitsetEngine, TooManyError, TruthTables
-from hypspace.versions.engines.rule_list import RuleListEngine
+from hypspace.versions.engines.listed import BitsetEngine, RuleListEngine, TooManyError, TruthTables
 
 # Instances on which the rules of a space that is given rule by rule get truth tables, and not diagrams.
 TABULATED_INSTANCES = 1 << 14

@@ -17,7 +17,7 @@ from hypspace.report import Block, Edge, Graph, Heading, Inline, Node, Result, T
 from hypspace.report.numbers import plural
 from hypspace.report.result import Record, facts_of
 from hypspace.versions.engines.base import collected
-from hypspace.versions.engines.bitset import row_keys
+from hypspace.versions.engines.listed import row_keys
 from hypspace.versions.hypotheses import HypothesisClass
 
 # Most failures show among a space's first hypotheses, which takes no list of either space.

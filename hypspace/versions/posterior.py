@@ -28,8 +28,8 @@ from hypspace.report.blocks import Layer
 from hypspace.report.numbers import decimal, exact, plural, readable
 from hypspace.report.result import facts_of
 from hypspace.versions.catalogue import and_more_of, first, named
-from hypspace.versions.conflicts import is_consistent
-from hypspace.versions.engines.bitset import NO_HYPOTHESES, BitsetEngine, Tables, unpack
+from hypspace.versions.closest import is_consistent
+from hypspace.versions.engines.listed import NO_HYPOTHESES, BitsetEngine, Tables, unpack
 from hypspace.versions.hypotheses import HypothesisClass, fitted, whole
 
 # The hypotheses that are weighed, and the values of a feature that get a bar each.

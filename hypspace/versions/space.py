@@ -24,14 +24,17 @@ from hypspace.versions.catalogue import BRIEF_WORK, Catalogue, Excerpt, Findings
 from hypspace.versions.closest import (
     EXACT_CLOSEST_WORK,
     ClosestRule,
+    Conflict,
     best_within_budget,
     closest_of_all,
+    find_conflict,
     greedy_consistent_subset,
+    inconsistent_prefix,
+    is_consistent,
     unavoidable_errors,
 )
-from hypspace.versions.conflicts import Conflict, find_conflict, inconsistent_prefix, is_consistent
 from hypspace.versions.engines.base import Counted, Engine, Query, Votes, mistakes, timed_stream
-from hypspace.versions.engines.bitset import NO_HYPOTHESES
+from hypspace.versions.engines.listed import NO_HYPOTHESES
 from hypspace.versions.formulas import SpaceInN
 from hypspace.versions.hypotheses import ClosedForm, HypothesisClass, fitted, unconstrained, whole
 from hypspace.versions.inclusion import Lattice, hasse_edges

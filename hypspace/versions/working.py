@@ -25,9 +25,9 @@ from hypspace.report.text import and_more
 from hypspace.textbook.candidate_elimination import Boundaries, candidate_elimination
 from hypspace.textbook.find_s import EMPTY, Examples, find_s
 from hypspace.versions.catalogue import Excerpt, Findings, difference
-from hypspace.versions.conflicts import is_consistent
+from hypspace.versions.closest import is_consistent
 from hypspace.versions.engines.base import Counted, collected
-from hypspace.versions.engines.counting_rule import bits_of
+from hypspace.versions.engines.literals import bits_of
 from hypspace.versions.hypotheses import HypothesisClass, Notation, fitted
 
 # The working of the textbook algorithms is shown on tables up to this size, and while an example leads to no

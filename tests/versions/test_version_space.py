@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hypspace as hs
-from hypspace.versions import conflicts
+from hypspace.versions import closest as conflicts
 from tests.versions.brute_force import meaning
 from tests.versions.test_engines import tables, using
 

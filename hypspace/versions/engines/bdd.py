@@ -19,8 +19,8 @@ from hypspace.limits import check_time
 from hypspace.logic.rules import Rule
 from hypspace.solvers.bdd import BitField, Diagram
 from hypspace.versions.engines.base import Counted, Engine, mistakes
-from hypspace.versions.engines.bitset import most_even
-from hypspace.versions.engines.counting_rule import (
+from hypspace.versions.engines.listed import most_even
+from hypspace.versions.engines.literals import (
     CountingRule,
     Generalisation,
     Literals,

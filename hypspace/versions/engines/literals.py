@@ -1,4 +1,4 @@
-"""A rule that picks at most one literal on each feature and counts how many pass, as plain numbers."""
+"""The literals that a space allows on one feature, each as a mask of the values that pass it."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
