@@ -32,6 +32,7 @@ RUNS = [
     "learn four-features --with perceptron",
     "learn four-features --with lms",
     "learn four-features --with halving:conjunctions",
+    "learn cars --with halving:conjunctions",
     "compare xor --with tree",
     "compare xor --with tree --curve",
     "compare xor --alpha 1",
