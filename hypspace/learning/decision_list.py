@@ -3,7 +3,7 @@
 Find a test, a conjunction of at most K literals, such that the remaining rows that pass it all have one
 label. Add it to the list, set those rows aside, and repeat. It gets stuck only if no list is consistent.
 
-This tries every test, to choose as courses do. `spaces/sequential_covering.py` takes any test that
+This tries every test, to choose as courses do. `spaces/rule_lists.py` takes any test that
 works, which is faster when the question is only whether some list is consistent.
 """
 
@@ -28,7 +28,8 @@ from hypspace.report import Block, Inline, Table, Text, Tone
 from hypspace.report.numbers import plural
 from hypspace.report.result import facts_of
 from hypspace.solvers.integers import as_mask, bits
-from hypspace.spaces.rule_lists import check_row_bits, if_chain
+from hypspace.spaces.rule_lists import if_chain
+from hypspace.versions.engines.listed import check_row_bits
 from hypspace.versions.engines.literals import in_order
 
 # A literal, the rows that pass it as a bit mask, and its column.

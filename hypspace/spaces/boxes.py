@@ -23,7 +23,8 @@ from hypspace.spaces.conjunctions import Conjunctions
 from hypspace.spaces.intervals import run_of_values
 from hypspace.spaces.term_searches import CLOSEST_VALUES
 from hypspace.versions import ClosedForm, ClosestRule, Counted, VersionSpace
-from hypspace.versions.engines.literals import NEVER, CountingRule, Literals, Subsets, bits_of, passing
+from hypspace.versions.engines.counting_rule import NEVER, CountingRule
+from hypspace.versions.engines.literals import Literals, Subsets, bits_of, passing
 from hypspace.versions.hypotheses import one_change_from
 
 # Hypotheses of G in the picture of a version space of boxes.

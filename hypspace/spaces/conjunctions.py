@@ -21,17 +21,8 @@ from hypspace.textbook.find_s import ANY, EMPTY, Hypothesis
 from hypspace.versions import ClosedForm, ClosestRule, Counted
 from hypspace.versions.counting_space import CountingSpace
 from hypspace.versions.engines.bdd import BddEngine
-from hypspace.versions.engines.literals import (
-    ALWAYS,
-    NEVER,
-    CountingRule,
-    Groups,
-    Literals,
-    Subsets,
-    bits_of,
-    in_order,
-    passing,
-)
+from hypspace.versions.engines.counting_rule import ALWAYS, NEVER, CountingRule
+from hypspace.versions.engines.literals import Groups, Literals, Subsets, bits_of, in_order, passing
 from hypspace.versions.hypotheses import Notation, fitted, one_change_from, with_features_on
 
 # G of conjunctions is first searched for briefly. Then it is read off the diagram if that is small, and else

@@ -19,7 +19,8 @@ from hypspace.spaces.threshold import Thresholds
 from hypspace.versions import ClosedForm, Counted, pack
 from hypspace.versions.closest import ClosestRule, best_within_budget
 from hypspace.versions.counting_space import QUICKLY_LISTED, CountingSpace, ways_to_choose
-from hypspace.versions.engines.literals import ALWAYS, CountingRule, bits_of, simplicity
+from hypspace.versions.engines.counting_rule import ALWAYS, CountingRule, simplicity
+from hypspace.versions.engines.literals import bits_of
 from hypspace.versions.hypotheses import fitted, with_features_on
 
 # The 64-bit words within which the closest rule is found by trying every one. Past that, the search is local.

@@ -22,10 +22,9 @@ from hypspace.errors import LimitError
 from hypspace.limits import check_time
 from hypspace.logic.rules import FALSE, Rule, Xor, literal
 from hypspace.solvers.integers import as_mask, bits
-from hypspace.spaces.rule_lists import check_row_bits
 from hypspace.versions import ClosedForm, Space, TruthTables
 from hypspace.versions.engines.base import Counted, Engine
-from hypspace.versions.engines.listed import NO_HYPOTHESES, check_buildable
+from hypspace.versions.engines.listed import NO_HYPOTHESES, check_buildable, check_row_bits
 from hypspace.versions.engines.literals import bits_of, in_order
 from hypspace.versions.hypotheses import one_change_from
 

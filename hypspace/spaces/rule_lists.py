@@ -1,16 +1,16 @@
-"""DNFs, CNFs and decision lists.
+"""DNFs, CNFs and decision lists: fitting one to examples, and listing them all.
 
 A step gives its verdict on the rows where all its literals hold, and passes the others on. A DNF is a list
 whose steps all say true. A CNF is one whose steps all say false, each where every literal of a clause fails.
 
-Take any step that is right on the examples which it decides, set those aside, and repeat. If the steps all
-say the same, this is Valiant's elimination (1984) of the terms or clauses that some example contradicts,
-except that the survivors are searched for as they are needed instead of being listed.
+Fitting is greedy, and fails only if no list fits (Rivest, 1987): take any step that is right on the examples
+which it decides, set those aside, and repeat. If the steps all say the same, this is Valiant's elimination
+(1984) of the terms or clauses that some example contradicts, except that the survivors are searched for as
+they are needed. `learning/decision_list.py` is the slower form that courses teach.
 
-`learning/decision_list.py` is the slower form that courses teach, which takes the shortest and widest step.
-
-A simplest chain is a step in front of a simplest chain. So the chains with t literals are found by putting
-each step in front of those with fewer, and keeping the functions that are new.
+For listing, a hypothesis is a linked list of steps, a *chain*. A simplest chain is a step in front of a
+simplest chain. So the chains with t literals are found by putting each step in front of those with fewer, and
+keeping the functions that are new.
 """
 
 import math
@@ -24,7 +24,7 @@ from operator import and_, itemgetter, or_
 from typing import ClassVar, NamedTuple, TypeAlias
 
 from hypspace.data import Codes, Dataset, Domain, Instance
-from hypspace.errors import Advice, LimitError
+from hypspace.errors import LimitError
 from hypspace.limits import RULE_NESTING, check_time
 from hypspace.logic.rules import Constant, If, Rule, all_of, any_of, literal
 from hypspace.solvers.cover import without_spares
@@ -33,13 +33,18 @@ from hypspace.spaces.conjunctions import Conjunctions, Disjunctions
 from hypspace.versions import ClosedForm, Counted, KSpace, TruthTables
 from hypspace.versions.closest import depth_first
 from hypspace.versions.counting_space import ways_to_choose
-from hypspace.versions.engines.listed import check_buildable
+from hypspace.versions.engines.listed import check_buildable, check_row_bits
 from hypspace.versions.engines.literals import in_order
 from hypspace.versions.hypotheses import with_features_on
 
-# Rows times literals, when a search keeps the rows that each literal covers.
-ROW_BITS = 1_000_000_000
+# Groups of examples that the search for a K-term DNF remembers.
+REMEMBERED_GROUPS = 100_000
 
+# A truth table, the number of steps, the index of the first among all steps, and the rest of the chain.
+# A chain of no steps has an index past the last, and ends in None.
+# These are plain tuples, since there can be a million.
+Chain: TypeAlias = tuple[int, int, int, "Chain | None"]
+_MONOMIALS = "Sum(binomial(n, i), (i, 0, K))"
 # The literals chosen so far, the rows that they cover, and the literals that may still be added.
 _PartialTerm = tuple[list["LiteralRows"], int, Sequence["LiteralRows"]]
 
@@ -71,16 +76,6 @@ def if_chain(cases: Sequence[tuple[Rule, bool]], otherwise: bool) -> Rule:
     for test, verdict in reversed(cases):
         rule = If(test, Constant(verdict), rule)
     return rule
-
-
-def check_row_bits(rows: int, literals: int) -> None:
-    """Refuse to keep a bit for each row and literal. With decimal columns, that grows as the rows squared."""
-    if rows * literals > ROW_BITS:
-        raise LimitError(
-            f"{rows:,} rows by {literals:,} literals of the form Feature=value are past the limit of "
-            f"{ROW_BITS // 8_000_000} MB",
-            Advice("cut the numbers into ranges with {}", bins=...),
-        )
 
 
 def literals_on(domain: Domain, codes: Codes, *, failing: bool = False) -> list[LiteralRows]:
@@ -160,16 +155,6 @@ def _excluding(
 def needed_literals(literals: Sequence[LiteralRows], wrong: int) -> list[LiteralRows]:
     """Of literals that together cover no `wrong` row, some that still do, with none to spare."""
     return without_spares(literals, lambda lit: ~lit.rows, wrong)
-
-
-# Groups of examples that the search for a K-term DNF remembers.
-REMEMBERED_GROUPS = 100_000
-
-# A truth table, the number of steps, the index of the first among all steps, and the rest of the chain.
-# A chain of no steps has an index past the last, and ends in None.
-# These are plain tuples, since there can be a million.
-Chain: TypeAlias = tuple[int, int, int, "Chain | None"]
-_MONOMIALS = "Sum(binomial(n, i), (i, 0, K))"
 
 
 class RuleListSpace(KSpace, ABC):

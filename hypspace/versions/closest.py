@@ -1,7 +1,9 @@
 """When nothing fits: the rows that conflict, and the hypothesis that comes closest.
 
-That is NP-hard even for conjunctions (Kearns, Schapire and Sellie, 1994). So a search that runs out of work
-gives the best rule that it has found, and does not call it proven.
+A conflict is found from nothing but tests of consistency (Hirsh, Mishra and Pitt, 2004).
+
+Finding the fewest errors (empirical risk minimisation) is NP-hard even for conjunctions (Kearns, Schapire and
+Sellie, 1994). So a search that runs out of work gives its best rule so far, and does not call it proven.
 """
 
 from bisect import bisect_left

@@ -20,17 +20,9 @@ from hypspace.report.numbers import readable
 from hypspace.solvers.integers import as_mask
 from hypspace.versions.engines.base import Engine
 from hypspace.versions.engines.bdd import BddEncoding, BddEngine
+from hypspace.versions.engines.counting_rule import ALWAYS, NEVER, CountingRule, only_candidate, simplicity
 from hypspace.versions.engines.listed import BitsetEngine, TruthTables, check_buildable
-from hypspace.versions.engines.literals import (
-    ALWAYS,
-    NEVER,
-    CountingRule,
-    Literals,
-    bits_of,
-    only_candidate,
-    passing,
-    simplicity,
-)
+from hypspace.versions.engines.literals import Literals, bits_of, passing
 from hypspace.versions.hypotheses import boolean_only
 from hypspace.versions.space import Space
 

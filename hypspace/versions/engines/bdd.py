@@ -19,15 +19,9 @@ from hypspace.limits import check_time
 from hypspace.logic.rules import Rule
 from hypspace.solvers.bdd import BitField, Diagram
 from hypspace.versions.engines.base import Counted, Engine, mistakes
+from hypspace.versions.engines.counting_rule import CountingRule, simplicity
 from hypspace.versions.engines.listed import most_even
-from hypspace.versions.engines.literals import (
-    CountingRule,
-    Generalisation,
-    Literals,
-    bits_of,
-    in_order,
-    simplicity,
-)
+from hypspace.versions.engines.literals import Generalisation, Literals, bits_of, in_order
 
 # Hypotheses of a diagram, and those times instances, whose votes on every instance are tabulated.
 TABULATED_HYPOTHESES, TABULATED_CELLS = 2_000, 200_000_000

@@ -1,4 +1,7 @@
-"""The engines that list their hypotheses: List-Then-Eliminate (Mitchell, 1997, section 2.5)."""
+"""The engines that list their hypotheses: List-Then-Eliminate (Mitchell, 1997, section 2.5).
+
+They keep truth tables in 64-bit words, or else, on too many instances for that, a diagram for each rule.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -10,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hypspace.data import Dataset, Domain, Instance
-from hypspace.errors import LimitError
+from hypspace.errors import Advice, LimitError
 from hypspace.limits import check_time
 from hypspace.logic.bdd import InstanceSets
 from hypspace.logic.evaluation import evaluate
@@ -24,9 +27,11 @@ from hypspace.versions.engines.base import Counted, Engine, T, mistakes
 LISTED_WORDS = 32_000_000
 # Rules of a space that is given rule by rule.
 LISTED_RULES = 1_000_000
-
 # Of a space that is built up: the hypotheses, the bits of all their tables, and the trials in one round.
 BUILT_HYPOTHESES, BUILT_BITS, BUILT_TRIALS = 1_200_000, 1_000_000_000, 12_000_000
+# Rows times literals, when a search keeps the rows that each literal covers.
+ROW_BITS = 1_000_000_000
+
 # A row for each hypothesis. Bit i % 64 of word i // 64 is its verdict on instance i; spare bits are 0.
 Tables: TypeAlias = NDArray[np.uint64]
 _WORDS_AT_ONCE = 1 << 18
@@ -108,6 +113,16 @@ def check_buildable(name: str, hypotheses: int, domain: Domain, trials: int = 0)
         raise TooManyError(
             f"{name} is counted by listing its functions, and on {plural(domain.size, 'instance')} they "
             "are too many; use fewer features or values, or a smaller space"
+        )
+
+
+def check_row_bits(rows: int, literals: int) -> None:
+    """Refuse to keep a bit for each row and literal. With decimal columns, that grows as the rows squared."""
+    if rows * literals > ROW_BITS:
+        raise LimitError(
+            f"{rows:,} rows by {literals:,} literals of the form Feature=value are past the limit of "
+            f"{ROW_BITS // 8_000_000} MB",
+            Advice("cut the numbers into ranges with {}", bins=...),
         )
 
 
