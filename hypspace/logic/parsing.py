@@ -22,11 +22,10 @@ from hypspace.logic.rules import FALSE, Expression, Not, Rule
 from hypspace.logic.spellings import COMPARISONS, CONNECTIVES, with_plain_signs
 from hypspace.logic.stored import as_stored  # noqa: F401
 from hypspace.logic.tokens import NAME, NUMBER, PositionedError, Token, check_depth, signs, spelled, tokenise
-from hypspace.logic.values import minterms, read_box, row_numbers
+from hypspace.logic.values import minterms, read_box, row_numbers, split_dont_cares
 
 # Text, a rule, a tree as a nested dict, a conjunction as a list with '?', or a sympy formula.
 RuleLike: TypeAlias = str | Rule | Mapping[Any, Any] | Sequence[Any]
-Parted: TypeAlias = tuple[list[Token], list[Token]]
 
 RULE_LENGTH = 1_000_000
 # The letters that an error shows on each side of its place.
@@ -95,7 +94,7 @@ def read_rule(
         if signs(tokens[1:2]) == [":="]:
             raise InputError(f"{tokens[0].text} := defines a new variable; give the rule alone, without :=")
         head, tokens = _split_head(context, tokens, is_definition=False)
-        tokens, rows = _split_dont_cares(tokens)
+        tokens, rows = split_dont_cares(tokens)
         if rows and not dont_cares:
             raise InputError("a rule has no don't-cares; leave out d(…), or give the function as a formula")
         # The x of `h(x)` is the whole instance.
@@ -184,7 +183,9 @@ def _finished(expression: Any, domain: Domain | None) -> Any:
     return guess_numbers(expression) if domain is None else bind(expression, domain)
 
 
-def _split_head(context: Context, tokens: list[Token], is_definition: bool) -> Parted:
+def _split_head(
+    context: Context, tokens: list[Token], is_definition: bool
+) -> tuple[list[Token], list[Token]]:
     """Part `y =`, `f(a, b) =`, `return` or `lambda a, b:` from what follows."""
     shape, domain = signs(tokens), context.domain
     if shape[:1] == ["lambda"] and ":" in shape:
@@ -207,16 +208,6 @@ def _split_head(context: Context, tokens: list[Token], is_definition: bool) -> P
         return [], tokens
     is_head = is_head if domain else context.names_the_function(tokens, is_head)
     return (tokens[:1], tokens[2:]) if is_head else ([], tokens)
-
-
-def _split_dont_cares(tokens: list[Token]) -> Parted:
-    """Part a closing `+ d(2, 7)` from the rule, and give its brackets."""
-    if tokens and tokens[-1].is_bracket and row_numbers(tokens[-1]) is not None:
-        for size in (3, 4):
-            words = "".join(token.text for token in tokens[1 - size : -1])
-            if len(tokens) > size and tokens[-size].sign in "+*," and re.fullmatch("[ΣΠ]?_?(d|D|dc)", words):
-                return tokens[:-size], tokens[-1:]
-    return tokens, []
 
 
 def _bits(arguments: list[str], tokens: list[Token], domain: Domain | None) -> Sequence[str] | None:

@@ -9,9 +9,10 @@ from collections.abc import Iterator, Sequence
 
 from hypspace.data import BooleanFeature, Domain
 from hypspace.errors import InputError
-from hypspace.logic.names import Edit, edited, is_value_of, matching, product_letters
+from hypspace.logic.names import Edit, edited, is_value_of, matching, parse_label, product_letters
 from hypspace.logic.spellings import INFIX_WORDS, KEYWORDS, SUBSCRIPTS, replaced, with_plain_signs
-from hypspace.logic.tokens import NUMBER, Token, flattened, signs, top_level
+from hypspace.logic.tokens import NUMBER, Token, flattened, signs, top_level, unquoted
+from hypspace.logic.values import split_dont_cares
 
 # The strict grammar has a capital for each kind of token: Name, Digits, Truth value, Connective, Set, and a
 # Rule or a Quantity in brackets. Signs that bind alike share one spelling, and keywords stand for themselves.
@@ -29,6 +30,9 @@ _KIND_OF |= {text: kind for kind, texts in _KINDS.items() for text in texts.spli
 _ATOM = "(?:[NDTRQ]|atleastDofS|oneofS|caseNS|class[ND])"
 _SUM = rf"\+*{_ATOM}(?:[+*]\+*{_ATOM})*"
 _TEST = rf"(?:not|if)*(?:N=(?:[NT]|not|\+?D(?:\*D)?)|NinS|{_SUM}(?:<{_SUM})+|(?!Q){_ATOM})"
+# `sum = 1 if RULE, 0 otherwise`, under any name. Python's `b if a else c` has no comma before its `else`.
+_LABELLED = r"""(?isx) \s*(?:\w+\s*=\s*)? (?P<label>\S+)\s+(?:if|when)\s+ (?!.*[^,;\s]\s*else\b) (?P<rule>.+?)
+    (?P<tail> [,;]?\s(?:and\s+)? (?:(?:else|otherwise)\s.*|\S+\s+otherwise\s*) )?"""
 # Format 1 read `a[1]` as a product, `-(0)` and `not 1*0` as true, and `not (a) =` as the name of a function.
 _NEVER_MEANT = r"\b[A-Za-z]\d*\[[01]\]|-\s*\(0\)|(not|[¬~!])\s*[01]\s*[+*]\s*[01]\b|^\s*not\s*\(.*\)\s*=(?!>)"
 
@@ -37,13 +41,20 @@ def as_stored(text: str, domain: Domain | None = None) -> str:
     """A stored text, spelled so that it keeps its meaning.
 
     >>> [as_stored(text) for text in ("AB | AC", "g = a or b", "~a + b >= 1")]
-    ['"AB" | "AC"', '("g" = "a") or b', ' not a + b >= 1']
+    ['"AB" | "AC"', '("g" = "a") or "b"', ' not "a" + "b" >= 1']
     """
-    is_strict = domain is None and _strict_kind(_tokens(text)) == "R"
+    found = re.fullmatch(_LABELLED, text)
+    if found and (is_positive := parse_label(found["label"], None)) is not None:
+        rule = _respelled(found["rule"] if is_positive else f"({found['rule']})", domain, is_strict=False)
+        return f"{found['label']} if {rule}{found['tail'] or ''}"
+    return _respelled(text, domain, domain is None and _strict_kind(_tokens(text)) == "R")
+
+
+def _respelled(text: str, domain: Domain | None, is_strict: bool) -> str:
     if not is_strict:
         text = _with_connectives(text, domain)
-    if any({"then", "?", ":"} <= set(signs(run)) for run in _runs(_tokens(text))):
-        raise InputError("in a puzzle file, `then` beside `? :` has two readings; add brackets")
+    if any(re.search(r"\bthen .* \? .* :", " ".join(signs(run))) for run in _runs(_tokens(text))):
+        raise InputError("in a puzzle file, `then` before `? :` has two readings; add brackets")
     if found := re.search(_NEVER_MEANT, re.sub('".*?"', '"…"', text)):
         raise InputError(f"in a puzzle file, {found[0]} has two readings; add brackets, or quote the name")
     if domain is None:
@@ -82,8 +93,9 @@ def _strict_kind(tokens: Sequence[Token]) -> str:
 def _with_connectives(text: str, domain: Domain | None) -> str:
     """A text with plain signs, and with ∨ and ∧ wherever format 1 took `v` and `^` for those."""
     text = with_plain_signs(text if domain else text.translate(SUBSCRIPTS), domain)
-    if not ({"v", "V"} & set(domain.names) if domain else re.search("[+']", text)):
-        text = replaced(text, r"(?<=[\w)'>])\s+[vV]\s+(?=[\w(¬~!<])", " ∨ ")
+    with_or = replaced(text, r"(?<=[\w)'>])\s+[vV]\s+(?=[\w(¬~!<])", " ∨ ")
+    if not ({"v", "V"} & set(domain.names) if domain else re.search(r"[+']|\b[vV]\b", with_or)):
+        text = with_or
     if re.search(r"∨|(?<![=!<>])=\s*[^\W\d]\w*\)?\s*\^\s*\(?\w+\s*=(?!=)\s*[^\W\d]", text):
         text = replaced(text, r"\^(?=\s*\(*(?:[¬~!]|[^\W\d]))", "∧")
     # A quotation could open straight after another.
@@ -95,22 +107,27 @@ def _head(tokens: Sequence[Token], is_strict: bool) -> Iterator[Edit]:
     if signs(tokens[1:2]) == ["="] and tokens[0].is_name and tokens[2:]:
         name, sign, first, *rest = tokens
         is_value = (first.is_name or first.sign == NUMBER) and set(signs(rest[:1])) <= set("∧∨⊕→↔")
-        if re.fullmatch("(?i)[fghqyz]|out|output", name.content) and not (is_strict or is_value):
+        if re.fullmatch("(?i)[fghqyz]|out|output", unquoted(name.text)) and not (is_strict or is_value):
+            if first.is_word and name.text in [token.text for token in flattened(rest)]:
+                raise InputError(f"in a puzzle file, {name.text} = has two readings; rename the function")
             yield from [(name, ""), (sign, "")]
-        else:
+        # `m = 2, {a, b, c}` is an m-of-n rule.
+        elif (name.text, tokens[-1].sign) != ("m", "{"):
             yield name, _quoted(name)
 
 
-def _whole_names(tokens: Sequence[Token], is_strict: bool) -> Iterator[Edit]:
+def _whole_names(tokens: list[Token], is_strict: bool) -> Iterator[Edit]:
     """A word is a product only in Boolean algebra, and a `v` that is left is a name."""
-    flat = list(flattened(tokens[3:] if signs(tokens[1:3]) == ["(", "="] else tokens))
-    words = {token.text for token in flat}
-    for token in flat:
-        if token.is_word and token.text not in KEYWORDS:
-            is_odd = is_strict and not (token.text.isascii() and token.is_name)
-            is_word = token.is_name and token.sign not in INFIX_WORDS
-            is_whole = (is_strict or not words & {"'", "+"}) and product_letters(token.text, words)
-            if is_odd or token.sign == "v" or (is_word and is_whole):
+    body, _ = split_dont_cares(tokens[3:] if signs(tokens[1:3]) == ["(", "="] else tokens)
+    words = {token.text for token in flattened(body)}
+    for token in flattened(body):
+        if unquoted(token.text).lower() in ("true", "false"):
+            # Only the strict grammar let quotes make a name of `True`.
+            yield token, token.text if is_strict or token.text.islower() else unquoted(token.text)
+        elif token.is_word and token.text not in KEYWORDS:
+            is_word = token.is_name and token.sign not in (*KEYWORDS, *INFIX_WORDS, "is")
+            is_whole = is_word and not words & {"'", "+"} and product_letters(token.text, words)
+            if is_strict or is_whole or token.sign == "v":
                 yield token, _quoted(token)
 
 
@@ -128,8 +145,8 @@ def _literals(tokens: Sequence[Token], domain: Domain | None) -> Iterator[Edit]:
 
 def _are_booleans(name: Token, word: Token, domain: Domain) -> bool:
     booleans = [feature.name for feature in domain if isinstance(feature, BooleanFeature)]
-    left, right = matching(name.content, booleans), matching(word.content, booleans)
-    return bool(left and right and not is_value_of(domain[left], word.content))
+    left, right = (matching(unquoted(token.text), booleans) for token in (name, word))
+    return bool(left and right and not is_value_of(domain[left], unquoted(word.text)))
 
 
 def _signs(tokens: Sequence[Token]) -> Iterator[Edit]:

@@ -79,6 +79,16 @@ def row_numbers(bracket: Token) -> list[int] | None:
     return list(map(int, texts)) if all(re.fullmatch("[0-9]{1,30}", text) for text in texts) else None
 
 
+def split_dont_cares(tokens: list[Token]) -> tuple[list[Token], list[Token]]:
+    """Part a closing `+ d(2, 7)` from the rule, and give its brackets."""
+    if tokens and tokens[-1].is_bracket and row_numbers(tokens[-1]) is not None:
+        for size in (3, 4):
+            words = "".join(token.text for token in tokens[1 - size : -1])
+            if len(tokens) > size and tokens[-size].sign in "+*," and re.fullmatch("[ΣΠ]?_?(d|D|dc)", words):
+                return tokens[:-size], tokens[-1:]
+    return tokens, []
+
+
 def minterms(bracket: Token, names: Sequence[str] | None) -> Rule:
     """The DNF with a term for each row in a list. The first feature is the highest bit."""
     advice = "name the features, as in f(a, b, c) = Σm(1, 3)"

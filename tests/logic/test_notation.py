@@ -313,6 +313,10 @@ def test_named_values_that_are_numbers_can_be_compared():
         ("g + x1x2 or x <= 2", "g ∨ (x1 ∧ x2) ∨ x <= 2"),
         ("z = 1 or b*a + bz", "z=1 ∨ (b ∧ a) ∨ (b ∧ z)"),
         ("Sky in {Sunny} v a", "Sky in {Sunny} ∧ v ∧ a"),
+        ("sum = 0 if a & b, 1 otherwise", "¬(a ∧ b)"),
+        ("m=2, {a, b, c}", "at least 2 of {a, b, c}"),
+        ("IF a THEN 0 ELSE b", "if a then false else b"),
+        ("'True' && a", "true ∧ a"),
         ("not not not 2a + b > 1", "¬¬¬(2*a + b > 1)"),
     ],
 )
@@ -324,7 +328,9 @@ def test_a_stored_comparison_of_two_features_is_one_operand():
     assert str(read_rule(as_stored("x1 = x2 + x3", FOUR), FOUR).rule) == "(x1 ↔ x2) ∨ x3"
 
 
-@pytest.mark.parametrize("text", ["a[1] | b", "-(0)", "~1*0", "not (a) = (b)", "if a then b else c ? d : e"])
+@pytest.mark.parametrize(
+    "text", ["a[1] | b", "-(0)", "~1*0", "not (a) = (b)", "f = a + f", "if a then b else c ? d : e"]
+)
 def test_a_stored_text_whose_first_reading_nobody_meant_is_refused(text):
     with pytest.raises(InputError, match="two readings"):
         as_stored(text)
