@@ -125,11 +125,6 @@ def make_features(data: Dataset, *makers: Maker) -> Dataset:
     return data
 
 
-def steps(data: Dataset) -> tuple[FittedMaker, ...]:
-    """The fitted makers that some examples have been through."""
-    return data.reading.makers
-
-
 def original(data: Dataset) -> Dataset:
     """The same examples as they were before any maker."""
     if not data.reading.makers:

@@ -20,7 +20,6 @@ from hypspace.logic.names import Context, features_with_value, is_letter, named_
 from hypspace.logic.printing import value_text
 from hypspace.logic.rules import FALSE, Expression, Not, Rule
 from hypspace.logic.spellings import COMPARISONS, CONNECTIVES, with_plain_signs
-from hypspace.logic.stored import as_stored  # noqa: F401
 from hypspace.logic.tokens import NAME, NUMBER, PositionedError, Token, check_depth, signs, spelled, tokenise
 from hypspace.logic.values import minterms, read_box, row_numbers, split_dont_cares
 

@@ -93,6 +93,7 @@ def _strict_kind(tokens: Sequence[Token]) -> str:
 def _with_connectives(text: str, domain: Domain | None) -> str:
     """A text with plain signs, and with ∨ and ∧ wherever format 1 took `v` and `^` for those."""
     text = with_plain_signs(text if domain else text.translate(SUBSCRIPTS), domain)
+    text = re.sub(r"^\s*(return\s|lambda\s[\w\s,]*:)", "", text)
     with_or = replaced(text, r"(?<=[\w)'>])\s+[vV]\s+(?=[\w(¬~!<])", " ∨ ")
     if not ({"v", "V"} & set(domain.names) if domain else re.search(r"[+']|\b[vV]\b", with_or)):
         text = with_or
