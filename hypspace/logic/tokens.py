@@ -12,14 +12,7 @@ from dataclasses import dataclass, field
 from hypspace.data import Domain
 from hypspace.errors import LimitError
 from hypspace.limits import RULE_NESTING
-from hypspace.logic.spellings import (  # noqa: F401
-    CONNECTIVE_WORDS,
-    KEYWORDS,
-    QUOTATION,
-    SIGNS,
-    plain_text,
-    with_decimal_points,
-)
+from hypspace.logic.spellings import CONNECTIVE_WORDS, KEYWORDS, QUOTATION, SIGNS
 
 # The `sign` of a number, and of a name that can be nothing else.
 NUMBER, NAME = "<number>", "<name>"
