@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hypspace.data import Dataset, DatasetResult
-from hypspace.data.slides import deck, examples_in_view
+from hypspace.data.dataset import deck, examples_in_view
 from hypspace.errors import InputError, LimitError, listing
 from hypspace.limits import PLOTTED_STEPS, SHOWN, timed
 from hypspace.linear.columns import Encoding

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hypspace.data import Dataset
-from hypspace.data.slides import deck, examples_in_view
+from hypspace.data.dataset import deck, examples_in_view
 from hypspace.learning.learned import LearnedUnit, show, thinned
 from hypspace.learning.settings import Settings
 from hypspace.limits import FEWEST_PASSES, MOST_PASSES, STEP_COLUMNS, Part, check_time

@@ -7,8 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from hypspace.data import Dataset, DatasetResult, Domain
-from hypspace.data.dataset import example_table
-from hypspace.data.slides import deck, examples_in_view
+from hypspace.data.dataset import deck, example_table, examples_in_view
 from hypspace.errors import Advice, advised
 from hypspace.limits import SHOWN, Part
 from hypspace.linear.blow_up import DNF, BlowUpStep

@@ -8,8 +8,8 @@ from typing import Any
 from hypspace.errors import InputError, LimitError
 from hypspace.limits import RULE_DEGREE
 from hypspace.logic.meaning import Algebra
-from hypspace.logic.printing import Level, Writer, Written
 from hypspace.logic.rules import Between, Expression, Mention, Quantity, Rule, Threshold, Var
+from hypspace.logic.spellings import Level, Writer, Written
 from hypspace.report.numbers import decimal
 
 _ONE = Fraction(1)

@@ -16,8 +16,8 @@ from hypspace.limits import MANY_VALUES, check_time
 from hypspace.logic import rules
 from hypspace.logic.arithmetic import Column, Definition, Indicator, Quotient, Raised, Sum
 from hypspace.logic.meaning import COMPARISONS, Arrays, Weighted, quick_number
-from hypspace.logic.printing import quoted, value_text
 from hypspace.logic.rules import Expression, Quantity, Rule
+from hypspace.logic.spellings import quoted, value_text
 from hypspace.solvers.integers import scale_to_integers
 
 E = TypeVar("E", bound=Expression)

@@ -30,9 +30,8 @@ from hypspace.data import parse_number
 from hypspace.logic import arithmetic, rules, values
 from hypspace.logic.arithmetic import Indicator, Number, added
 from hypspace.logic.names import Context, features_with_value
-from hypspace.logic.printing import value_text
 from hypspace.logic.rules import FALSE, TRUE, Expression, Rule
-from hypspace.logic.spellings import COMPARISONS, CONNECTIVES, INFIX_WORDS, KEYWORDS
+from hypspace.logic.spellings import COMPARISONS, CONNECTIVES, INFIX_WORDS, KEYWORDS, value_text
 from hypspace.logic.tokens import NAME, NUMBER, PositionedError, Token, signs, split, unexpected
 
 # From the loosest to the tightest. The first of each level may be chained, and the other joins two operands.

@@ -18,7 +18,7 @@ import numpy as np
 from hypspace.data import BooleanFeature, CategoricalFeature, NumericFeature, Value, parse_number
 from hypspace.data.domain import value_symbol
 from hypspace.errors import InputError, LimitError, unknown
-from hypspace.logic.printing import value_text
+from hypspace.logic.spellings import value_text
 
 # The terms that an m-of-n or threshold rule may take when it is spelled out for sympy.
 SYMPY_TERMS = 20_000

@@ -17,9 +17,8 @@ from hypspace.logic.arithmetic import Definition
 from hypspace.logic.evaluation import bind, guess_numbers, infer_domain
 from hypspace.logic.grammar import read_run
 from hypspace.logic.names import Context, features_with_value, is_letter, named_features, parse_label
-from hypspace.logic.printing import value_text
 from hypspace.logic.rules import FALSE, Expression, Not, Rule
-from hypspace.logic.spellings import COMPARISONS, CONNECTIVES, with_plain_signs
+from hypspace.logic.spellings import COMPARISONS, CONNECTIVES, value_text, with_plain_signs
 from hypspace.logic.tokens import NAME, NUMBER, PositionedError, Token, check_depth, signs, spelled, tokenise
 from hypspace.logic.values import minterms, read_box, row_numbers, split_dont_cares
 

@@ -16,7 +16,7 @@ from hypspace.data.features import parse_truth
 from hypspace.errors import InputError, LimitError, unknown
 from hypspace.limits import check_time
 from hypspace.logic.meaning import Arrays
-from hypspace.logic.printing import LATEX, TEXT, value_text
+from hypspace.logic.spellings import LATEX, TEXT, value_text
 from hypspace.report import Formula
 
 BASES = {"01": "over 0 and 1", "pm1": "over ±1, where true is 1 and false is −1", "mod2": "modulo 2"}

@@ -13,7 +13,7 @@ from hypspace.data import BooleanFeature, Domain, Value
 from hypspace.errors import InputError
 from hypspace.logic.meaning import Algebra, OneInstance, SympyFormulas
 from hypspace.logic.polynomials import Polynomial
-from hypspace.logic.printing import LATEX, TEXT, Level, Writer, Written
+from hypspace.logic.spellings import LATEX, TEXT, Level, Writer, Written
 from hypspace.report import Formula
 from hypspace.report.numbers import decimal
 from hypspace.report.result import typeset

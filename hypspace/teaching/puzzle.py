@@ -12,8 +12,7 @@ from typing import Annotated, Any, Self, TypeAlias, TypeVar
 from pydantic import Field
 
 from hypspace.data import BooleanFeature, CategoricalFeature, Dataset, DatasetResult, Feature, Instance
-from hypspace.data.dataset import example_table
-from hypspace.data.slides import examples_in_view
+from hypspace.data.dataset import example_table, examples_in_view
 from hypspace.errors import InputError, listing, unknown
 from hypspace.limits import PRINTED_ROWS, Incomplete, Part, incomplete
 from hypspace.report import AnswerSpace, Block, Columns, Formula, Heading, Result, Table, Text, Tone

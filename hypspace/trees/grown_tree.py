@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from hypspace.data import Dataset, NumericFeature
-from hypspace.data.slides import deck, examples_in_view
+from hypspace.data.dataset import deck, examples_in_view
 from hypspace.errors import Advice, InputError, option, whole_number
 from hypspace.limits import SHOWN, Part, timed
 from hypspace.report import Block, Graph, Heading, Inline, Node, Table, Text, Tone

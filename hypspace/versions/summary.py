@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from hypspace.data import Count, Dataset, DatasetResult, Domain, Example, Instance
-from hypspace.data.dataset import example_table
-from hypspace.data.slides import deck, examples_in_view
+from hypspace.data.dataset import deck, example_table, examples_in_view
 from hypspace.errors import Advice, advised
 from hypspace.limits import Incomplete, Part, incomplete
 from hypspace.logic.evaluation import evaluate

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from hypspace.data import Count, Dataset, Example
-from hypspace.data.slides import examples_in_view
+from hypspace.data.dataset import examples_in_view
 from hypspace.errors import LimitError, listing
 from hypspace.limits import check_time
 from hypspace.logic.evaluation import evaluate

@@ -5,7 +5,7 @@ from typer.testing import CliRunner
 
 import hypspace as hs
 from hypspace.cli import build_app
-from hypspace.data.slides import examples_in_view
+from hypspace.data.dataset import examples_in_view
 from hypspace.report import Graph, Line, Plot, Points, Region, Table, Text
 from hypspace.report.beamer import to_beamer
 from hypspace.report.blocks import named_figures

@@ -4,7 +4,7 @@ import re
 from fractions import Fraction
 
 import hypspace as hs
-from hypspace.logic.printing import quoted
+from hypspace.logic.spellings import quoted
 from hypspace.teaching.answers.instances import write_instance
 
 

@@ -30,8 +30,8 @@ from hypspace.limits import check_time
 from hypspace.linear.columns import Encoding
 from hypspace.logic.arithmetic import Definition
 from hypspace.logic.evaluation import evaluate
-from hypspace.logic.printing import quoted, value_text
 from hypspace.logic.rules import Rule, literal
+from hypspace.logic.spellings import quoted, value_text
 from hypspace.report import Block, Graph, Inline, Text
 from hypspace.report.numbers import decimal, readable
 from hypspace.teaching.answers.instances import Cited, write_instance
