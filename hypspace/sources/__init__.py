@@ -2,8 +2,8 @@
 
 `loading` is the way in. A reader in `formats` brings a source to `cells` of text, and `table` finds the
 header and the rows among them. `roles` says what each column is for, `shorthand` writes the rows out in full,
-`columns` and `labels` give the cells their meaning, and `examples` makes the dataset. Where a table has
-several readings, `choices` asks. `held_out` reads test rows as the training rows were read.
+`columns` gives the cells their meaning, and `examples` makes the dataset. Where a table has several
+readings, `choices` asks.
 """
 
 import lazy_loader

@@ -187,8 +187,9 @@ def codes_in(feature: Feature, column: TextColumn, mark: str = ".") -> NDArray[n
     return column.per_row(codes)
 
 
-def _meaning(word: str, mark: str) -> object:
-    number = parse_number(plain(word, mark))
+def _meaning(word: str, mark: str | None = None) -> object:
+    """A word's number, or else its text without the differences that nobody means."""
+    number = parse_number(plain(word, mark) if mark else word)
     return folded(word) if number is None else number
 
 
@@ -263,9 +264,7 @@ _DASHES = str.maketrans("−–", "--")
 
 def class_key(word: str) -> object:
     """What a label means, whatever its spelling: `+1` is `1.0`, and `YES` is `yes`."""
-    word = word.translate(_DASHES)
-    number = parse_number(word)
-    return folded(word) if number is None else number
+    return _meaning(word.translate(_DASHES))
 
 
 def open_labels(column: TextColumn) -> list[str]:

@@ -16,20 +16,7 @@ from hypspace.report.numbers import plural
 from hypspace.sources import columns, shorthand
 from hypspace.sources.cells import BLANKS, TextColumn, TextTable, folded
 from hypspace.sources.choices import Questions, ask, shape_doubts
-from hypspace.sources.columns import (
-    ANOTHER_LABEL,
-    OUTSIDE,
-    CodedColumn,
-    class_key,
-    class_meant,
-    decimal_marks,
-    is_numeral,
-    make_target,
-    obvious_positive,
-    open_labels,
-    plain,
-    truth_spelling,
-)
+from hypspace.sources.columns import OUTSIDE, CodedColumn, class_key, decimal_marks, is_numeral, open_labels
 from hypspace.sources.options import Options, with_hint
 from hypspace.sources.roles import ColumnRoles, assign_roles, find_columns
 from hypspace.sources.table import NO_EXAMPLES, UNIT
@@ -67,7 +54,7 @@ def read_examples(table: TextTable, options: Options) -> Dataset:
     if asks:
         ask([*doubts, *Questions(table, roles, options).about_cells()])
     last_row = len(table)
-    table, numbers, dropped = drop_missing(table, roles.features, options)
+    table, numbers, dropped = _drop_missing(table, roles.features, options)
     coded, commas = _features(table, roles, options)
     missing = _missing_notes(table, coded, options)
     target, labels, merged = _labels(table, roles, options)
@@ -84,7 +71,7 @@ def read_examples(table: TextTable, options: Options) -> Dataset:
     named = options.positive is not None
     reading = Reading(notes=(*notes, *spellings), last_row=last_row, positive_named=named, schema=schema)
     texts = {roles.names[i]: kinds for i, kinds in roles.said.texts.items() if i in roles.features}
-    data = assemble(coded, target, labels, numbers, reading)
+    data = _assemble(coded, target, labels, numbers, reading)
     return make_features(data, *(TextFeatures(name, kinds) for name, kinds in texts.items()))
 
 
@@ -95,19 +82,18 @@ def _without_shorthand(
     free = {index: roles.names[index] for index in roles.features if index not in roles.said.declared}
     units = {name: shorthand.unit_of(table.columns[index]) for index, name in free.items()}
     table = shorthand.normalise_numbers(table, free, units)
-    positive = options.positive or ""
-    if (
-        roles.label not in roles.said.declared
-        and positive not in shorthand.DONT_CARES
-        and positive[-1:] != "."
-    ):
+    # A positive class that is named `x` or `yes.` is meant as it stands.
+    is_literal = options.positive and (
+        options.positive in shorthand.DONT_CARES or options.positive[-1] == "."
+    )
+    if roles.label not in roles.said.declared and not is_literal:
         table = shorthand.normalise_labels(table, roles.label, roles.features)
     if len(free) == len(roles.features):
         table = shorthand.expand_cubes(table, roles.names, roles.features, roles.label)
     return table, units
 
 
-def assemble(
+def _assemble(
     coded: Sequence[CodedColumn], target: Target, labels: Codes, numbers: Codes, reading: Reading
 ) -> Dataset:
     """The dataset of some rows. Those whose label is -1 become its unlabelled instances."""
@@ -119,7 +105,7 @@ def assemble(
     return Dataset(domain, target, codes[known], labels[known], numbers[known], unlabelled, reading)
 
 
-def drop_missing(
+def _drop_missing(
     table: TextTable, used: Sequence[int], options: Options
 ) -> tuple[TextTable, Codes, list[str]]:
     """The rows that `missing` keeps, their numbers, and a note on the others."""
@@ -159,7 +145,7 @@ def _features(table: TextTable, roles: ColumnRoles, options: Options) -> tuple[l
     names, values, groups, texts = roles.names, roles.said.values, roles.said.hierarchies, roles.said.texts
     named = {*roles.said.categorical, *groups}
     free = [index for index in roles.features if index not in named and index not in texts]
-    marks, doubts = columns.decimal_marks(table, free, options.decimal)
+    marks, doubts = decimal_marks(table, free, options.decimal)
     # Even a puzzle has no convention for 1,234.
     ask([] if options.as_is else doubts)
 
@@ -199,7 +185,7 @@ def _labels(table: TextTable, roles: ColumnRoles, options: Options) -> tuple[Tar
     declared = roles.said.values.get(roles.label, ())
     known = ~column.among(word for word in open_labels(column) if word not in declared)
     if not known.any():
-        raise InputError(f"no row has a label in {name}", ANOTHER_LABEL)
+        raise InputError(f"no row has a label in {name}", columns.ANOTHER_LABEL)
     column = column.take(known)
     notes: tuple[str, ...] = ()
     if declared:
@@ -213,21 +199,23 @@ def _labels(table: TextTable, roles: ColumnRoles, options: Options) -> tuple[Tar
     labels[known] = column.codes
     classes = list(dict.fromkeys([*column.words, *declared]))
     assume = not options.conventions.obvious_positive_only
-    return make_target(name, classes, options.positive, assume=assume), labels, notes
+    return columns.make_target(name, classes, options.positive, assume=assume), labels, notes
 
 
 def _label_notes(table: TextTable, target: Target, options: Options) -> Iterator[str]:
     if len(target.classes) > 2 and target.positive is not None:
         trees = " except in trees" if options.positive is None else ""
         yield f"{len(target.classes):,} classes, {target.positive} against the rest{trees}"
-    if {options.label, table.label, options.positive} == {None} and obvious_positive(target.classes) is None:
+    if {options.label, table.label, options.positive} == {None} and columns.obvious_positive(
+        target.classes
+    ) is None:
         yield with_hint(f"{target.name} was taken as the label since it is last", "change with {}", label=...)
 
 
-# What one file may do in its own way. Some of it is inherited from the training file unless it is given.
-# `missing` is not, since no test row is dropped unasked.
+# The options that a test file may have. It inherits some from the training file, but not `missing`, so that
+# no test row is dropped unasked.
 _INHERITED = ("na", "empty", "missing_numbers", "encoding")
-_OWN_OPTIONS = {"missing", "header", "delimiter", "decimal", "sheet", "counts", "as_is", "conventions"}
+_OWN_OPTIONS = {*_INHERITED, "missing", "header", "delimiter", "decimal", "sheet", "counts", "as_is"}
 
 
 class HeldOutReader:
@@ -236,7 +224,7 @@ class HeldOutReader:
     def __init__(self, like: Dataset, options: Options) -> None:
         if not isinstance(like, Dataset):
             raise InputError(f"like takes the training examples from `load`, not {type(like).__name__}")
-        if extra := sorted(options.given().keys() - _OWN_OPTIONS - {*_INHERITED}):
+        if extra := sorted(options.given().keys() - _OWN_OPTIONS - {"conventions"}):
             raise InputError(f"{extra[0]} comes from the training rows when like is given; leave it out")
         data = original(like)
         self.domain, self.target, self.makers = data.domain, data.target, like.reading.makers
@@ -266,7 +254,7 @@ class HeldOutReader:
         table = shorthand.fill_gaps(table, self.options)
         indices = self._by_name(table) or self._by_place(table)
         used = [indices[name] for name in self.domain.names]
-        table, numbers, notes = drop_missing(self._written_out(table, indices), used, self.options)
+        table, numbers, notes = _drop_missing(self._written_out(table, indices), used, self.options)
         coded, outside = [], []
         for feature in self.domain:
             column, each = table.columns[indices[feature.name]], self._encode(feature, table, indices)
@@ -281,7 +269,7 @@ class HeldOutReader:
             rows = plural(len({each.row for each in outside}), "row")
             notes.append(f"{rows} with a value that training did not see ({cases})")
         reading = Reading(notes=(*table.notes, *notes), outside=tuple(outside), schema=self.schema)
-        data = assemble(coded, target, labels, numbers, reading)
+        data = _assemble(coded, target, labels, numbers, reading)
         for step in self.makers:
             data = step.apply(data)
         return data
@@ -372,10 +360,13 @@ class HeldOutReader:
         unlabelled = set(open_labels(column))
         if self.options.conventions.shorthand:
             column = column.map(lambda word: word if word in classes else word.removesuffix(".") or word)
-            unlabelled |= shorthand.DONT_CARES if truth_spelling(classes) else set()
+            unlabelled |= shorthand.DONT_CARES if columns.truth_spelling(classes) else set()
         words = [word for word in column.words if word in classes or word not in unlabelled]
         new: dict[object, str] = {}
-        meant = {word: class_meant(word, classes) or new.setdefault(class_key(word), word) for word in words}
+        meant = {
+            word: columns.class_meant(word, classes) or new.setdefault(class_key(word), word)
+            for word in words
+        }
         indices = {name: index for index, name in enumerate([*classes, *new.values()])}
         labels = column.per_row([indices[meant[word]] if word in meant else -1 for word in column.words])
         return replace(self.target, classes=tuple(indices)), labels
@@ -383,7 +374,7 @@ class HeldOutReader:
 
 def _with_numbers(feature: NumericFeature, column: TextColumn, mark: str) -> tuple[Feature, Codes]:
     """A feature with a column's numbers among its own, and each row's code. Any other cell is `OUTSIDE`."""
-    numerals = [plain(word, mark) if is_numeral(word, mark) else MISSING for word in column.words]
+    numerals = [columns.plain(word, mark) if is_numeral(word, mark) else MISSING for word in column.words]
     trained = map(feature.spell, feature.values)
     both = columns.numeric(feature.name, TextColumn.from_cells([*numerals, *trained]), ".")
     codes = column.per_row(both.codes)

@@ -131,8 +131,6 @@ def _sparse_row(number: int, line: str, zeros: Sequence[str]) -> list[str]:
 
 def _cells(line: str) -> list[str]:
     """Values stand between commas, or else spaces, in either kind of quote. A % ends the line."""
-    if not any(sign in line for sign in "'\"%"):
-        return line.split("," if "," in line else None)
     pieces = list(takewhile("%".__ne__, _PIECE.findall(line)))
     if "," not in pieces:
         return [_unquoted(piece) for piece in pieces if piece.strip()]
