@@ -4,9 +4,9 @@ import os
 import re
 import secrets
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from itertools import chain, count
 from pathlib import Path
 from typing import Any
@@ -21,12 +21,12 @@ from hypspace.report import Block, Result, Table, Text, Tone
 from hypspace.report.files import FileName, write_together
 from hypspace.report.html import to_html
 from hypspace.report.numbers import plural
-from hypspace.report.result import facts_of
+from hypspace.report.result import Record, facts_of
 from hypspace.sources.cells import folded
 from hypspace.sources.loading import parse_puzzle
 from hypspace.teaching.linting import LintWarning, fairness_warnings, leaks
 from hypspace.teaching.making import check_class_size, different_variants, purpose_of
-from hypspace.teaching.puzzle import Puzzle
+from hypspace.teaching.puzzle import Exercise, Puzzle
 from hypspace.teaching.sheets import Picks, Sheet, load_puzzles, picks_of
 from hypspace.teaching.variants import for_student
 
@@ -43,7 +43,7 @@ _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class AssignedSheet:
+class AssignedSheet(Record):
     """A student's id, the file of their sheet within the folder, their first table, and all their tables."""
 
     student: str
@@ -103,8 +103,7 @@ class Handout(Result):
         yield Table([f"in {assignment.folder}", "holds"], files)
 
     def facts(self) -> dict[str, Any]:
-        students, warnings = list(map(asdict, self.students)), list(map(asdict, self.warnings))
-        return {"students": students, "warnings": warnings, **facts_of(self, "added", "corrected", "notes")}
+        return facts_of(self, "students", "warnings", "added", "corrected", "notes")
 
 
 def assign(
@@ -143,7 +142,7 @@ def assign(
         corrected: list[str] = []
         if old is None:
             assignment = _without_students(folder, puzzles, title, picked, people)
-            _refuse_leaks(assignment.puzzle().puzzles)
+            _refuse_leaks(assignment.puzzle())
         elif change := _change_of_substance(old, puzzles, bool(newcomers)):
             assignment = old
             notes.append(f"{change}, so nothing is corrected. The newcomers get it as the others did.")
@@ -186,20 +185,20 @@ def _title(puzzles: Sequence[Puzzle]) -> str:
     return " and ".join(each.front.title for each in puzzles)
 
 
-def _leaks(puzzles: Iterable[Puzzle]) -> dict[str, str]:
+def _leaks(sheet: Exercise) -> dict[str, str]:
     """For each question that has its answer somewhere on the sheet, a sentence that says where."""
     return {
         question.id: f"{puzzle.data.reading.source}: question {question.id} is given away, since {leak.text}"
-        for puzzle in puzzles
+        for puzzle in sheet.puzzles
         for question in puzzle.questions
         if question.kind != "open" and "leak" not in question.intended
         for leak in leaks(puzzle, question)
     }
 
 
-def _refuse_leaks(puzzles: Iterable[Puzzle], whose: str = "", known: Collection[str] = ()) -> None:
+def _refuse_leaks(sheet: Exercise, whose: str = "", known: Collection[str] = ()) -> None:
     """Refuse a sheet that gives away the answer to a question, unless that is `known` already."""
-    for question, leak in _leaks(puzzles).items():
+    for question, leak in _leaks(sheet).items():
         if question not in known:
             raise InputError(f'{leak}{whose}; reword that, or give the question intended = ["leak"]')
 
@@ -262,12 +261,12 @@ def _corrected(
         return old, []
     new = old.changed(title=title, puzzles=[each.text for each in puzzles])
     # What has been given away already must not stop a correction, which may be to void it.
-    _refuse_leaks(new.puzzle().puzzles, known=_leaks(old.puzzle().puzzles))
+    _refuse_leaks(new.puzzle(), known=_leaks(old.puzzle()))
     students = []
     for student in old.students:
         texts = list(map(_reworded, student.texts, new.puzzles))
-        sheet, known = new.sheet_of(texts), _leaks(old.puzzle(student.id).puzzles)
-        _refuse_leaks(sheet.puzzles, f" (on the table of {student.id})", known)
+        sheet = new.sheet_of(texts)
+        _refuse_leaks(sheet, f" (on the table of {student.id})", known=_leaks(old.puzzle(student.id)))
         # A rubric is its question's key, and a tolerance decides how many digits a key has.
         keys = {q.id: str(q.key) for q in sheet.questions if hasattr(q, "rubric") or hasattr(q, "tolerance")}
         students.append(student.model_copy(update={"texts": texts, "keys": student.keys | keys}))
@@ -365,12 +364,12 @@ def _new_tables(old: Assignment, index: int, wanted: int, seed: int) -> list[Puz
     found: list[Puzzle] = []
     for _ in range(_REDRAWS):
         drawn = different_variants(model, wanted - len(found), seed, taken, purpose="homework")
-        found += [each for each in drawn if not _leaks(as_set(each))]
+        found += [each for each in drawn if not any(map(_leaks, as_set(each)))]
         if len(found) == wanted:
-            break
+            return found
         taken, seed = taken + drawn, 1 + max(each.front.variant or 0 for each in drawn)
-    else:
-        _refuse_leaks([puzzle for each in drawn for puzzle in as_set(each)], " (on most tables)")
+    for puzzle in chain(*map(as_set, drawn)):
+        _refuse_leaks(puzzle, " (on most tables)")
     return found
 
 

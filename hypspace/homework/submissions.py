@@ -19,7 +19,7 @@ from hypspace.homework.roster import PERSONAL, ColumnRole, listed, open_spreadsh
 from hypspace.homework.times import Time, TimeColumn
 from hypspace.report.files import FileName
 from hypspace.sources.cells import folded
-from hypspace.teaching.puzzle import Puzzle
+from hypspace.teaching.puzzle import Exercise, Puzzle
 from hypspace.teaching.sheets import Sheet
 
 # The most files in a folder of saved answers, and the format of each.
@@ -171,10 +171,10 @@ def read_by_roster(
     return handed_in
 
 
-def _unless_mistyped(row: Submission, own: Puzzle | Sheet, absent: Sequence[Sheet]) -> Submission:
+def _unless_mistyped(row: Submission, own: Exercise, absent: Sequence[Exercise]) -> Submission:
     """A row with a typed id may be that of a student who seems absent. Its answers then fit their table."""
 
-    def right_on(sheet: Puzzle | Sheet) -> int:
+    def right_on(sheet: Exercise) -> int:
         return sum(bool(sheet.question(name).mark(answer.text).right) for name, answer in row.answers.items())
 
     is_typed = all(each.origin is Origin.SPREADSHEET for each in row.answers.values())
