@@ -133,11 +133,11 @@ class HypothesisClass:
 
     def specific_boundary(self, data: Dataset) -> Counted[Rule]:
         """S, given that some hypothesis is consistent."""
-        return fitted(self, data).specific()
+        return fitted(self, data).boundary(general=False)
 
     def general_boundary(self, data: Dataset) -> Counted[Rule]:
         """G, given that some hypothesis is consistent."""
-        return fitted(self, data).general()
+        return fitted(self, data).boundary(general=True)
 
     def textbook_notation(self, domain: Domain) -> Notation | None:
         """How to write the hypotheses of `hypspace.textbook`, if those are just what this space has."""

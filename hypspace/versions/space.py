@@ -261,13 +261,13 @@ class VersionSpace(Reportable):
         """Each hypothesis of the space that does not fit, in order, with the first row that it gets wrong."""
 
         def stream() -> Iterator[tuple[Rule, int]]:
-            for rule in self._acting.members(self.domain) if len(self.data) else ():
+            for rule in self._acting.members(self.domain):
                 check_time()
                 wrong = mistakes(rule, self.data)
                 if wrong.any():
                     yield rule, int(self.data.numbers[wrong.argmax()])
 
-        return timed_stream("listing the rejected hypotheses", stream)
+        return timed_stream("listing the rejected hypotheses", stream) if len(self.data) else iter(())
 
     @timed("running Find-S")
     def find_s(self) -> FindS:

@@ -65,7 +65,7 @@ def run_find_s(space: HypothesisClass, data: Dataset) -> FindS:
     """Run Find-S, which never looks at the negative examples."""
     positives, seen, tied = data.take(data.positive), 0, False
     steps: list[tuple[int, Rule]] = []
-    while candidates := fitted(space, positives.take(slice(seen))).specific():
+    while candidates := fitted(space, positives.take(slice(seen))).boundary(general=False):
         rule, tied = next(iter(candidates)), tied or candidates.count > 1
         steps.append((int(positives.numbers[seen - 1]) if seen else 0, rule))
         accepted = evaluate(rule, data.domain, data.codes)

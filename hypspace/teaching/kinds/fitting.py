@@ -40,8 +40,8 @@ from hypspace.teaching.rng import Rng
 
 # Changing this would change the rule of a variant.
 _DRAWN_RULES = 30
-# Sets of examples that are tried as the proof that a DNF has the fewest terms.
-_TRIED_SETS = 200
+# Sets of examples that are tried as the proof that a DNF has the fewest terms, up to so many terms.
+_TRIED_SETS, _ARGUED_TERMS = 200, 8
 
 
 class ConsistentRule(FittingRules, name="rule"):
@@ -260,17 +260,18 @@ class Dnf(ExistenceQuestion, name="dnf"):
         accepted = np.array([evaluate(term, domain, data.codes) for term in terms])
         yield Text("No term accepts a negative example, and none can do without one of its tests.")
         yield Text("Together the terms accept all the positive ones.")
+        if not self.minimal or not 1 < len(terms) <= _ARGUED_TERMS:
+            return
         # Each term has examples that no other term accepts. One of each can show that no term is spare.
         own = [np.flatnonzero(row & (accepted.sum(axis=0) == 1)).tolist() for row in accepted]
-        for indices in islice(product(*own), _TRIED_SETS) if self.minimal and 1 < len(terms) <= 8 else ():
+        for indices in islice(product(*own), _TRIED_SETS):
             if all(_share_no_term(data, *pair) for pair in combinations(indices, 2)):
-                if self.rule is None:
-                    named = rows_named(sorted(data.numbers[list(indices)].tolist()))
-                else:
-                    named = ", ".join(write_instance(data[each].instance, domain) for each in indices)
+                rows = rows_named(sorted(data.numbers[list(indices)].tolist()))
+                instances = ", ".join(write_instance(data[each].instance, domain) for each in indices)
+                named = rows if self.rule is None else instances
                 yield Text(f"No term can accept two of {named} without accepting a negative example.")
                 yield Text(f"So it takes {len(terms)} terms.")
-                break
+                return
 
 
 def _share_no_term(data: Dataset, first: int, second: int) -> bool:

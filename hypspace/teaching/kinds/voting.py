@@ -113,11 +113,9 @@ class Classification(AboutInstance, name="classify"):
             raise Wrong("all that fit agree on it")
         if answer != self.forced:
             raise Wrong(str(self._dissent(not answer)))
-        return (
-            "those that fit differ on it"
-            if answer is None
-            else f"none that fits says {self.write(not answer)}"
-        )
+        if answer is None:
+            return "those that fit differ on it"
+        return f"none that fits says {self.write(not answer)}"
 
     def _dissent(self, label: bool) -> Text:
         """A hypothesis that fits and gives the instance a label, where there is one."""
