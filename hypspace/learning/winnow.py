@@ -41,11 +41,11 @@ def winnow(data: Dataset, settings: Settings) -> Run:
     """
     encoding, rate = Encoding(data.domain), settings.rate or Fraction(2)
     rows = float_columns(encoding.quantities, data)
-    *first, threshold = settings.first_weights([Fraction(1)] * rows.shape[1] + [Fraction(rows.shape[1])])
-    if rate <= 1 or min(*first, threshold) <= 0:
+    *first, threshold = settings.first_weights([Fraction(1)] * rows.shape[1] + [Fraction(rows.shape[1] or 1)])
+    if rate <= 1 or min([*first, threshold]) <= 0:
         wanted = f"a {option('rate')} above 1 and a {option('start')} above 0"
         raise InputError(f"Winnow multiplies its weights, so give {wanted}")
-    is_exact = encoding.denominator == 1 and abs(rows).max() <= WINNOW_EXPONENT
+    is_exact = encoding.denominator == 1 and abs(rows).max(initial=0) <= WINNOW_EXPONENT
     run, exponents = Run(data, settings, (*first, threshold)), np.zeros(len(first))
     weights = rough_first = np.array(first, float)
     rough_threshold = float(threshold)
@@ -72,7 +72,7 @@ def winnow(data: Dataset, settings: Settings) -> Run:
             run.mistaken.append(index)
             exponents += np.where(x > 0, -np.inf, 0) if settings.eliminate and y < 0 else y * x
             weights = rough_first * float(rate) ** exponents
-            if not weights.max() <= rough_threshold * 1e100:
+            if not weights.max(initial=0) <= rough_threshold * 1e100:
                 advice = Advice("use {}, or a {} nearer to 1", rescale=..., rate=...)
                 raise LimitError("a weight of Winnow has passed 1e100", advice)
         if run.keeps(mistake):

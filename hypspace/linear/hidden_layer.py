@@ -5,12 +5,11 @@ then tries each smaller number in turn, which either finds a network or proves t
 """
 
 import contextlib
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache, partial, reduce
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, reduce
 from itertools import pairwise
 from operator import and_, or_
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,10 +54,10 @@ def fewest_hidden_units(data: Dataset) -> tuple[list[Truths], int]:
         if not best:
             raise
     two_valued = len(data.domain) <= LISTED_INPUTS and all(len(each.values) <= 2 for each in data.domain)
-    free = partial(ListedUnit.free, data.codes[distinct]) if two_valued else partial(SolvedUnit.free, points)
+    solver = _by_listing(data.codes[distinct]) if two_valued else _by_linear_programs(points)
     for size in range(2, min(len(best), SEARCHED_UNITS + 1)):
         with contextlib.suppress(LimitError):
-            found = _search(free(), positive, size, NETWORK_STEPS if two_valued else NETWORK_PROGRAMS)
+            found = _search(solver, positive, size, NETWORK_STEPS if two_valued else NETWORK_PROGRAMS)
             if found:
                 best = _pruned(found, positive)
                 break
@@ -131,75 +130,54 @@ def _pruned(units: list[Truths], positive: Truths) -> list[Truths]:
     return units
 
 
-@dataclass(frozen=True)
-class SolvedUnit:
-    """A unit that must fire on the rows `on` and not on those `off`, and one that does. All are bit masks.
+class Unit(NamedTuple):
+    """The rows on which a unit must fire and must not, and where one such unit fires, as bit masks."""
 
-    Each further requirement is decided by a linear program.
+    on: int = 0
+    off: int = 0
+    fires: int = 0
+
+
+# For a unit with one more requirement, which `fires` may not meet yet: a unit that meets all, if any does.
+Solver: TypeAlias = Callable[[Unit], Unit | None]
+
+
+def _by_linear_programs(points: Integers) -> Solver:
+    @cache
+    def solve(on: int, off: int) -> Unit | None:
+        scores = _scores(points, list(bits(on)), list(bits(off)))
+        return None if scores is None else Unit(on, off, as_mask(scores >= 0))
+
+    return lambda unit: unit if unit.fires & (unit.on | unit.off) == unit.on else solve(unit.on, unit.off)
+
+
+def _by_listing(codes: NDArray[Any]) -> Solver:
+    """On a few two-valued inputs, all the threshold functions that are left can be listed.
+
+    The rows on which they all agree are then required too, which prunes the search.
     """
+    tables = threshold_functions(codes.shape[1]).tables
+    functions = np.zeros(len(tables), np.int64)
+    for row, instance in enumerate((codes @ (1 << np.arange(codes.shape[1]))).tolist()):
+        functions |= (tables.astype(np.int64) >> instance & 1) << row
 
-    on: int
-    off: int
-    fires: int
-    solve: Any
-
-    @classmethod
-    def free(cls, points: Integers) -> "SolvedUnit":
-        """A unit of which nothing is required yet."""
-
-        @cache
-        def solve(on: int, off: int) -> int | None:
-            scores = _scores(points, list(bits(on)), list(bits(off)))
-            return None if scores is None else as_mask(scores >= 0)
-
-        return cls(0, 0, 0, solve)
-
-    def requiring(self, row: int, value: bool) -> "SolvedUnit | None":
-        """The unit that also has a value on a row, if there is one."""
-        on, off = self.on | value << row, self.off | (not value) << row
-        fires = self.fires if self.fires >> row & 1 == value else self.solve(on, off)
-        return None if fires is None else SolvedUnit(on, off, fires, self.solve)
-
-
-@dataclass(frozen=True)
-class ListedUnit:
-    """The same for a few two-valued inputs, where all the threshold functions that are left can be listed.
-
-    `on` and `off` then also hold the rows on which all of those agree, which prunes the search.
-    """
-
-    on: int
-    off: int
-    fires: int
-    functions: NDArray[np.uint64]
-
-    @classmethod
-    def free(cls, codes: NDArray[Any]) -> "ListedUnit":
-        """A unit of which nothing is required yet."""
-        tables = threshold_functions(codes.shape[1]).tables
-        masks = np.zeros_like(tables)
-        for row, instance in enumerate((codes @ (1 << np.arange(codes.shape[1]))).tolist()):
-            masks |= (tables >> np.uint64(instance) & np.uint64(1)) << np.uint64(row)
-        return cls(0, 0, int(masks[0]), masks[np.sort(np.unique(masks, return_index=True)[1])])
-
-    def requiring(self, row: int, value: bool) -> "ListedUnit | None":
-        """The unit that also has a value on a row, if there is one."""
-        left = self.functions[(self.functions & np.uint64(1 << row) > 0) == value]
-        if not len(left):
+    @cache
+    def solve(on: int, off: int) -> Unit | None:
+        if not len(left := functions[functions & (on | off) == on]):
             return None
-        return ListedUnit(
-            int(np.bitwise_and.reduce(left)), ~int(np.bitwise_or.reduce(left)), int(left[0]), left
-        )
+        return Unit(int(np.bitwise_and.reduce(left)), ~int(np.bitwise_or.reduce(left)), int(left[0]))
+
+    return lambda unit: solve(unit.on, unit.off)
 
 
-def _search(free: SolvedUnit | ListedUnit, positive: Truths, size: int, steps: int) -> list[Truths] | None:
+def _search(solver: Solver, positive: Truths, size: int, steps: int) -> list[Truths] | None:
     """Hidden units of some number that do, or None if none do. Raises `LimitError` after so many steps.
 
     A hidden unit can be negated, so the output unit may be taken to be monotone, and there are few of those.
     For each, take a row that the network gets wrong, and try each least set of units that can put it right.
     """
     gates = monotone_gates(size)
-    searches = [_backtrack(free, positive, weights, threshold) for weights, threshold in gates]
+    searches = [_backtrack(solver, positive, weights, threshold) for weights, threshold in gates]
     # The searches take turns, since an output unit that works is usually found long before one is ruled out.
     while searches and steps > 0:
         for search in list(searches):
@@ -215,13 +193,15 @@ def _search(free: SolvedUnit | ListedUnit, positive: Truths, size: int, steps: i
     return None
 
 
-def _backtrack(free: Any, positive: Truths, weights: Sequence[int], threshold: int) -> Iterator[list[Truths]]:
+def _backtrack(
+    solver: Solver, positive: Truths, weights: list[int], threshold: int
+) -> Iterator[list[Truths]]:
     """Yield an empty list for each step of the search under one output unit, and the units once they fit."""
     # The least sets of units whose firing gives a positive output, and whose silence gives a negative one.
     ways = {True: _least_sets(weights, threshold), False: _least_sets(weights, sum(weights) - threshold + 1)}
     labels = positive.tolist()
     rows = {label: as_mask(positive == label) for label in ways}
-    waiting, seen = [[free] * len(weights)], set()
+    waiting, seen = [[Unit()] * len(weights)], set()
     while waiting:
         units = waiting.pop()
         accepted = 0
@@ -241,7 +221,10 @@ def _backtrack(free: Any, positive: Truths, weights: Sequence[int], threshold: i
         for way, mask in zip(ways[labels[row]], open_rows[labels[row]], strict=True):
             if not mask >> row & 1:
                 continue
-            after = [unit.requiring(row, labels[row]) if n in way else unit for n, unit in enumerate(units)]
+            on, off = (1 << row, 0) if labels[row] else (0, 1 << row)
+            after: list[Any] = list(units)
+            for n in way:
+                after[n] = solver(Unit(units[n].on | on, units[n].off | off, units[n].fires))
             if all(after):
                 # Units of equal weight can swap places.
                 key = tuple(sorted((w, unit.on, unit.off) for w, unit in zip(weights, after, strict=True)))

@@ -49,6 +49,8 @@ class LpSolution(NamedTuple):
 class LinearProgram:
     """Minimise `costs @ x`, with `lower <= x <= upper`. Each solve starts from the one before."""
 
+    _is_whole = False
+
     def __new__(cls, *_: Any, **__: Any) -> "LinearProgram":
         """In a browser, a program is solved by the WebAssembly build of HiGHS."""
         return super().__new__(WasmLinearProgram if sys.platform == "emscripten" else cls)
@@ -73,38 +75,36 @@ class LinearProgram:
         count = len(self._variables)
         _check(self._model.changeColsBounds(count, self._variables, *bounds(count, lower, upper)))
 
-    def solve(self) -> LpSolution:
-        """Solve in real numbers, within the time left."""
-        status = self._run(share=1, quick=self._model.getNumNz() < _QUICK)
-        solution = self._model.getSolution()
-        duals = self._model.getDualRay()[2] if status == "kInfeasible" else solution.row_dual  # type: ignore[attr-defined]
-        values = finite(solution.col_value, len(self._variables))
-        return LpSolution(status == "kOptimal", values, finite(duals, self._model.getNumRow()))
+    def solve(self, share: float = 1) -> LpSolution:
+        """Solve within a `share` of the time left."""
+        check_time()
+        model = self._model
+        self._set(time_limit=model.getRunTime() + time_left() * share + 0.01)
+        (_run_here if model.getNumNz() < _QUICK and not self._is_whole else _run_in_thread)(model)
+        status, solution = model.getModelStatus().name, model.getSolution()
+        if status in ("kNotset", "kLoadError", "kModelError"):
+            raise HypspaceError(f"the solver HiGHS did not start ({status}); try reinstalling highspy")
+        has_ray = status == "kInfeasible" and not self._is_whole
+        duals = model.getDualRay()[2] if has_ray else solution.row_dual  # type: ignore[attr-defined]
+        values = _finite(solution.col_value, len(self._variables))
+        return LpSolution(status == "kOptimal", values, _finite(duals, model.getNumRow()))
 
     def solve_in_integers(self, count: int, *, share: float, nodes: int = 2**31 - 1) -> list[int]:
         """The first `count` variables as integers: the best found within `nodes` and a `share` of the time.
 
         They may be infeasible. This is the last use of a program.
         """
-        _check(self._model.changeColsIntegrality(count, self._variables[:count], np.ones(count, np.uint8)))
+        self._make_whole(count)
+        self._is_whole = True
         self._set(presolve="on", mip_max_nodes=nodes, mip_rel_gap=0.0)
-        self._run(share, quick=False)
-        values = finite(self._model.getSolution().col_value, len(self._variables))
-        return [round(value) for value in values[:count].tolist()]
+        return [round(value) for value in self.solve(share).values[:count].tolist()]
+
+    def _make_whole(self, count: int) -> None:
+        _check(self._model.changeColsIntegrality(count, self._variables[:count], np.ones(count, np.uint8)))
 
     def _set(self, **options: Any) -> None:
         for name, value in options.items():
             _check(self._model.setOptionValue(name, value))
-
-    def _run(self, share: float, quick: bool) -> str:
-        """The name of the model's status after a run."""
-        check_time()
-        self._set(time_limit=self._model.getRunTime() + time_left() * share + 0.01)
-        (_run_here if quick else _run_in_thread)(self._model)
-        status = self._model.getModelStatus().name
-        if status in ("kNotset", "kLoadError", "kModelError"):
-            raise HypspaceError(f"the solver HiGHS did not start ({status}); try reinstalling highspy")
-        return status
 
 
 def _run_here(model: Any) -> None:
@@ -136,7 +136,7 @@ def bounds(count: int, lower: ArrayLike, upper: ArrayLike) -> tuple[Floats, Floa
     return np.full(count, lower, float), np.full(count, upper, float)
 
 
-def finite(values: ArrayLike, count: int) -> Floats:
+def _finite(values: ArrayLike, count: int) -> Floats:
     """`count` finite numbers, whatever a failed run has left behind."""
     array = np.asarray(values, float)
     return array if len(array) == count and np.isfinite(array).all() else np.zeros(count)
@@ -172,25 +172,20 @@ class WasmLinearProgram(LinearProgram):
     def set_bounds(self, lower: ArrayLike, upper: ArrayLike) -> None:
         self._js.changeColsBounds(_first(self._columns), *map(_to_js, bounds(self._columns, lower, upper)))
 
-    def solve(self) -> LpSolution:
-        status, statuses = self._run_for(1), self._statuses
-        solution = self._js.getSolution()
-        ray = self._js.getDualRay() if status == statuses.infeasible else None
-        duals = solution.rowDual if ray is None else ray.to_py()["values"]
-        values = finite(list(solution.colValue), self._columns)
-        return LpSolution(status == statuses.optimal, values, finite(list(duals), self._rows))
-
-    def solve_in_integers(self, count: int, *, share: float, nodes: int = 2**31 - 1) -> list[int]:
-        self._js.changeColsIntegrality(_first(count), _to_js(np.ones(count, np.int32)))
-        self._js.options.set(presolve="on", mip_max_nodes=nodes, mip_rel_gap=0.0)
-        self._run_for(share)
-        values = finite(list(self._js.getSolution().colValue), self._columns)
-        return [round(value) for value in values[:count].tolist()]
-
-    def _run_for(self, share: float) -> int:
+    def solve(self, share: float = 1) -> LpSolution:
         check_time()
-        self._js.options.set(time_limit=self._js.getRunTime() + time_left() * share + 0.01)
-        return self._js.run().modelStatus
+        self._set(time_limit=self._js.getRunTime() + time_left() * share + 0.01)
+        status, solution = self._js.run().modelStatus, self._js.getSolution()
+        ray = self._js.getDualRay() if status == self._statuses.infeasible and not self._is_whole else None
+        duals = solution.rowDual if ray is None else ray.to_py()["values"]
+        values = _finite(list(solution.colValue), self._columns)
+        return LpSolution(status == self._statuses.optimal, values, _finite(list(duals), self._rows))
+
+    def _make_whole(self, count: int) -> None:
+        self._js.changeColsIntegrality(_first(count), _to_js(np.ones(count, np.int32)))
+
+    def _set(self, **options: Any) -> None:
+        self._js.options.set(**options)
 
 
 def _first(count: int) -> Any:

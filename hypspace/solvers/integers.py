@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -41,7 +42,6 @@ def dot(matrix: Integers, vector: Sequence[int] | Integers) -> NDArray[Any]:
 def scale_to_integers(numbers: Iterable[Any]) -> tuple[list[int], int]:
     """Fractions times their least common denominator, and that denominator.
 
-    >>> from fractions import Fraction
     >>> scale_to_integers([Fraction(1, 2), Fraction(2, 3), 1])
     ([3, 4, 6], 6)
     """
@@ -72,7 +72,7 @@ def solve(matrix: Integers, right: Integers) -> tuple[int, ...]:
     (2, 1)
     """
     # By Cramer's rule and Hadamard's inequality, no numerator or denominator is larger than this.
-    limit = math.prod(int(entry) + 1 for entry in matrix.diagonal()) * len(right) * largest(right)
+    limit = math.prod(int(entry) + 1 for entry in matrix.diagonal()) * len(right) * max(largest(right), 1)
     for prime in filter(_is_prime, range(_PRIMES_BELOW, 1, -1)):
         inverse, residue = _inverse(matrix, prime), right.astype(object)
         solution, modulus = np.zeros(len(right), object), 1
@@ -84,8 +84,9 @@ def solve(matrix: Integers, right: Integers) -> tuple[int, ...]:
             modulus *= prime
         denominator = 1
         for entry in solution:
-            denominator *= _denominator(entry * denominator % modulus, modulus, limit)
-            denominator = min(denominator, limit)
+            # If this is n/d modulo the modulus, the nearest short fraction to its quotient has the same d.
+            quotient = Fraction(entry * denominator % modulus, modulus)
+            denominator = min(denominator * quotient.limit_denominator(limit).denominator, limit)
         numerators = (solution * denominator + limit) % modulus - limit
         # This fails only for the rare prime that divides a pivot.
         if (dot(matrix, numerators) == right.astype(object) * denominator).all():
@@ -111,15 +112,6 @@ def _inverse(matrix: Integers, prime: int) -> NDArray[np.int64]:
             work -= np.outer(factors, pivot)
             work[index] = pivot
     return work % prime * np.outer(is_pivot, is_pivot)
-
-
-def _denominator(residue: int, modulus: int, limit: int) -> int:
-    """The denominator of the fraction with a small numerator that has some residue, by Euclid's algorithm."""
-    above, below = (modulus, 0), (residue, 1)
-    while below[0] > limit:
-        quotient = above[0] // below[0]
-        above, below = below, (above[0] - quotient * below[0], above[1] - quotient * below[1])
-    return abs(below[1])
 
 
 def bits(mask: int) -> Iterator[int]:

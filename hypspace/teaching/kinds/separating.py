@@ -23,6 +23,7 @@ from hypspace.logic.rules import Threshold
 from hypspace.logic.tokens import inside
 from hypspace.report import Block, Columns, Formula, Inline, Table, Text
 from hypspace.report.numbers import decimal, plural
+from hypspace.solvers.integers import lowest_terms
 from hypspace.teaching.answers.definitions import Definitions, read_definitions
 from hypspace.teaching.answers.parsing import first_understood
 from hypspace.teaching.answers.weights import (
@@ -146,14 +147,14 @@ class WeightsOrProof(Question, name="separate"):
         signs = np.where(self.data.positive, 1, -1)
         points = Encoding(self.data.domain).matrix(self.data.codes)
         asked = {
-            _direction([*(sign * point), -sign]): number
+            lowest_terms([*(sign * point), -sign]): number
             for sign, point, number in zip(signs.tolist(), points, self.data.numbers.tolist(), strict=True)
         }
         rows: dict[int, bool] = {}
         steps = []
         for line in lines:
             # Weights that fit can be scaled to leave any gap, so a constant may make a row's demand stronger.
-            if line.constant <= 0 and (number := asked.get(_direction([*line.weights, line.threshold]))):
+            if line.constant <= 0 and (number := asked.get(lowest_terms([*line.weights, line.threshold]))):
                 rows[number] = rows.get(number, False) or line.comparison == ">" or line.constant < 0
             else:
                 steps.append(line)
@@ -216,19 +217,13 @@ class WeightsOrProof(Question, name="separate"):
             yield Caveat("premise", "the examples are all of one class, so there is nothing to separate")
 
 
-def _direction(numbers: Sequence[Fraction]) -> tuple[Fraction, ...]:
-    """The same for all positive multiples of some numbers."""
-    scale = max(map(abs, numbers)) or 1
-    return tuple(Fraction(number) / scale for number in numbers)
-
-
 def _is_sum(step: Inequality, lines: Sequence[Inequality]) -> bool:
     """Whether the unknowns of an inequality are those of some others added up, as in w1 + w2 >= 2θ."""
     vectors = [np.array([*line.weights, line.threshold], object) for line in lines]
     sums = (
         np.sum(some, axis=0) for size in range(2, 5) for some in combinations_with_replacement(vectors, size)
     )
-    return _direction([*step.weights, step.threshold]) in (_direction(list(each)) for each in sums)
+    return lowest_terms([*step.weights, step.threshold]) in map(lowest_terms, sums)
 
 
 def evidence_blocks(found: Separation) -> Iterator[Block]:
