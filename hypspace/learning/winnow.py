@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
-from operator import mul
 from typing import Any
 
 import numpy as np
@@ -50,15 +49,16 @@ def winnow(data: Dataset, settings: Settings) -> Run:
     weights = rough_first = np.array(first, float)
     rough_threshold = float(threshold)
 
-    def numbers() -> list[Any]:
-        """The weights and then θ, as they are reported."""
-        if not is_exact:
-            return [*weights.tolist(), rough_threshold]
-        powers = (0 if exponent == -np.inf else rate ** int(exponent) for exponent in exponents)
-        return [*map(mul, first, powers), threshold]
+    def exact_weight(column: int) -> Fraction:
+        return Fraction(0) if exponents[column] == -np.inf else first[column] * rate ** int(exponents[column])
 
     def exact_score(x: Floats) -> Any:
-        return sum(map(mul, numbers(), [*map(int, x), -1]))
+        return sum(exact_weight(column) * int(x[column]) for column in np.flatnonzero(x).tolist()) - threshold
+
+    def reported() -> tuple[Any, ...]:
+        if is_exact:
+            return *map(exact_weight, range(len(first))), threshold
+        return *weights.tolist(), rough_threshold
 
     for index, y in run.visits(exponents, MOST_WINNOW_PASSES):
         x = rows[index]
@@ -76,8 +76,8 @@ def winnow(data: Dataset, settings: Settings) -> Run:
                 advice = Advice("use {}, or a {} nearer to 1", rescale=..., rate=...)
                 raise LimitError("a weight of Winnow has passed 1e100", advice)
         if run.keeps(mistake):
-            run.keep(index, score, numbers(), mistake)
-    run.weights = tuple(numbers())
+            run.keep(index, score, reported(), mistake)
+    run.weights = reported()
     return run
 
 

@@ -47,22 +47,27 @@ class LpSolution(NamedTuple):
 
 
 class LinearProgram:
-    """Minimise `costs @ x`, with `lower <= x <= upper`. Each solve starts from the one before."""
+    """Minimise `costs @ x`, with `lower <= x <= upper`. Each solve starts from the one before.
 
-    _is_whole = False
+    With `branches`, x has to be whole. A solve then gives the best found in so many, which may be infeasible.
+    """
 
     def __new__(cls, *_: Any, **__: Any) -> "LinearProgram":
         """In a browser, a program is solved by the WebAssembly build of HiGHS."""
         return super().__new__(WasmLinearProgram if sys.platform == "emscripten" else cls)
 
-    def __init__(self, costs: NDArray[Any], lower: ArrayLike, upper: ArrayLike) -> None:
+    def __init__(self, costs: NDArray[Any], lower: ArrayLike, upper: ArrayLike, branches: int = 0) -> None:
         import highspy
 
         self._model, self._variables = highspy.Highs(), np.arange(len(costs), dtype=np.int32)
-        # Presolve would throw away the basis between runs, and the ray that shows infeasibility.
-        self._set(output_flag=False, threads=1, presolve="off")
+        self._is_whole = branches > 0
+        self._set(threads=1, **_options(branches))
         _check(self._model.addVars(len(costs), *bounds(len(costs), lower, upper)))
         _check(self._model.changeColsCost(len(costs), self._variables, costs.astype(float)))
+        if branches:
+            _check(
+                self._model.changeColsIntegrality(len(costs), self._variables, np.ones(len(costs), np.uint8))
+            )
 
     def add_rows(self, rows: SparseRows, lower: ArrayLike, upper: ArrayLike) -> None:
         """Require `lower <= rows @ x <= upper`."""
@@ -89,22 +94,15 @@ class LinearProgram:
         values = _finite(solution.col_value, len(self._variables))
         return LpSolution(status == "kOptimal", values, _finite(duals, model.getNumRow()))
 
-    def solve_in_integers(self, count: int, *, share: float, nodes: int = 2**31 - 1) -> list[int]:
-        """The first `count` variables as integers: the best found within `nodes` and a `share` of the time.
-
-        They may be infeasible. This is the last use of a program.
-        """
-        self._make_whole(count)
-        self._is_whole = True
-        self._set(presolve="on", mip_max_nodes=nodes, mip_rel_gap=0.0)
-        return [round(value) for value in self.solve(share).values[:count].tolist()]
-
-    def _make_whole(self, count: int) -> None:
-        _check(self._model.changeColsIntegrality(count, self._variables[:count], np.ones(count, np.uint8)))
-
     def _set(self, **options: Any) -> None:
         for name, value in options.items():
             _check(self._model.setOptionValue(name, value))
+
+
+def _options(branches: int) -> dict[str, Any]:
+    # For a linear program, presolve would throw away the basis between runs, and the ray.
+    search = {"mip_max_nodes": branches, "mip_rel_gap": 0.0} if branches else {"presolve": "off"}
+    return {"output_flag": False, **search}
 
 
 def _run_here(model: Any) -> None:
@@ -145,15 +143,17 @@ def _finite(values: ArrayLike, count: int) -> Floats:
 class WasmLinearProgram(LinearProgram):
     """Python's keyword arguments arrive in JavaScript as one object, and numpy's arrays as typed arrays."""
 
-    def __init__(self, costs: NDArray[Any], lower: ArrayLike, upper: ArrayLike) -> None:
+    def __init__(self, costs: NDArray[Any], lower: ArrayLike, upper: ArrayLike, branches: int = 0) -> None:
         from highs_js import highs  # The site's worker registers this module.
 
-        self._statuses = highs.constants.modelStatus
+        self._statuses, self._is_whole = highs.constants.modelStatus, branches > 0
         self._js, self._columns, self._rows = highs.createModel(), len(costs), 0
         weakref.finalize(self, self._js.dispose)
-        self._js.options.set(output_flag=False, presolve="off")
+        self._js.options.set(**_options(branches))
         self._js.addVars(*map(_to_js, bounds(len(costs), lower, upper)))
         self._js.changeColsCost(_first(len(costs)), _to_js(costs.astype(float)))
+        if branches:
+            self._js.changeColsIntegrality(_first(len(costs)), _to_js(np.ones(len(costs), np.int32)))
 
     def add_rows(self, rows: SparseRows, lower: ArrayLike, upper: ArrayLike) -> None:
         count = len(rows.starts)
@@ -174,18 +174,12 @@ class WasmLinearProgram(LinearProgram):
 
     def solve(self, share: float = 1) -> LpSolution:
         check_time()
-        self._set(time_limit=self._js.getRunTime() + time_left() * share + 0.01)
+        self._js.options.set(time_limit=self._js.getRunTime() + time_left() * share + 0.01)
         status, solution = self._js.run().modelStatus, self._js.getSolution()
         ray = self._js.getDualRay() if status == self._statuses.infeasible and not self._is_whole else None
         duals = solution.rowDual if ray is None else ray.to_py()["values"]
         values = _finite(list(solution.colValue), self._columns)
         return LpSolution(status == self._statuses.optimal, values, _finite(list(duals), self._rows))
-
-    def _make_whole(self, count: int) -> None:
-        self._js.changeColsIntegrality(_first(count), _to_js(np.ones(count, np.int32)))
-
-    def _set(self, **options: Any) -> None:
-        self._js.options.set(**options)
 
 
 def _first(count: int) -> Any:

@@ -30,8 +30,6 @@ from hypspace.solvers.min_norm_point import min_norm_point
 PAIRED_ROWS = 1_000
 
 _BATCH = 128
-# Within its tolerances, HiGHS would take a narrower gap for none.
-_VISIBLE_GAP = 1e-4
 
 
 class Proposal(NamedTuple):
@@ -52,14 +50,15 @@ class SeparationLp:
     def __init__(self, points: Floats, positive: NDArray[np.bool_], gap: float = 1.0) -> None:
         self._points, self._signs, self._gap = points, np.where(positive, 1.0, -1.0), gap
         self._width = points.shape[1]
-        self._model = self._empty_model()
+        costs = np.append(np.ones(2 * self._width), 0)
+        self._model = LinearProgram(costs, np.where(costs, 0, -np.inf), np.inf)
         self._held = np.zeros(0, np.intp)
         self._take(np.arange(0, len(points), max(1, len(points) // (_BATCH + self._width))))
 
     def propose(self) -> Proposal:
         """Solve the program for all rows."""
         while True:
-            check_time(work=self.cells // 3)
+            check_time(work=len(self._held) * self._width // 3)
             solution = self._model.solve()
             values, duals = solution.values, np.zeros(len(self._points))
             duals[self._held] = np.abs(solution.duals)
@@ -73,35 +72,16 @@ class SeparationLp:
                 return Proposal(weights, duals)
             self._take(wrong[np.argsort(room[wrong], kind="stable")[:_BATCH]])
 
-    @property
-    def cells(self) -> int:
-        """The size of the model, which its time goes by."""
-        return len(self._held) * self._width
-
     def confine(self, lower: Floats, upper: Floats) -> None:
         """Keep each weight between two bounds."""
         least, most = np.concatenate([lower, -upper]).clip(0), np.concatenate([upper, -lower]).clip(0)
         self._model.set_bounds(np.append(least, -np.inf), np.append(most, np.inf))
 
-    def propose_whole(self, branches: int, share: float) -> list[int]:
-        """Small whole weights for the rows held so far, from HiGHS's own search."""
-        model = self._empty_model()
-        self._add(model, self._held, max(self._gap, _VISIBLE_GAP))
-        values = model.solve_in_integers(2 * self._width, share=share, nodes=branches)
-        return [up - down for up, down in zip(values[: self._width], values[self._width :], strict=True)]
-
-    def _empty_model(self) -> LinearProgram:
-        costs = np.append(np.ones(2 * self._width), 0)
-        return LinearProgram(costs, np.where(costs, 0, -np.inf), np.inf)
-
     def _take(self, indices: NDArray[np.intp]) -> None:
-        self._add(self._model, indices, self._gap)
-        self._held = np.concatenate([self._held, indices])
-
-    def _add(self, model: LinearProgram, indices: NDArray[np.intp], gap: float) -> None:
         signs = self._signs[indices, None]
         signed = self._points[indices] * signs
-        model.add_rows(SparseRows.of(np.hstack([signed, -signed, -signs])), gap / 2, np.inf)
+        self._model.add_rows(SparseRows.of(np.hstack([signed, -signed, -signs])), self._gap / 2, np.inf)
+        self._held = np.concatenate([self._held, indices])
 
 
 class Direction(tuple[int, ...]):
@@ -206,7 +186,7 @@ SHORTENING_BRANCHES = 200
 # That search rarely succeeds past so many rows in the first certificate, or so wide a range in a column.
 SHORTENED_SUMMANDS = 16
 SHORTENED_RANGE = 20
-# Branches in the search for the smallest weights, before HiGHS is asked for a proposal.
+# Branches in the search for the smallest weights, before it tries to do without some columns.
 WEIGHT_BRANCHES = 60
 # A total weight past which HiGHS's tolerances hide a step of 1, so that the search could prove nothing.
 SEARCHED_WEIGHT = 10**9
@@ -238,8 +218,9 @@ class _WeightSearch:
     def __init__(self, sample: Sample, start: tuple[int, ...]) -> None:
         self.best, self.bound = start, 1
         self._sample, self._scale = sample, largest(sample.points)
+        self._rough = floats(sample.points, self._scale)
         # Whole weights give whole scores, so the classes are at least 1 apart.
-        self._program = SeparationLp(floats(sample.points, self._scale), sample.positive, 1 / self._scale)
+        self._program = SeparationLp(self._rough, sample.positive, 1 / self._scale)
 
     def run(self) -> None:
         radius, turns = _total(self.best) - 1, itertools.count()
@@ -251,8 +232,6 @@ class _WeightSearch:
             check_time(f"best so far {_total(self.best)}, at least {self.bound}", work=200)
             if visit == WEIGHT_BRANCHES:
                 self._drop_columns()
-                check_time(work=_INTEGER_WORK * self._program.cells)
-                self._offer(self._program.propose_whole(WEIGHT_BRANCHES, share=0.5))
             box = heapq.heappop(waiting)[2]
             self._program.confine(*np.array(box, float).T)
             proposal = self._program.propose()
@@ -263,7 +242,7 @@ class _WeightSearch:
 
     def _drop_columns(self) -> None:
         """Drop the column with the least weight in turn, since it forces the other weights to be large."""
-        program = SeparationLp(floats(self._sample.points, self._scale), self._sample.positive)
+        program = SeparationLp(self._rough, self._sample.positive)
         radius = np.full(self._sample.width, np.inf)
         while (weights := program.propose().weights) is not None and weights[radius > 0].any():
             self._offer(rounded(self._sample, lowest_terms(map(Fraction, weights.tolist()))))
@@ -271,14 +250,21 @@ class _WeightSearch:
             program.confine(-radius, radius)
 
     def _offer(self, weights: Sequence[int]) -> None:
-        if _total(weights) < _total(self.best) and self._sample.is_separated_by(weights):
+        if _total(weights) >= _total(self.best):
+            return
+        # Most fail by far more than rounding could explain, which floats show much sooner.
+        scores, positive = self._rough @ weights, self._sample.positive
+        overlap = scores[~positive].max() - scores[positive].min()
+        if overlap <= 1e-9 * _total(weights) and self._sample.is_separated_by(weights):
             self.best = lowest_terms(weights)
 
     def _halves(self, box: Box, proposal: Proposal) -> list[Box]:
-        """Try the whole point nearest to the proposal, and cut the box at a fractional weight."""
+        """Try some whole points near the proposal, and cut the box at a fractional weight."""
         lower, upper = np.array(box, float).T
         point = np.clip((lower + upper) / 2 if proposal.weights is None else proposal.weights, lower, upper)
-        self._offer([round(weight) for weight in point.tolist()])
+        # Rounding does less harm to weights that are stretched, up to the total that has to be beaten.
+        for stretch in np.geomspace(1, _total(self.best) / max(np.abs(point).sum(), 1), 6, endpoint=False):
+            self._offer([round(weight) for weight in (point * stretch).tolist()])
         if (lower == upper).all():
             return []
         fractional = np.abs(point - point.round()) * (1 + np.abs(point))
@@ -317,12 +303,12 @@ def shorter_certificate(sample: Sample, known: FarkasCertificate) -> FarkasCerti
     if total <= 4 or len(known) > SHORTENED_SUMMANDS or largest(sample.points) > SHORTENED_RANGE:
         return known
     indices = sorted({*known, *range(min(len(sample.points), SHORTENED_ROWS))})
-    model = LinearProgram(np.ones(len(indices)), 0, np.inf)
+    model = LinearProgram(np.ones(len(indices)), 0, np.inf, branches=SHORTENING_BRANCHES)
     model.add_rows(SparseRows.of(sample.signed(indices).T), 0, 0)
     model.add_rows(SparseRows.of(sample.positive[None, indices]), 1, min(total, SEARCHED_WEIGHT) // 2 - 1)
     with contextlib.suppress(LimitError):
         check_time(work=_INTEGER_WORK * len(indices) * sample.width)
-        found = model.solve_in_integers(len(indices), share=0.1, nodes=SHORTENING_BRANCHES)
+        found = map(round, model.solve(share=0.2).values.tolist())
         counts = {index: count for index, count in zip(indices, lowest_terms(found), strict=True) if count}
         if sample.is_refuted_by(counts) and sum(counts.values()) < total and len(counts) <= len(known):
             return FarkasCertificate(counts)

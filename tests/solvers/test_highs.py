@@ -9,9 +9,9 @@ import hypspace as hs
 from hypspace.solvers.highs import LinearProgram, SparseRows
 
 
-def program(least):
+def program(least, branches=0):
     """Minimise x + 2y, with 2x + 2y >= least, x <= 1 and y <= 5."""
-    model = LinearProgram(np.array([1, 2]), 0, [1, 5])
+    model = LinearProgram(np.array([1, 2]), 0, [1, 5], branches)
     model.add_rows(SparseRows.of(np.array([[2, 2]])), least, np.inf)
     return model
 
@@ -19,7 +19,7 @@ def program(least):
 def test_a_program_gives_values_and_duals():
     solution = program(3).solve()
     assert (solution.optimal, solution.values.tolist(), solution.duals.tolist()) == (True, [1, 0.5], [1])
-    assert program(3).solve_in_integers(2, share=1) == [1, 1]
+    assert program(3, branches=9).solve().values.tolist() == [1, 1]
 
 
 def test_an_infeasible_program_gives_a_ray():
@@ -37,7 +37,7 @@ def test_others_can_use_highspy_before_and_after(threads):
     for _ in range(2):
         assert program(3).solve().optimal
         assert theirs.run() == highspy.HighsStatus.kOk
-    assert program(3).solve_in_integers(2, share=1) == [1, 1]
+    assert program(3, branches=9).solve().values.tolist() == [1, 1]
 
 
 def test_a_refused_program_is_an_error():
@@ -55,6 +55,6 @@ def test_ctrl_c_does_not_wait_for_the_solver(monkeypatch):
 
     monkeypatch.setattr(highspy.Highs, "run", deaf)
     with pytest.raises(KeyboardInterrupt):
-        program(3).solve_in_integers(2, share=1)
+        program(3, branches=9).solve()
     assert not finished.is_set()
     released.set()
