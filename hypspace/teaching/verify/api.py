@@ -1,44 +1,40 @@
 """`verify`: a function in this process, or a file in a process of its own.
 
-This is no sandbox. Before each call the child writes what it is about to do to a file. If it dies or stops
-writing, the parent reports that call.
+This is no sandbox. Before each call the child writes what it is about to do to a file, and at the end its
+outcome. If it dies or gets stuck, the parent reports the last of these.
 """
 
-import inspect
-import itertools
+import faulthandler
 import os
 import pickle
 import subprocess
 import sys
-import threading
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from pathlib import Path
-from tempfile import TemporaryDirectory, mkdtemp
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from hypspace.errors import AmbiguousError, Doubt, HypspaceError, InputError, listing
-from hypspace.limits import VERIFY_CALL_SHARE, VERIFY_TIME_FACTOR, time_left
+from hypspace.errors import AmbiguousError, Doubt, HypspaceError, InputError, option, unknown
+from hypspace.limits import time_left
 from hypspace.report.files import FileName, check_target, write_whole
 from hypspace.teaching.grading import check_results_file, gradescope_results
-from hypspace.teaching.verify.calls import Call, Implementation
-from hypspace.teaching.verify.discovery import STARTER, WHICH_CALL, Labels, check_takes, choice, read_labels
-from hypspace.teaching.verify.guard import ENDLESS, EXIT, Crash, Guard, guarded
-from hypspace.teaching.verify.script import Script, Statement, starter_file, starter_name
-from hypspace.teaching.verify.search import examine
-from hypspace.teaching.verify.tables import TrialTable
-from hypspace.teaching.verify.task import Task
+from hypspace.teaching.verify.calls import ROLES
+from hypspace.teaching.verify.discovery import WHICH_CALL, choice, examine
+from hypspace.teaching.verify.guard import ENDLESS, EXIT, Crash, Guard
+from hypspace.teaching.verify.implementation import Implementation
+from hypspace.teaching.verify.script import STARTER, Script, starter_file
+from hypspace.teaching.verify.tables import Labels
+from hypspace.teaching.verify.task import Objection, Task
 from hypspace.teaching.verify.tasks import as_task
 from hypspace.teaching.verify.trials import Examiner
 from hypspace.teaching.verify.verdict import Fault, Verdict
 
-# The extra seconds that a child process may take to start, or to import a library.
-_START_SECONDS = 20
-# How the child's progress starts while it runs the statements that the code needs, and how long each may take
-# beside a call.
-_LOADING, _LOADING_FACTOR = b"loading ", 2.5
+TAKES = tuple(dict.fromkeys(["frame", *(role.takes for role in ROLES.values() if role.takes)]))
+# The seconds beyond the time limit after which a child is stuck: in a statement of the file, and in a call.
+_STUCK_LOADING, _STUCK_CALLING = 20, 2
 
 
 def verify(
@@ -55,45 +51,51 @@ def verify(
     `function` may also be a class or an object with `fit`, or `"FILE.py:NAME"` to use a child process.
     With `starter`, nothing is verified, and the text of a file to begin from is returned.
     """
-    if starter:
-        return starter_file(as_task(task))
-    if function is None:
+    if function is None and not starter:
         raise InputError("give the code to verify, as in homework.py:learn", STARTER)
-    judged_by, spellings, seconds = as_task(task), read_labels(labels), time_left()
-    check_takes(takes)
+    judged_by, spellings = as_task(task), read_labels(labels)
+    if starter:
+        return starter_file(judged_by, Path(str(task)).name if str(task).endswith(".py") else judged_by.name)
+    if takes is not None and takes not in TAKES:
+        raise unknown("form", takes, TAKES, of=option("takes"))
+    if takes == "frame" and find_spec("pandas") is None:
+        raise InputError(f"{option('takes', 'frame')} needs pandas; install it with: pip install pandas")
     path, name = split_target(os.fspath(function)) if isinstance(function, str | os.PathLike) else (None, "")
-    if path is not None and judged_by.source is None:
+    if path and isinstance(task, Task):
         raise InputError("a child process loads the task for itself; give the name of the task's .py file")
     if gradescope is not None:
-        check_target(gradescope, [Path(each) for each in (path, judged_by.source) if each])
+        check_target(gradescope, [path] if path else [])
         check_results_file(gradescope)
     try:
-        if path is not None:
-            verdict = verify_in_child(Job(path, name, judged_by, takes, spellings, seconds))
+        if path:
+            verdict = Job(path, name, str(task), takes, spellings, time_left()).in_child()
         else:
-            with guarded(seconds * VERIFY_CALL_SHARE) as guard, TemporaryDirectory() as folder:
-                examiner = Examiner(Implementation(function), judged_by, guard, Path(folder))
-                verdict = examine(examiner, takes, spellings, seconds * VERIFY_TIME_FACTOR)
+            with Guard(time_left()) as guard:
+                verdict = examine(Examiner(Implementation(function, judged_by, guard), {}), takes, spellings)
     except InputError as error:
         # An autograder has to tell the student why nothing could be tried.
         if gradescope is not None:
             write_whole(gradescope, gradescope_results([], f"The code could not be tried: {error}"))
         raise
     if gradescope is not None:
-        verdict.write_gradescope(gradescope)
+        write_whole(gradescope, verdict.to_gradescope())
     return verdict
 
 
-@dataclass(frozen=True)
-class Job:
-    """What the child is to verify, and the time limit."""
+def read_labels(labels: str | Sequence[Any] | None) -> list[Labels]:
+    """The pairs that `labels` may mean. Typed as text, `1,0` may be numbers or words.
 
-    path: Path
-    name: str
-    task: Task
-    takes: str | None
-    labels: Sequence[Labels]
-    seconds: float
+    >>> read_labels("1,-1"), read_labels(("spam", "ham"))
+    ([(1, -1), ('1', '-1')], [('spam', 'ham')])
+    """
+    if labels is None:
+        return []
+    pair = tuple(word.strip() for word in labels.split(",")) if isinstance(labels, str) else tuple(labels)
+    if len(pair) != 2 or pair[0] == pair[1] or "" in pair:
+        raise InputError(f"the labels are {labels!r}; give the positive and then the negative, as in Yes,No")
+    if isinstance(labels, str) and all(word.lstrip("+-").isdecimal() and len(word) < 9 for word in pair):
+        return [(int(pair[0]), int(pair[1])), (pair[0], pair[1])]
+    return [(True, False), ("True", "False")] if labels == "True,False" else [(pair[0], pair[1])]
 
 
 def split_target(target: str) -> tuple[Path, str]:
@@ -104,129 +106,91 @@ def split_target(target: str) -> tuple[Path, str]:
     return Path(file), name
 
 
-def verify_in_child(job: Job) -> Verdict:
-    """Run a job in a new interpreter, and watch it."""
-    if not os.path.isfile(job.path):  # noqa: PTH113 (this never raises)
-        raise InputError(f"there is no file {job.path}; give a file and a function, as in homework.py:learn")
-    with TemporaryDirectory(ignore_cleanup_errors=True) as name:
-        folder = Path(name)
-        (folder / "job").write_bytes(pickle.dumps(job))
-        (folder / "progress").touch()
-        # -P keeps a student's random.py or numpy.py from standing in for the real one in our own imports.
-        command = [sys.executable, "-P", "-c", f"from {__name__} import child; child({name!r})"]
-        settings = {"PYTHONHASHSEED": "0", "MPLBACKEND": "Agg", "PYTHONDONTWRITEBYTECODE": "1"}
-        quiet: Any = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
-        with subprocess.Popen(command, env=os.environ | settings, **quiet) as process:
+@dataclass(frozen=True)
+class Job:
+    """What a child process is to verify."""
+
+    path: Path
+    name: str
+    task: str
+    takes: str | None
+    labels: Sequence[Labels]
+    time_limit: float
+
+    def in_child(self) -> Verdict:
+        """Do this in a new interpreter."""
+        if not os.path.isfile(self.path):  # noqa: PTH113 (this never raises)
+            raise InputError(
+                f"there is no file {self.path}; give a file and a function, as in homework.py:learn"
+            )
+        with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            news, stuck = Path(folder, "news"), Path(folder, "stuck")
+            news.write_bytes(pickle.dumps(self))
+            stuck.touch()
+            # -P keeps a student's random.py or numpy.py from standing in for the real one in our own imports.
+            command = [sys.executable, "-P", "-c", f"from {__name__} import child; child({folder!r})"]
+            settings = {"PYTHONHASHSEED": "0", "MPLBACKEND": "Agg", "PYTHONDONTWRITEBYTECODE": "1"}
+            quiet: Any = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+            subprocess.run(command, env=os.environ | settings | {"TMPDIR": folder}, **quiet)
+            last, was_stuck = pickle.loads(news.read_bytes()), stuck.read_bytes()
+        if isinstance(last, Verdict):
+            return last
+        if isinstance(last, HypspaceError):
+            raise last
+        crash = Crash(ENDLESS, "it had to be stopped") if was_stuck else Crash(EXIT, "it ended the program")
+        if isinstance(last, Job | str):
+            place = last if isinstance(last, str) else self.path.name
+            raise InputError(f"while {place} was run, {crash}; let the function do without that line")
+        (call, table), task = last, as_task(self.task)
+        # On the textbook's table the call is still a guess, unless no argument was used or the user named it.
+        if table.examples == task.textbook_table.examples and call.roles and not (self.takes and self.labels):
+            doubt = Doubt(WHICH_CALL, [choice(call, crash)])
+            raise AmbiguousError("the code gave no result on the textbook's table", doubt)
+        fault = Fault.of(task, table, crash, Objection(crash.kind, f"It gave no result: {crash}."))
+        return Verdict(self.name or self.path.name, task.name, str(call), [], [fault], source=self.path)
+
+    def run(self, guard: Guard) -> Verdict:
+        """The child's own work."""
+        task, path = as_task(self.task), self.path.resolve()
+        script = Script(path)
+        name = self.name or script.only_function(task, self.path)
+        # The file finds its data and its modules beside it. What the calls write goes to a scratch folder.
+        os.chdir(path.parent)
+        sys.path.append(str(path.parent))
+        sys.argv = [str(path)]
+        code = script.implementation(name, task, guard)
+        os.chdir(guard.folder)
+        verdict = examine(Examiner(code, script.undefined), self.takes, self.labels)
+        start = script.lines_to_load(name.partition(".")[0])
+        faults = [replace(fault, lines=[*start, *fault.lines]) for fault in verdict.faults]
+        return replace(verdict, faults=faults, source=path)
+
+
+def child(folder: str) -> None:
+    """Do the job in a folder, and leave the verdict or the error in its place."""
+    parent, alarm = os.getppid(), 0.0
+    with Path(folder, "news").open("r+b", buffering=0) as news, Path(folder, "stuck").open("w") as stuck:
+        job: Job = pickle.loads(news.read())
+
+        def announce(item: Any) -> None:
+            nonlocal alarm
+            # If the command is killed, its child must not run on. Windows never tells, and is slow to ask.
+            if os.name == "posix" and os.getppid() != parent:
+                os._exit(1)
+            news.seek(0)
+            news.write(pickle.dumps(item))
+            seconds = job.time_limit + (_STUCK_LOADING if isinstance(item, str) else _STUCK_CALLING)
+            # This alarm also ends code that sleeps, or that loops inside C. It is too slow to set every time.
+            if abs(time.monotonic() + seconds - alarm) > 0.5:
+                alarm = time.monotonic() + seconds
+                faulthandler.dump_traceback_later(min(seconds, 1e6), file=stuck, exit=True)
+
+        with Guard(job.time_limit, announce) as guard:
             try:
-                has_ended = _wait(process, folder / "progress", job.seconds)
-            finally:
-                process.kill()
-        if (folder / "outcome").exists():
-            outcome = pickle.loads((folder / "outcome").read_bytes())
-            if isinstance(outcome, HypspaceError):
-                raise outcome
-            return outcome
-        crash = Crash(EXIT, "it ended the program") if has_ended else Crash(ENDLESS, "it had to be stopped")
-        progress = (folder / "progress").read_bytes()
-    if not progress or progress.startswith(_LOADING):
-        place = progress.removeprefix(_LOADING).decode() or job.path.name
-        raise InputError(f"while {place} was run, {crash}; let the function do without that line")
-    _, call, table = pickle.loads(progress)
-    # On the textbook's table the call is still a guess, unless no argument was used or the user has named it.
-    if table.examples == job.task.textbook_table.examples and call.roles and not (job.takes and job.labels):
-        doubt = Doubt(WHICH_CALL, [choice(call, crash)])
-        raise AmbiguousError("the code gave no result on the textbook's table", doubt)
-    fault = Fault(crash.kind, f"It gave no result: {crash}.", table, job.task.expected(table), crash)
-    return Verdict(job.name or job.path.name, job.task, str(call), [], [fault], source=job.path)
-
-
-def _wait(process: subprocess.Popen[bytes], progress: Path, seconds: float) -> bool:
-    """Wait for the child to end. False if it makes no progress for too long."""
-    last, deadline = b"", time.monotonic() + seconds + _START_SECONDS
-    while time.monotonic() < deadline:
-        with suppress(subprocess.TimeoutExpired):
-            process.wait(0.2)
-            return True
-        if (now := progress.read_bytes()) != last:
-            # An import takes longer than a call may.
-            is_loading = now.startswith(_LOADING)
-            last, deadline = now, time.monotonic() + seconds + (_START_SECONDS if is_loading else 2)
-    return False
-
-
-def child(folder_name: str) -> None:
-    """Do the job in a folder, and leave the verdict or the error there."""
-    folder = Path(folder_name)
-    job: Job = pickle.loads((folder / "job").read_bytes())
-    threading.Thread(target=_end_with_parent, args=[os.getppid()], daemon=True).start()
-    outcome: Verdict | HypspaceError
-    with guarded(job.seconds * VERIFY_CALL_SHARE) as guard:
-        try:
-            outcome = _verified(job, guard, folder)
-        except HypspaceError as error:
-            outcome = error
-        except Exception as error:
-            outcome = InputError(f"{job.path} could not be verified: {type(error).__name__}: {error}")
-    (folder / "outcome").write_bytes(pickle.dumps(outcome))
-    # Threads that the student's code started must not keep the process alive.
-    os._exit(0)
-
-
-def _end_with_parent(parent: int) -> None:
-    """If the command is killed, its child must not run on."""
-    while os.getppid() == parent:
-        time.sleep(0.5)
-    os._exit(1)
-
-
-def _verified(job: Job, guard: Guard, folder: Path) -> Verdict:
-    path, numbers = job.path.resolve(), itertools.count()
-    script = Script(path)
-    first, *attributes = (job.name or _only_function(job, script.defined)).split(".")
-
-    def run(statement: Statement, names: dict[str, Any]) -> Crash | None:
-        (folder / "progress").write_bytes(_LOADING + statement.place.encode())
-        return guard.run(lambda: exec(statement.code, names))
-
-    # The file finds its data and its modules beside it. What the calls write goes to a scratch folder.
-    os.chdir(path.parent)
-    sys.path.append(str(path.parent))
-    sys.argv = [str(path)]
-    guard.allow(_LOADING_FACTOR)
-    code = _implementation(script.load(first, run), first, attributes)
-    guard.allow(1)
-    guard.output.was_used = False
-    os.chdir(mkdtemp(dir=folder))
-    with (folder / "progress").open("r+b", buffering=0) as progress:
-
-        def announce(call: Call, table: TrialTable) -> None:
-            progress.seek(0)
-            progress.write(pickle.dumps((next(numbers), call, table)))
-
-        examiner = Examiner(code, job.task, guard, folder, announce, script.undefined)
-        verdict = examine(examiner, job.takes, job.labels, job.seconds * VERIFY_TIME_FACTOR)
-    start = script.lines_to_load(first)
-    faults = [replace(fault, lines=[*start, *fault.lines]) for fault in verdict.faults]
-    return replace(verdict, faults=faults, source=path)
-
-
-def _only_function(job: Job, defined: Sequence[str]) -> str:
-    """The function to verify when none is named: the starter's, or the only one in the file."""
-    if starter_name(job.task) in defined:
-        return starter_name(job.task)
-    if not defined:
-        raise InputError(f"{job.path} defines no function; write one that takes {job.task.takes}", STARTER)
-    if len(defined) > 1:
-        raise InputError(f"name the function to verify, as in {job.path}:NAME; it defines {listing(defined)}")
-    return defined[0]
-
-
-def _implementation(code: Any, name: str, attributes: Sequence[str]) -> Implementation:
-    """What a dotted name stands for. For a method, that is its class."""
-    for attribute in attributes:
-        if not hasattr(code, attribute):
-            raise InputError(f"{name} has no {attribute}; give the name of a function or a class")
-        if inspect.isclass(code) and inspect.isfunction(inspect.getattr_static(code, attribute)):
-            return Implementation(code, name, fit=attribute)
-        code, name = getattr(code, attribute), f"{name}.{attribute}"
-    return Implementation(code, name)
+                announce(job.run(guard))
+            except HypspaceError as error:
+                announce(error)
+            except Exception as error:
+                announce(InputError(f"{job.path} could not be verified: {type(error).__name__}: {error}"))
+            # Threads that the student's code started must not keep the process alive.
+            os._exit(0)

@@ -3,12 +3,9 @@
 import builtins
 import ctypes
 import functools
-import inspect
 import io
 import linecache
-import operator
 import os
-import pickle
 import random
 import re
 import sys
@@ -17,127 +14,26 @@ import threading
 import time
 import traceback
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout, suppress
+from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from types import CodeType, FunctionType
-from typing import Any, NoReturn
+from tempfile import TemporaryDirectory
+from typing import Any, NoReturn, Self
 
 import numpy as np
 
-from hypspace.limits import VERIFY_CALL_SHARE
-
+EXCEPTION, ENDLESS, EXIT, INPUT = "exception", "endless", "exit", "input"
+# The processor time of one call, as a share of the time limit.
+CALL_SHARE = 0.2
+_WATCH_SECONDS = 0.05
 _LIBRARIES = (*(sysconfig.get_path(name) for name in ("stdlib", "purelib")), str(Path(__file__).parents[2]))
-_PLAIN = (list, dict, set, tuple, str, int, float, bool, type(None))
-_MOST_BYTES = 100_000
 
 
 @functools.cache
 def is_library(filename: str) -> bool:
     """Whether a file belongs to Python, an installed package or hypspace, and so not to the student."""
     return filename.startswith((*_LIBRARIES, "<frozen")) or "site-packages" in filename
-
-
-@functools.cache
-def is_students(kind: type) -> bool:
-    """Whether a class is the student's own."""
-    module = sys.modules.get(kind.__module__)
-    return kind.__module__ not in sys.builtin_module_names and not is_library(getattr(module, "__file__", ""))
-
-
-def own_functions(code: Any) -> list[FunctionType]:
-    """The student's functions and methods that some code can reach."""
-    found: list[FunctionType] = []
-    seen, waiting = set(), [code if inspect.isclass(code) or callable(code) else type(code)]
-    while waiting:
-        item = waiting.pop()
-        if id(item) in seen:
-            continue
-        seen.add(id(item))
-        if isinstance(item, functools.partial):
-            waiting.append(item.func)
-        elif inspect.ismethod(item) or isinstance(item, staticmethod | classmethod):
-            waiting += [item.__func__, type(getattr(item, "__self__", None))]
-        elif inspect.isclass(item):
-            waiting += vars(item).values()
-        elif inspect.isfunction(item) and not is_library(item.__code__.co_filename):
-            found.append(item)
-            for value in _referred(item).values():
-                # Of a module, such as a file of helpers, only what the function names.
-                is_module = inspect.ismodule(value)
-                waiting += [vars(value).get(name) for name in words_in([item])] if is_module else [value]
-            with suppress(ValueError):
-                waiting += [cell.cell_contents for cell in item.__closure__ or ()]
-    return found
-
-
-def code_blocks(code: CodeType) -> Iterator[CodeType]:
-    """Some compiled code, and that of the functions and classes in it."""
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from code_blocks(constant)
-
-
-def _referred(function: FunctionType) -> dict[str, Any]:
-    names = (name for block in code_blocks(function.__code__) for name in block.co_names)
-    return {name: function.__globals__[name] for name in names if name in function.__globals__}
-
-
-def strings_in(functions: list[FunctionType]) -> list[str]:
-    """The strings in some functions, in their defaults, and in the global variables that they use."""
-    items: list[Any] = []
-    for function in functions:
-        items += [*(function.__defaults__ or ()), *_referred(function).values()]
-        items += [constant for block in code_blocks(function.__code__) for constant in block.co_consts]
-    items += [each for item in items if isinstance(item, tuple | frozenset) for each in sorted(item, key=str)]
-    return list(dict.fromkeys(item for item in items if isinstance(item, str)))
-
-
-def words_in(functions: list[FunctionType]) -> set[str]:
-    """The strings, variables and attributes that some functions name."""
-    blocks = (block for function in functions for block in code_blocks(function.__code__))
-    names = {name for block in blocks for name in (*block.co_varnames, *block.co_cellvars, *block.co_names)}
-    return names | set(strings_in(functions))
-
-
-class SavedState:
-    """The global variables and default arguments of some functions, so that each call is like the first."""
-
-    def __init__(self, functions: list[FunctionType]) -> None:
-        self.changed: set[str] = set()
-        self._saved: list[tuple[FunctionType, str, bytes]] = []
-        for function in functions:
-            variables = {name: value for name, value in _referred(function).items() if type(value) in _PLAIN}
-            if any(isinstance(default, list | dict | set) for default in function.__defaults__ or ()):
-                variables["__defaults__"] = function.__defaults__
-            for name, value in variables.items():
-                if (pickled := _pickled(value)) and len(pickled) < _MOST_BYTES:
-                    self._saved.append((function, name, pickled))
-
-    def restore(self) -> None:
-        """Put back whatever a call has changed."""
-        for function, name, pickled in self._saved:
-            is_default = name == "__defaults__"
-            now = function.__defaults__ if is_default else function.__globals__.get(name)
-            if _pickled(now) != pickled and repr(now) != repr(before := pickle.loads(pickled)):
-                self.changed.add(f"a default argument of {function.__name__}" if is_default else name)
-                if is_default:
-                    function.__defaults__ = before
-                else:
-                    function.__globals__[name] = before
-
-
-def _pickled(value: Any) -> bytes | None:
-    try:
-        return pickle.dumps(value)
-    except Exception:
-        return None
-
-
-EXCEPTION, ENDLESS, EXIT, INPUT = "exception", "endless", "exit", "input"
-_WATCH_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
@@ -162,53 +58,77 @@ class Crash:
         return f"{self.message} ({self.location}: {self.line})" if self.line else self.message
 
 
-class _OutOfTime(BaseException):
-    """No `Exception`, so that the student's `except Exception` lets it through."""
+class _Stopped(BaseException):
+    """Ends a call that is late, or waits for a keyboard. The student's `except Exception` lets it through."""
 
 
-class _AskedForInput(BaseException):
-    """The code waits for a keyboard."""
+class _NoTerminal(io.TextIOBase):
+    was_written = False
 
-
-class _NoKeyboard(io.TextIOBase):
     def read(self, *_: Any) -> NoReturn:
-        raise _AskedForInput
+        raise _Stopped
 
     readline = read
 
-
-class _Silence(io.TextIOBase):
-    was_used = False
-
     def write(self, text: str) -> int:
-        self.was_used = True
+        self.was_written = True
         return len(text)
 
     def reconfigure(self, **_: Any) -> None:
         """Scripts call this to set an encoding."""
 
 
-class Guard:
-    """Runs calls of up to `seconds` of processor time each. Make one with `guarded`."""
+def _open_by_name(file: Any, *arguments: Any, **options: Any) -> Any:
+    """`open`, for code that was given a number by a wrong call. It must not close this process's files."""
+    return io.open(os.fspath(file), *arguments, **options)  # noqa: UP020
 
-    def __init__(self, seconds: float) -> None:
-        self.seconds, self.output = seconds, _Silence()
-        self._thread = ctypes.c_ulong(threading.get_ident())
-        # In processor time and in real time.
-        self._deadline: tuple[float, float] | None = None
-        self._lock, self._is_late, self._allowed = threading.Lock(), False, seconds
+
+class Guard(ExitStack):
+    """A block in which prints and warnings vanish, and no keyboard answers. Afterwards all is as it was.
+
+    It has a scratch `folder`, and it tells `announce` what it is about to `run`.
+    """
+
+    def __init__(self, time_limit: float, announce: Callable[[Any], None] = lambda _: None) -> None:
+        super().__init__()
+        self.time_limit, self.announce, self.terminal = time_limit, announce, _NoTerminal()
+        self.allow(1)
         self._start = time.process_time(), time.monotonic()
+        # When the current call has to end, in processor time and in real time.
+        self._deadline: tuple[float, float] | None = None
+        self._lock, self._is_late = threading.Lock(), False
+
+    def __enter__(self) -> Self:
+        self.folder = Path(self.enter_context(TemporaryDirectory(ignore_cleanup_errors=True)))
+        self.enter_context(warnings.catch_warnings(action="ignore"))
+        self.callback(random.setstate, random.getstate())
+        self.callback(np.random.set_state, np.random.get_state())
+        for owner, name, stand_in in (
+            (sys, "stdin", self.terminal),
+            (sys, "stdout", self.terminal),
+            (sys, "stderr", _NoTerminal()),
+            # A notebook has an `input` of its own, which does not read sys.stdin.
+            (builtins, "input", self.terminal.read),
+            (builtins, "open", _open_by_name),
+        ):
+            self.callback(setattr, owner, name, getattr(owner, name))
+            setattr(owner, name, stand_in)
+        finished = threading.Event()
+        self.callback(finished.set)
+        threading.Thread(target=self._watch, args=[threading.get_ident(), finished], daemon=True).start()
+        return self
 
     def clock(self) -> float:
         """The processor time so far; or half of the real time, for code that sleeps or a busy machine."""
         return max(time.process_time() - self._start[0], (time.monotonic() - self._start[1]) / 2)
 
     def allow(self, factor: float) -> None:
-        """From now on, give each call a multiple of its usual time."""
-        self._allowed = self.seconds * factor
+        """From now on, give each call a multiple of its usual `seconds`."""
+        self.seconds = self.time_limit * CALL_SHARE * factor
 
-    def run(self, work: Callable[[], Any]) -> Any:
+    def run(self, work: Callable[[], Any], about: Any = None) -> Any:
         """The result of some work, or a `Crash`. Random numbers are the same every time."""
+        self.announce(about)
         random.seed(0)
         np.random.seed(0)
         self._is_late = False
@@ -223,26 +143,25 @@ class Guard:
         except BaseException as error:
             self._disarm()
             return self._crash(error)
-        return self._crash(_OutOfTime()) if self._is_late else result
+        return self._crash(_Stopped()) if self._is_late else result
 
-    def watch(self, finished: threading.Event) -> None:
+    def _watch(self, thread: int, finished: threading.Event) -> None:
         """From another thread, interrupt each call that is past its deadline."""
         modules = len(sys.modules)
         while not finished.wait(_WATCH_SECONDS):
             with self._lock:
                 # A first call may import a library, which takes seconds and is no endless loop.
-                if self._deadline is not None and len(sys.modules) > modules:
+                if self._deadline and len(sys.modules) > modules:
                     self._arm()
-                modules = len(sys.modules)
-                now = time.process_time(), time.monotonic()
-                if self._deadline is not None and any(map(operator.gt, now, self._deadline)):
+                modules, deadline = len(sys.modules), self._deadline
+                if deadline and (time.process_time() > deadline[0] or time.monotonic() > deadline[1]):
                     self._is_late = True
-                    ctypes.pythonapi.PyThreadState_SetAsyncExc(self._thread, ctypes.py_object(_OutOfTime))
+                    interrupt = ctypes.pythonapi.PyThreadState_SetAsyncExc
+                    interrupt(ctypes.c_ulong(thread), ctypes.py_object(_Stopped))
 
     def _arm(self) -> None:
-        # On a busy machine real time runs out first, and the parent process would end this one.
-        waited = self._allowed / VERIFY_CALL_SHARE + 1
-        self._deadline = time.process_time() + self._allowed, time.monotonic() + waited
+        # On a busy machine real time runs out first, and a child process would be ended for that.
+        self._deadline = time.process_time() + self.seconds, time.monotonic() + self.seconds / CALL_SHARE + 1
 
     def _disarm(self) -> None:
         # An interruption that is on its way arrives before this returns. It must not be cancelled instead:
@@ -257,10 +176,10 @@ class Guard:
                 location = f"{Path(filename).name}, line {number}"
                 line = linecache.getline(filename, number).strip()
         if self._is_late:
-            return Crash(ENDLESS, f"it was still running after {self._allowed:g} s", location, line)
+            return Crash(ENDLESS, f"it was still running after {self.seconds:g} s", location, line)
         if isinstance(error, SystemExit):
             return Crash(EXIT, "it ended the program", location, line)
-        if isinstance(error, _AskedForInput):
+        if isinstance(error, _Stopped):
             return Crash(INPUT, "it waited for input from the keyboard", location, line)
         missing = None
         if type(error) is KeyError and error.args and type(key := error.args[0]) is str:
@@ -270,31 +189,3 @@ class Guard:
             missing = error.name
         undefined = error.name if type(error) is NameError else None
         return Crash(EXCEPTION, f"{type(error).__name__}: {error}"[:300], location, line, missing, undefined)
-
-
-def _open_by_name(file: Any, *arguments: Any, **options: Any) -> Any:
-    """`open`, for code that was given a number by a wrong call. It must not close this process's files."""
-    return io.open(os.fspath(file), *arguments, **options)  # noqa: UP020
-
-
-@contextmanager
-def guarded(seconds: float) -> Iterator[Guard]:
-    """A block in which prints and warnings vanish, and no keyboard answers. Afterwards all is as it was."""
-    guard, finished = Guard(seconds), threading.Event()
-    with ExitStack() as stack:
-        stack.callback(random.setstate, random.getstate())
-        stack.callback(np.random.set_state, np.random.get_state())
-        for owner, name, stand_in in (
-            (sys, "stdin", _NoKeyboard()),
-            # A notebook has an `input` of its own, which does not read sys.stdin.
-            (builtins, "input", _NoKeyboard().read),
-            (builtins, "open", _open_by_name),
-        ):
-            stack.callback(setattr, owner, name, getattr(owner, name))
-            setattr(owner, name, stand_in)
-        stack.enter_context(redirect_stdout(guard.output))
-        stack.enter_context(redirect_stderr(_Silence()))
-        stack.enter_context(warnings.catch_warnings(action="ignore"))
-        threading.Thread(target=guard.watch, args=[finished], daemon=True).start()
-        stack.callback(finished.set)
-        yield guard

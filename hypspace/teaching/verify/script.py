@@ -9,65 +9,45 @@ import linecache
 import re
 import sys
 import tokenize
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-from hypspace.errors import InputError, listing, unknown
-from hypspace.teaching.verify.calls import ROLES, Argument, Call, Implementation
-from hypspace.teaching.verify.guard import Crash, code_blocks
+from hypspace.errors import Advice, InputError, listing, unknown
+from hypspace.limits import time_left
+from hypspace.teaching.verify.calls import ROLES, Argument, Call, StyledTable
+from hypspace.teaching.verify.guard import Guard
+from hypspace.teaching.verify.implementation import Implementation, code_blocks
 from hypspace.teaching.verify.task import Task
 
+STARTER = Advice("{} prints a file to begin from, whose call needs no guess", starter=True)
+# How much longer than a call a statement may take.
+_LOADING_FACTOR = 2.5
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
 _IMPORTS = (ast.Import, ast.ImportFrom)
-_MAIN_GUARD = re.compile(r"__name__ (==|in) .*__main__.*|'__main__' == __name__")
+_MAIN_GUARD = re.compile(r"if (__name__ (==|in) .*__main__.*|'__main__' == __name__):")
+# What any code may need, though it binds no name.
+_SETUP = re.compile(r"from \S+ import \*|sys\.path\.\w+\(")
 # IPython's commands, which files that were exported from a notebook keep.
 _MAGIC = re.compile(r"(\s*)(\w+\s*=\s*)?([%!]|\?|pip |cd ).*|(\s*)[\w.]+\?+\s*")
 
 
-@dataclass(frozen=True)
 class Statement:
     """A top-level statement, with the global names that it `reads`, `binds`, and `alters` in place."""
 
-    node: ast.stmt
-    code: CodeType
-    reads: frozenset[str]
-    binds: frozenset[str]
-    alters: frozenset[str]
-
-    @classmethod
-    def of(cls, node: ast.stmt, filename: str, futures: list[ast.stmt]) -> "Statement":
-        code = compile(ast.Module([*futures, node], []), filename, "exec", dont_inherit=True)
-        reads = {name for block in code_blocks(code) for name in _names(block, "LOAD_GLOBAL", "LOAD_NAME")}
-        alters = set() if isinstance(node, _DEFINITIONS) else set(_altered(node))
-        binds = _names(code, "STORE_GLOBAL", "STORE_NAME")
-        return cls(node, code, frozenset(reads), frozenset(binds), frozenset(alters))
-
-    @property
-    def place(self) -> str:
-        return f"{Path(self.code.co_filename).name}, line {self.node.lineno}"
-
-    @property
-    def is_definition(self) -> bool:
-        """Whether it defines a function or a class, or imports one."""
-        return isinstance(self.node, (*_DEFINITIONS, *_IMPORTS))
-
-    @property
-    def makes_a_call(self) -> bool:
-        return not self.is_definition and any(isinstance(node, ast.Call) for node in ast.walk(self.node))
-
-    @property
-    def is_main_block(self) -> bool:
-        return isinstance(self.node, ast.If) and bool(_MAIN_GUARD.fullmatch(ast.unparse(self.node.test)))
-
-    @property
-    def is_setup(self) -> bool:
-        """Whether any code may need it, though it names nothing."""
-        if isinstance(self.node, ast.ImportFrom):
-            return self.node.names[0].name == "*"
-        return isinstance(self.node, ast.Expr) and ast.unparse(self.node).startswith("sys.path.")
+    def __init__(self, node: ast.stmt, filename: str, futures: list[ast.stmt]) -> None:
+        self.node, self.place = node, f"{Path(filename).name}, line {node.lineno}"
+        self.code = compile(ast.Module([*futures, node], []), filename, "exec", dont_inherit=True)
+        blocks = code_blocks(self.code)
+        self.reads = {name for block in blocks for name in _names(block, "LOAD_GLOBAL", "LOAD_NAME")}
+        self.binds = _names(self.code, "STORE_GLOBAL", "STORE_NAME")
+        self.is_definition = isinstance(node, (*_DEFINITIONS, *_IMPORTS))
+        self.alters = set() if self.is_definition else set(_altered(node))
+        self.calls = not self.is_definition and any(isinstance(each, ast.Call) for each in ast.walk(node))
+        text = "" if isinstance(node, _DEFINITIONS) else ast.unparse(node)
+        self.is_main_block, self.is_setup = bool(_MAIN_GUARD.match(text)), bool(_SETUP.match(text))
 
 
 def _names(code: CodeType, *operations: str) -> set[str]:
@@ -101,7 +81,7 @@ class Script:
         for filename, source in _cells(path):
             try:
                 for node in _parsed(source, filename):
-                    self.statements.append(Statement.of(node, filename, futures))
+                    self.statements.append(Statement(node, filename, futures))
                     if isinstance(node, ast.ImportFrom) and node.module == "__future__":
                         futures.append(node)
             except SyntaxError as error:
@@ -110,16 +90,24 @@ class Script:
                 self.unreadable.append(f"{type(error).__name__}: {error.msg} ({place})")
         if self.unreadable and path.suffix.lower() != ".ipynb":
             raise InputError(f"{path.name} is not Python 3: {self.unreadable[0]}; mend that line")
-
-    @property
-    def defined(self) -> list[str]:
-        """The functions and classes at the top level."""
         nodes = (each.node for each in self.statements)
-        return list(dict.fromkeys(node.name for node in nodes if isinstance(node, _DEFINITIONS)))
+        self.defined = list(dict.fromkeys(node.name for node in nodes if isinstance(node, _DEFINITIONS)))
+
+    def only_function(self, task: Task, given: Path) -> str:
+        """The function to verify when none is named: the starter's, or the only one in the file."""
+        if _starter_name(task) in self.defined:
+            return _starter_name(task)
+        if not self.defined:
+            raise InputError(f"{given} defines no function; write one that takes {task.takes}", STARTER)
+        if len(self.defined) > 1:
+            raise InputError(
+                f"name the function to verify, as in {given}:NAME; it defines {listing(self.defined)}"
+            )
+        return self.defined[0]
 
     def lines_to_load(self, name: str) -> list[str]:
         """Python that defines a name: an `import`, if that finds the file and runs no work of its own."""
-        works = any(each.makes_a_call and not each.is_main_block for each in self.statements)
+        works = any(each.calls and not each.is_main_block for each in self.statements)
         if not works and self.path.suffix == ".py" and self.path.stem.isidentifier():
             return [f"from {self.path.stem} import {name}"]
         return [f"from {__name__} import definition", f"{name} = definition({self.path.name!r}, {name!r})"]
@@ -130,13 +118,13 @@ class Script:
         defined = {name for each in definitions for name in each.binds}
         callers = _reached({name}, [(each.reads, each.binds) for each in definitions])
 
-        def gives(each: Statement) -> frozenset[str]:
+        def gives(each: Statement) -> set[str]:
             if each.is_definition:
                 return each.binds
-            if each.is_main_block or (each.makes_a_call and each.reads & callers):
-                return frozenset()
+            if each.is_main_block or (each.calls and each.reads & callers):
+                return set()
             # After `entropy = entropy(y)`, the function is still what is meant. `plt.show()` defines nothing.
-            return (each.binds - defined) | (each.alters - defined if each.makes_a_call else each.alters)
+            return (each.binds - defined) | (each.alters - defined if each.calls else each.alters)
 
         for each in self.statements:
             why = "the main program" if each.is_main_block else f"work that calls {name}"
@@ -146,7 +134,7 @@ class Script:
         needed = _reached(start, [(gives(each), each.reads) for each in self.statements])
         return [each for each in self.statements if gives(each) & needed or each.is_setup]
 
-    def load(self, name: str, run: Callable[[Statement, dict[str, Any]], Crash | None]) -> Any:
+    def load(self, name: str, guard: Guard) -> Any:
         """What a name stands for. A statement that fails leaves its names undefined."""
         if not any(name in each.binds for each in self.statements):
             if self.unreadable:
@@ -155,19 +143,34 @@ class Script:
         module = sys.modules["verified_file"] = ModuleType("verified_file")
         names = vars(module)
         names["__file__"] = str(self.path)
+        guard.allow(_LOADING_FACTOR)
         for each in self.needed_by(name):
-            if crash := run(each, names):
+            if crash := guard.run(partial(exec, each.code, names), each.place):
                 why = self.undefined.get(crash.undefined or "", f"{each.place} failed with {crash.message}")
                 for lost in each.binds | (each.alters & names.keys()):
                     if not inspect.ismodule(names.get(lost)) and lost not in self.defined:
                         self.undefined[lost] = why
                         names.pop(lost, None)
+        guard.allow(1)
+        guard.terminal.was_written = False
         if name not in names:
             raise InputError(f"{name} could not be defined: {self.undefined.get(name, 'it is not run')}")
         return names[name]
 
+    def implementation(self, dotted: str, task: Task, guard: Guard) -> Implementation:
+        """What a dotted name stands for. For a method, that is its class."""
+        name, *attributes = dotted.split(".")
+        code = self.load(name, guard)
+        for attribute in attributes:
+            if not hasattr(code, attribute):
+                raise InputError(f"{name} has no {attribute}; give the name of a function or a class")
+            if inspect.isclass(code) and inspect.isfunction(inspect.getattr_static(code, attribute)):
+                return Implementation(code, task, guard, name, fit=attribute)
+            code, name = getattr(code, attribute), f"{name}.{attribute}"
+        return Implementation(code, task, guard, name)
 
-def _reached(names: set[str], links: list[tuple[frozenset[str], frozenset[str]]]) -> set[str]:
+
+def _reached(names: set[str], links: list[tuple[set[str], set[str]]]) -> set[str]:
     """Some names, and those that they lead to. A link leads from any of its first names to all its second."""
     while added := {name for first, second in links if first & names for name in second} - names:
         names = names | added
@@ -216,14 +219,8 @@ def _parsed(source: str, filename: str) -> Iterator[ast.stmt]:
 
 def definition(file: str, name: str) -> Any:
     """A function or a class from a file or a notebook, as `verify` takes it: without the file's own work."""
-
-    def run(statement: Statement, names: dict[str, Any]) -> Crash | None:
-        try:
-            return exec(statement.code, names)  # type: ignore[func-returns-value]
-        except Exception as error:
-            return Crash("exception", f"{type(error).__name__}: {error}")
-
-    return Script(Path(file)).load(name, run)
+    with Guard(time_left()) as guard:
+        return Script(Path(file)).load(name, guard)
 
 
 # For each role of a starter's parameter: its name, its type, and what it holds.
@@ -239,11 +236,10 @@ _PARAMETERS = {
 
 def _signature(task: Task) -> str:
     parameters = ", ".join("{}: {}".format(*_PARAMETERS[role]) for role in task.starter)
-    return f"{starter_name(task)}({parameters})"
+    return f"{_starter_name(task)}({parameters})"
 
 
-def starter_name(task: Task) -> str:
-    """The name of the function in a task's starter."""
+def _starter_name(task: Task) -> str:
     return re.sub(r"\W", "_", task.name)
 
 
@@ -252,23 +248,23 @@ def _starter_call(task: Task) -> Call:
     return Call(arguments, labels=(1, -1) if task.is_numeric else ("Yes", "No"))
 
 
-def call_of_starter(code: Implementation, task: Task) -> Call | None:
+def call_of_starter(code: Any, task: Task) -> Call | None:
     """The call that a task's starter describes, if some code has kept its signature."""
-    if not inspect.isfunction(code.code):
+    if not inspect.isfunction(code):
         return None
-    parameters = str(inspect.signature(code.code)).partition(" -> ")[0].replace("'", "")
-    return _starter_call(task) if code.code.__name__ + parameters == _signature(task) else None
+    parameters = str(inspect.signature(code)).partition(" -> ")[0].replace("'", "")
+    return _starter_call(task) if code.__name__ + parameters == _signature(task) else None
 
 
-def starter_file(task: Task) -> str:
+def starter_file(task: Task, known_as: str) -> str:
     """A file to begin from: a signature, a docstring and one example."""
-    call, name = _starter_call(task), starter_name(task)
-    tables = (replace(each, labels=call.labels) for each in (*task.telling_tables(), task.textbook_table))
+    call, name = _starter_call(task), _starter_name(task)
+    tables = map(call.as_given, (*task.telling_tables(), task.textbook_table))
     table = next(case for each in tables for case in task.cases(each))
-    given = ", ".join(repr(ROLES[role].value(call.styled(table))) for role in task.starter)
+    given = ", ".join(repr(ROLES[role].value(StyledTable(table, call))) for role in task.starter)
     labels = [f"{call.labels[0]!r} (positive)", repr(call.labels[1])]
     described = [f"{_PARAMETERS[role][0]}: {_PARAMETERS[role][2].format(*labels)}." for role in task.starter]
-    command = f"hypspace verify FILE.py --as {Path(task.source or task.name).name}"
+    command = f"hypspace verify FILE.py --as {known_as}"
     docstring = [f"Return {task.returns}.", "", *described, "", "For example,", f"    {name}({given})"]
     docstring += ["may return", f"    {task.expected(table)!r}"]
     body = "\n".join(f"    {line}".rstrip() for line in docstring).lstrip()

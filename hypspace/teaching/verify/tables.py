@@ -1,13 +1,19 @@
 """The tables that code is tried on. They are plain tuples, since thousands are made."""
 
+import random
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from hypspace.data.features import parse_truth
+from hypspace.sources.loading import parse_puzzle, puzzle_text
 from hypspace.textbook.id3 import id3
 
+# The positive label and then the negative one.
+Labels = tuple[Any, Any]
+# The instances that are drawn for the random round.
+DRAWS = 30
 _SIGNS = {"+": True, "-": False, "-1": False, "positive": True, "negative": False}
 
 
@@ -18,8 +24,7 @@ class TrialTable:
     examples: tuple[tuple[tuple[Any, ...], bool], ...]
     names: tuple[str, ...]
     values: tuple[tuple[Any, ...], ...]
-    # The positive label comes first.
-    labels: tuple[Any, Any] = ("Yes", "No")
+    labels: Labels = ("Yes", "No")
     label_name: str = "Class"
     # The feature that a task such as `gain` asks about.
     asked: int = 0
@@ -45,6 +50,11 @@ class TrialTable:
     def rows(self) -> list[list[Any]]:
         """New lists of the values, with the label last."""
         return [[*x, self.label(positive)] for x, positive in self.examples]
+
+    @property
+    def width(self) -> int:
+        """The number of features."""
+        return len(self.names)
 
     @property
     def size(self) -> tuple[int, int]:
@@ -92,10 +102,9 @@ class TrialTable:
         >>> TrialTable.parse("ac+").with_features(3).rows
         [['c', 'a', 'c', 'Yes']]
         """
-        width = len(self.names)
-        columns = range(count) if count <= width else range(width - count, width)
+        columns = range(count) if count <= self.width else range(self.width - count, self.width)
         names = [self.names[i] if i >= 0 else f"Copy{-i}" for i in columns]
-        return self.of([([x[i % width] for i in columns], y) for x, y in self.examples], names)
+        return self.of([([x[i % self.width] for i in columns], y) for x, y in self.examples], names)
 
     def smaller(self) -> Iterator["TrialTable"]:
         """This table without a row, or without a feature, or else without what those have left behind."""
@@ -125,36 +134,14 @@ def _without(items: tuple[Any, ...], index: int) -> tuple[Any, ...]:
     return items[:index] + items[index + 1 :]
 
 
-def _book_table(text: str) -> TrialTable:
-    names, *rows = (line.split() for line in text.strip().splitlines())
-    return TrialTable.of([(row[:-1], row[-1] == "+") for row in rows], names)
+def _book_table(puzzle: str) -> TrialTable:
+    """The table of a built-in puzzle."""
+    header, *rows = (line.split() for line in parse_puzzle(puzzle_text(puzzle))["table"].splitlines())
+    return TrialTable.of([(row[:-1], row[-1] == "Yes") for row in rows], header[:-1])
 
 
 # Mitchell (1997), tables 2.1 and 3.2.
-ENJOY_SPORT = _book_table("""
-    Sky   AirTemp Humidity Wind   Water Forecast
-    Sunny Warm    Normal   Strong Warm  Same     +
-    Sunny Warm    High     Strong Warm  Same     +
-    Rainy Cold    High     Strong Warm  Change   -
-    Sunny Warm    High     Strong Cool  Change   +
-""")
-PLAY_TENNIS = _book_table("""
-    Outlook  Temperature Humidity Wind
-    Sunny    Hot         High     Weak   -
-    Sunny    Hot         High     Strong -
-    Overcast Hot         High     Weak   +
-    Rain     Mild        High     Weak   +
-    Rain     Cool        Normal   Weak   +
-    Rain     Cool        Normal   Strong -
-    Overcast Cool        Normal   Strong +
-    Sunny    Mild        High     Weak   -
-    Sunny    Cool        Normal   Weak   +
-    Rain     Mild        Normal   Weak   +
-    Sunny    Mild        Normal   Strong +
-    Overcast Mild        High     Strong +
-    Overcast Hot         Normal   Weak   +
-    Rain     Mild        High     Strong -
-""")
+ENJOY_SPORT, PLAY_TENNIS = _book_table("enjoysport"), _book_table("playtennis")
 AND_TABLE = TrialTable.parse("00- 01- 10- 11+")
 
 # The smallest tables on which students' code is known to go wrong, of names and of numbers.
@@ -166,3 +153,23 @@ TELLING_NUMBERS = (
     *("00+ 01+ 10- 11-", "00- 01+ 10+ 11+", "00- 01+ 10+ 11-"),
     *("0- 1+", "0+ 1-", "0+ 1- 0+", "11+ 00- 01- 10-"),
 )
+# The values of two features, in the rounds that spell them awkwardly.
+SPELLINGS = {
+    "0 and 1 as values": (("0", "1"), ("0", "1")),
+    "values shared between columns": (("a", "b"), ("b", "a")),
+    "one value a prefix of another": (("a", "ab"), ("cd", "c")),
+}
+
+
+def random_tables(is_numeric: bool) -> Iterator[TrialTable]:
+    """Random rows, always the same: with random labels, and with those of two random rules."""
+    source = random.Random(0)
+    values: Sequence[Sequence[Any]] = [range(-2, 4)] * 3 if is_numeric else ("abe", "cdf", "gh", "ijk")
+    for _ in range(DRAWS):
+        rows = [tuple(map(source.choice, values)) for _ in range(source.randint(5, 14))]
+        yield TrialTable.of([(x, source.random() < 0.5) for x in rows])
+        for tested in (source.sample(range(len(values)), count) for count in (1, 2)):
+            if is_numeric:
+                yield TrialTable.of([(x, sum(x[i] - rows[-1][i] for i in tested) >= 0) for x in rows])
+            else:
+                yield TrialTable.of([(x, all(x[i] == rows[-1][i] for i in tested)) for x in rows])

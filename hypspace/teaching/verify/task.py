@@ -4,10 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import permutations
+from itertools import permutations, product
 from typing import Any, ClassVar
 
-from hypspace.teaching.verify.tables import TELLING, TELLING_NUMBERS, TrialTable
+from hypspace.teaching.verify.tables import SPELLINGS, TELLING, TELLING_NUMBERS, TrialTable, random_tables
 
 
 class UnreadableResult(Exception):
@@ -20,7 +20,7 @@ class Objection:
 
     kind: str
     reason: str
-    # Of the notes on one topic, only the first is shown.
+    # Objections of one kind count as the same, unless their topics differ.
     topic: str = ""
 
 
@@ -98,13 +98,6 @@ class Task(ABC):
     limits_passes: ClassVar[bool] = False
     # Known wrong ways to do the task, each of which gives what `read` would.
     mistakes: ClassVar[Mapping[str, Callable[[TrialTable], Any]]] = {}
-    # The name or the file that the task was loaded by, and the function that loaded it.
-    source: str | None = None
-    loader: Callable[[str], "Task"] | None = None
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A child process loads the task for itself."""
-        return self.loader, (self.source,)
 
     def readings(self, result: Any, table: TrialTable) -> Iterator[Reading]:
         """The ways to read a result: whole, or the answer beside other things or as the last of its steps."""
@@ -121,6 +114,36 @@ class Task(ABC):
     def telling_tables(self) -> list[TrialTable]:
         """The small tables that show most faults, which are tried first."""
         return list(map(TrialTable.parse, TELLING_NUMBERS if self.is_numeric else TELLING))
+
+    def small_tables(self, values: Sequence[tuple[Any, ...]], most_rows: int) -> Iterator[TrialTable]:
+        """The tables on the first feature or on both, the smaller first, without those that add nothing.
+
+        Values that are only names can be swapped, so the first row always has the first values. A repeated
+        row of numbers is only another pass. Unless the order matters, only the first row is out of order.
+        """
+        for rows, features in product(range(1, most_rows + 1), (1, 2)):
+            names, own = ("A1", "A2")[:features], tuple(values[:features])
+            instances = list(product(*own))
+            for examples in product(product(instances, (True, False)), repeat=rows):
+                is_new = len(set(examples)) == rows if self.is_numeric else examples[0][0] == instances[0]
+                if is_new and (self.order_matters or list(examples[1:]) == sorted(examples[1:])):
+                    yield TrialTable(examples, names, own)
+
+    def rounds(self, is_coded: bool) -> dict[str, Iterable[TrialTable]]:
+        """The tables of each round. The telling ones come first."""
+        values = ((0, 1), (0, 1)) if self.is_numeric else (("a", "b"), ("c", "d"))
+        small = dict.fromkeys([*self.telling_tables(), *self.small_tables(values, most_rows=4)])
+        rounds: dict[str, Iterable[TrialTable]] = {
+            "the textbook's table": [self.textbook_table],
+            "small tables": [table for table in small if not table.is_contradictory],
+            "contradictory rows": [table for table in small if table.is_contradictory],
+            "larger random tables": sorted(random_tables(self.is_numeric), key=lambda table: table.size),
+        }
+        if self.is_numeric:
+            rounds["negative values"] = self.small_tables(((-1, 1), (-2, 0)), most_rows=3)
+        elif not is_coded:
+            rounds |= {name: self.small_tables(each, most_rows=3) for name, each in SPELLINGS.items()}
+        return rounds
 
     def shows_the_call(self, answer: Any, table: TrialTable) -> bool:
         """Whether enough of a wrong answer on the textbook's table is right to show that the call is."""

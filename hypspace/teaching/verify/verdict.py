@@ -8,14 +8,14 @@ from typing import Any
 from hypspace.errors import Advice, TimeLimitError, advised
 from hypspace.limits import Incomplete
 from hypspace.report import Block, Heading, Inline, Report, Result, Table, Text, Tone
-from hypspace.report.files import FileName, write_whole
+from hypspace.report.files import FileName
 from hypspace.report.numbers import plural
 from hypspace.report.result import facts_of
 from hypspace.report.text import shortened
 from hypspace.teaching.grading import GradescopeTest, gradescope_results
 from hypspace.teaching.verify.guard import ENDLESS, Crash
 from hypspace.teaching.verify.tables import TrialTable
-from hypspace.teaching.verify.task import FittedModel, Task
+from hypspace.teaching.verify.task import FittedModel, Objection, Task
 
 # The most items of a list, and characters of a result, that are shown.
 _LONGEST_LIST, _LONGEST = 200, 600
@@ -42,6 +42,14 @@ class RoundResult:
     def facts(self) -> dict[str, Any]:
         return facts_of(self, "name", "passed", "tried", "tables", "failed")
 
+    def cells(self) -> list[Inline]:
+        """Its name, the tables that were tried, and its outcome."""
+        tried = f"{self.tried:,} of {self.tables:,}" if self.tried < self.tables else f"{self.tried:,}"
+        if self.passed is None:
+            return [self.name, tried, Text("not finished" if self.tried else "not tried", tone=Tone.QUIET)]
+        outcome = "right" if self.passed else f"wrong on {self.failed:,}"
+        return [self.name, tried, Text(outcome, tone=Tone.of(self.passed))]
+
 
 @dataclass(frozen=True)
 class Fault:
@@ -50,24 +58,54 @@ class Fault:
     kind: str
     reason: str
     trial_table: TrialTable
+    # What came back, or else what happened.
+    got: Any
+    crash: Crash | None
     expected: Any
-    result: Any
+    steps: list[list[str]]
     round: str = ""
     mistakes: Sequence[str] = ()
     lines: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, task: Task, table: TrialTable, result: Any, objection: Objection) -> "Fault":
+        """What is wrong with a result, beside the right one and its working."""
+        got, crash = (str(result), result) if isinstance(result, Crash) else (shown(result), None)
+        return cls(
+            objection.kind, objection.reason, table, got, crash, task.expected(table), task.steps(table)
+        )
 
     @property
     def table(self) -> list[list[Any]]:
         """The rows as the code was given them, with the label last."""
         return self.trial_table.rows
 
-    @property
-    def got(self) -> Any:
-        """What came back, or else what happened."""
-        return str(self.result) if isinstance(self.result, Crash) else self.result
-
     def facts(self) -> dict[str, Any]:
         return facts_of(self, "kind", "table", "expected", "got", "reason", "round", "mistakes", "lines")
+
+    def blocks(self, heading: str) -> Iterator[Block]:
+        yield Heading(f"{heading}: {self.kind} ({self.round})" if self.round else f"{heading}: {self.kind}")
+        yield Text(self.reason)
+        if self.crash and self.crash.line:
+            yield Text(f"At {self.crash.location}: ", _code(self.crash.line))
+        if self.kind == ENDLESS:
+            yield Text(advised("The code may only be slow", _MORE_TIME) + ".", tone=Tone.QUIET)
+        if self.mistakes:
+            yield Text(Text("Likely mistake: ", tone=Tone.STRONG), "; or ".join(self.mistakes) + ".")
+        rows = [[str(number), *map(str, row)] for number, row in enumerate(self.table, 1)]
+        yield Table(["row", *self.trial_table.names, self.trial_table.label_name], rows, align="r")
+        if not self.crash:
+            yield Text("It returned: ", _code(repr(self.got)))
+        yield Text("A right result: ", _code(repr(self.expected)))
+        yield Text("The textbook's steps:", apart=True)
+        yield Table(self.steps[0], self.steps[1:])
+        if self.lines:
+            yield Text("To see it again:")
+            yield from (Text(line, tone=Tone.CODE) for line in self.lines)
+
+
+def _code(text: str) -> Text:
+    return Text(shortened(text, _LONGEST), tone=Tone.CODE)
 
 
 def shown(result: Any) -> Any:
@@ -95,16 +133,12 @@ class Verdict(Result):
     title = "Is the code right?"
 
     name: str
-    judged_by: Task
+    task: str
     call: str
     rounds: Sequence[RoundResult]
     faults: Sequence[Fault]
     notes: Sequence[str] = ()
     source: FileName | None = None
-
-    @property
-    def task(self) -> str:
-        return self.judged_by.name
 
     @property
     def passed(self) -> bool | None:
@@ -122,15 +156,6 @@ class Verdict(Result):
             raise TimeLimitError(_TOO_SLOW, _MORE_TIME)
         return self.passed
 
-    def __repr__(self) -> str:
-        if self.passed is None:
-            return f"<{self.name} is not decided as {self.task} after {plural(self.tried, 'table')}>"
-        if self.passed:
-            return f"<{self.name} passed as {self.task} on {plural(self.tried, 'table')}>"
-        first = self.faults[0]
-        outcome = f"got {first.got}, expected {first.expected}"
-        return f"<{self.name} is wrong as {self.task} on {first.table}: {outcome}>"
-
     def blocks(self) -> Iterator[Block]:
         """The verdict, the call, each fault, and what was tried."""
         subject = f"{self.name} as {self.task}"
@@ -147,11 +172,10 @@ class Verdict(Result):
         yield Text(f"Called with {self.call}.", tone=Tone.QUIET)
         yield from (Text(f"Note: {note}") for note in self.notes)
         for number, fault in enumerate(self.faults, 1):
-            yield from _fault(self, fault, f"Fault {number}")
+            yield from fault.blocks(f"Fault {number}")
         if self.rounds:
             yield Heading("What was tried")
-            rows: list[list[Inline]] = [[each.name, _tried(each), _outcome(each)] for each in self.rounds]
-            yield Table(["round", "tables", "result"], rows, align="lr")
+            yield Table(["round", "tables", "result"], [each.cells() for each in self.rounds], align="lr")
 
     def _sources(self) -> Sequence[FileName]:
         return [self.source] if self.source else []
@@ -163,51 +187,14 @@ class Verdict(Result):
     def facts(self) -> dict[str, Any]:
         return facts_of(self, "passed", "tried", "task", "call", "notes", "rounds", "faults")
 
-    def write_gradescope(self, path: FileName) -> None:
-        """Write Gradescope's results.json, with a test worth one point for each round that was finished."""
+    def to_gradescope(self) -> str:
+        """Gradescope's results.json, with a test worth one point for each round that was finished."""
         tests = []
         for each in self.rounds:
-            blocks: list[Block] = [Text(f"Tables tried: {_tried(each)}. Result: ", _outcome(each), ".")]
-            for fault in self.faults:
-                if fault.round == each.name:
-                    blocks += _fault(self, fault, "Fault")
-            report = Report("", tuple(blocks))
+            name, tried, outcome = each.cells()
+            faults = (
+                block for fault in self.faults if fault.round == name for block in fault.blocks("Fault")
+            )
+            report = Report("", (Text("Tables tried: ", tried, ". Result: ", outcome, "."), *faults))
             tests.append(GradescopeTest(each.name, 1 if each.passed else 0, 1, str(report)))
-        write_whole(path, gradescope_results(tests, str(self)), sources=self._sources())
-
-
-def _tried(result: RoundResult) -> str:
-    return f"{result.tried:,} of {result.tables:,}" if result.tried < result.tables else f"{result.tried:,}"
-
-
-def _outcome(result: RoundResult) -> Text:
-    if result.passed is None:
-        return Text("not finished" if result.tried else "not tried", tone=Tone.QUIET)
-    return Text("right" if result.passed else f"wrong on {result.failed:,}", tone=Tone.of(result.passed))
-
-
-def _fault(verdict: Verdict, fault: Fault, heading: str) -> Iterator[Block]:
-    table, crash = fault.trial_table, fault.result if isinstance(fault.result, Crash) else None
-    yield Heading(f"{heading}: {fault.kind} ({fault.round})" if fault.round else f"{heading}: {fault.kind}")
-    yield Text(fault.reason)
-    if crash and crash.line:
-        yield Text(f"At {crash.location}: ", _code(crash.line))
-    if fault.kind == ENDLESS:
-        yield Text(advised("The code may only be slow", _MORE_TIME) + ".", tone=Tone.QUIET)
-    if fault.mistakes:
-        yield Text(Text("Likely mistake: ", tone=Tone.STRONG), "; or ".join(fault.mistakes) + ".")
-    rows = [[str(number), *map(str, row)] for number, row in enumerate(fault.table, 1)]
-    yield Table(["row", *table.names, table.label_name], rows, align="r")
-    if not crash:
-        yield Text("It returned: ", _code(repr(fault.got)))
-    yield Text("A right result: ", _code(repr(fault.expected)))
-    header, *steps = verdict.judged_by.steps(table)
-    yield Text("The textbook's steps:", apart=True)
-    yield Table(header, steps)
-    if fault.lines:
-        yield Text("To see it again:")
-        yield from (Text(line, tone=Tone.CODE) for line in fault.lines)
-
-
-def _code(text: str) -> Text:
-    return Text(shortened(text, _LONGEST), tone=Tone.CODE)
+        return gradescope_results(tests, str(self))

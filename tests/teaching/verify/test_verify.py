@@ -10,7 +10,6 @@ import textwrap
 import pytest
 
 import hypspace as hs
-from hypspace.teaching.verify.search import small_tables
 from hypspace.teaching.verify.tables import ENJOY_SPORT, PLAY_TENNIS, TrialTable
 from hypspace.teaching.verify.tasks import as_task, task_names
 from tests.teaching.verify import faulty, right
@@ -93,7 +92,7 @@ def test_the_textbook_tables_are_those_of_the_puzzles():
 @pytest.mark.parametrize("name", task_names())
 def test_each_task_accepts_the_result_that_it_calls_right(name):
     task = as_task(name)
-    tables = [task.textbook_table, *small_tables(task, [(0, 1), (0, 1)], most_rows=2)]
+    tables = [task.textbook_table, *task.small_tables([(0, 1), (0, 1)], most_rows=2)]
     for case in (case for table in tables for case in task.cases(table)):
         expected = task.expected(case)
         expected = list(expected.values()) if task.pieces == 2 else expected
@@ -177,6 +176,7 @@ def homework(folder, body, top=""):
         ("input('Which file? ')", "", "input"),
         ("while True: pass", "", "endless"),
         ("if len(labels) == 2: time.sleep(1000)", "", "endless"),
+        ("if len(labels) == 2: sum(range(10**15))", "", "endless"),
     ],
 )
 def test_nothing_that_the_code_does_hangs_the_command(cli, tmp_path, body, top, kind):
@@ -345,8 +345,8 @@ def test_a_library_that_the_first_call_imports_is_no_endless_loop(cli, tmp_path)
 def test_traced_code_still_runs_after_an_endless_loop_was_stopped():
     script = """
 import sys
-from hypspace.teaching.verify.guard import guarded
-with guarded(0.05) as guard:
+from hypspace.teaching.verify.guard import Guard
+with Guard(0.25) as guard:
     print(guard.run(lambda: exec("while True: pass")).kind, file=sys.__stdout__)
 sys.settrace(lambda *_: None)
 print((lambda: "traced")())

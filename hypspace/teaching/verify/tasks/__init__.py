@@ -3,7 +3,6 @@
 import pkgutil
 import runpy
 from importlib import import_module
-from pathlib import Path
 
 from hypspace.errors import InputError, unknown
 from hypspace.report.files import FileName
@@ -19,24 +18,17 @@ def as_task(task: FileName | Task) -> Task:
     """The task with some name, or the one in a Python file."""
     if isinstance(task, Task):
         return task
-    if str(task).endswith(".py"):
-        return _from_file(Path(task))
-    name = str(task).lower().replace("_", "-")
-    if name not in task_names():
-        raise unknown("task", task, task_names())
-    found = import_module(f"{__name__}.{name.replace('-', '_')}").TASK
-    found.source, found.loader = name, as_task
-    return found
-
-
-def _from_file(path: Path) -> Task:
+    if not str(task).endswith(".py"):
+        name = str(task).lower().replace("_", "-")
+        if name not in task_names():
+            raise unknown("task", task, task_names())
+        return import_module(f"{__name__}.{name.replace('-', '_')}").TASK
     try:
-        found = runpy.run_path(str(path)).get("TASK")
+        found = runpy.run_path(str(task)).get("TASK")
     except Exception as error:
-        raise InputError(f"the task {path} cannot be loaded: {type(error).__name__}: {error}") from None
+        raise InputError(f"the task {task} cannot be loaded: {type(error).__name__}: {error}") from None
     if not isinstance(found, Task):
-        raise InputError(f"{path} holds no task; end it with TASK = an instance of your subclass of Task")
+        raise InputError(f"{task} holds no task; end it with TASK = an instance of your subclass of Task")
     if missing := [each for each in ("name", "textbook_table", "returns") if not hasattr(found, each)]:
-        raise InputError(f"the task in {path} needs the attribute {missing[0]}")
-    found.source, found.loader = str(path.resolve()), as_task
+        raise InputError(f"the task in {task} needs the attribute {missing[0]}")
     return found

@@ -4,17 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
 from typing import Any, ClassVar
 
-from hypspace.teaching.verify.tables import ENJOY_SPORT, TrialTable
-from hypspace.teaching.verify.task import Objection, Task, UnreadableResult
-from hypspace.teaching.verify.tasks.find_s import (
-    NO_POSITIVE_ROW,
-    NONE_IS_ANY,
-    FindSTask,
-    meanings,
-    read_hypotheses,
-    row_names,
-    shown,
-)
+from hypspace.teaching.verify.tables import TrialTable
+from hypspace.teaching.verify.task import Objection, UnreadableResult
+from hypspace.teaching.verify.tasks import find_s
+from hypspace.teaching.verify.tasks.find_s import meanings, most_specific, read_hypotheses, row_names, shown
 from hypspace.textbook.candidate_elimination import as_general, candidate_elimination, specialise
 from hypspace.textbook.find_s import ANY, EMPTY, Hypothesis, accepts, generalise
 
@@ -43,8 +36,8 @@ def _careless(table: TrialTable, skipped: str) -> Iterator[Answer]:
     Code may know the values of each feature, or only those in the rows.
     """
     for values in (table.values, TrialTable.of(table.examples).values):
-        s: Hypothesis = table.examples[0][0] if skipped == "start" else (EMPTY,) * len(table.names)
-        G: list[Hypothesis] = [(ANY,) * len(table.names)]
+        s: Hypothesis = table.examples[0][0] if skipped == "start" else (EMPTY,) * table.width
+        G: list[Hypothesis] = [(ANY,) * table.width]
         for x, positive in table.examples:
             if positive:
                 s, G = generalise(s, x), [g for g in G if skipped == "prune" or accepts(g, x)]
@@ -72,7 +65,7 @@ def _one_feature_each(table: TrialTable, from_first_row: bool = False) -> Answer
 def _each_alone(table: TrialTable) -> Answer:
     """G is each test of S that rejects some negative row."""
     negatives = [x for x, positive in table.examples if not positive]
-    s = tuple(FindSTask().expected(table))
+    s = most_specific(table)
     G = [_only(i, s) for i in range(len(s)) if any(x[i] != s[i] for x in negatives)]
     return _answer([s], G or [(ANY,) * len(s)], table)
 
@@ -84,23 +77,16 @@ def _only(index: int, slots: Sequence[Any]) -> Hypothesis:
 def _wrong_s(mistake: Callable[[TrialTable], Any], table: TrialTable) -> Any:
     """The S that a mistake of Find-S gives, or the right answer where that mistake does not show."""
     S = mistake(table)
-    return _right(table) if meanings([tuple(FindSTask().expected(table))], table) == S else S
+    return _right(table) if meanings([most_specific(table)], table) == S else S
 
 
-class CandidateEliminationTask(Task):
+class CandidateEliminationTask(find_s.ConjunctionTask):
     name = "candidate-elimination"
-    textbook_table = ENJOY_SPORT
     returns = "S and G, such as ([['Sunny', 'Warm']], [['Sunny', '?'], ['?', 'Warm']])"
-    layouts = ("", NONE_IS_ANY)
     pieces = 2
-    judges_predictions = False
     # A mistake that gives a set is one about S alone.
     mistakes: ClassVar = {
-        **{
-            name: partial(_wrong_s, wrong)
-            for name, wrong in FindSTask.mistakes.items()
-            if "inside" not in name
-        },
+        **{name: partial(_wrong_s, wrong) for name, wrong in find_s.WRONG_GENERALISING.items()},
         "it starts S from the first row, even if that is negative": partial(_careless, skipped="start"),
         "it gives up when the first row is negative": lambda t: _right(t) if t.examples[0][1] else _COLLAPSED,
         "each row of G tests one feature only, and a negative example overwrites it": _one_feature_each,
@@ -121,9 +107,6 @@ class CandidateEliminationTask(Task):
     def shows_the_call(self, answer: Answer, table: TrialTable) -> bool:
         """No wrong call gives the textbook's S."""
         return answer[0] == _right(table)[0] != _COLLAPSED[0]
-
-    def excuse(self, result: Any, table: TrialTable) -> str | None:
-        return None if True in table.classes else NO_POSITIVE_ROW
 
     def allows_no_result(self, table: TrialTable) -> bool:
         return _right(table) == _COLLAPSED

@@ -83,7 +83,7 @@ class EntropyTask(NumberTask):
 
     def cases(self, table: TrialTable) -> Iterable[TrialTable]:
         """The features do not matter, so the small tables on two of them add nothing."""
-        return [table] if len(table.names) != 2 else []
+        return [table] if table.width != 2 else []
 
     def expected(self, table: TrialTable) -> float:
         return round(bits(table), 6)

@@ -1,6 +1,6 @@
 """Find-S: the most specific conjunction that accepts every positive row."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, ClassVar
 
 from hypspace.logic.names import EMPTY_MARKS
@@ -9,7 +9,6 @@ from hypspace.teaching.verify.task import Objection, Task, UnreadableResult
 from hypspace.textbook.find_s import ANY, EMPTY, Examples, Hypothesis, accepts, find_s
 
 NONE_IS_ANY = "None stands for any value"
-NO_POSITIVE_ROW = "When no row is positive"
 
 
 def read_hypotheses(result: Any, table: TrialTable, layout: str) -> list[Hypothesis]:
@@ -20,7 +19,7 @@ def read_hypotheses(result: Any, table: TrialTable, layout: str) -> list[Hypothe
     if result is None or result is False or isinstance(result, str):
         return []
     if isinstance(result, dict):
-        keys = table.names if set(result) <= set(table.names) else range(len(table.names))
+        keys = table.names if set(result) <= set(table.names) else range(table.width)
         if not set(result) <= set(keys):
             raise UnreadableResult
         result = [result.get(key, ANY) for key in keys]
@@ -29,12 +28,12 @@ def read_hypotheses(result: Any, table: TrialTable, layout: str) -> list[Hypothe
     if all(isinstance(each, list | dict) or str(each)[:1] in ("<", "⟨") for each in result):
         return [h for each in result for h in read_hypotheses(each, table, layout)]
     # Some code keeps the label's column.
-    if len(result) == len(table.names) + 1 and result[-1] == table.labels[0]:
+    if len(result) == table.width + 1 and result[-1] == table.labels[0]:
         result = result[:-1]
-    if len(result) != len(table.names):
+    if len(result) != table.width:
         if all(str(slot).lower() in EMPTY_MARKS for slot in result) and len(result) == 1:
             return []
-        raise UnreadableResult(f"A hypothesis has {len(result)} slots, and a row has {len(table.names)}.")
+        raise UnreadableResult(f"A hypothesis has {len(result)} slots, and a row has {table.width}.")
     h = tuple(_constraint(slot, values, layout) for slot, values in zip(result, table.values, strict=True))
     return [] if EMPTY in h else [h]
 
@@ -69,8 +68,13 @@ def row_names(table: TrialTable) -> list[str]:
     return ["the start", *(f"row {n} ({'+' if y else '-'})" for n, (_, y) in enumerate(table.examples, 1))]
 
 
+def most_specific(table: TrialTable) -> Hypothesis:
+    """Find-S's answer."""
+    return list(find_s(table.examples, table.width))[-1]
+
+
 def _last(examples: Examples, table: TrialTable) -> frozenset[Hypothesis]:
-    return meanings(list(find_s(examples, len(table.names)))[-1:], table)
+    return meanings(list(find_s(examples, table.width))[-1:], table)
 
 
 def _positives(table: TrialTable) -> Examples:
@@ -78,7 +82,7 @@ def _positives(table: TrialTable) -> Examples:
 
 
 def _zero_is_empty(table: TrialTable) -> frozenset[Hypothesis]:
-    h: list[Any] = ["0"] * len(table.names)
+    h: list[Any] = ["0"] * table.width
     for x, _ in _positives(table):
         h = [value if slot in ("0", value) else ANY for slot, value in zip(h, x, strict=True)]
     return meanings(read_hypotheses(h, table, ""), table)
@@ -90,31 +94,41 @@ def _by_letters(table: TrialTable) -> frozenset[Hypothesis]:
     return meanings([h] if h else [], table)
 
 
-class FindSTask(Task):
-    name = "find-s"
+# The mistakes that can also spoil the S of candidate elimination.
+WRONG_GENERALISING: dict[str, Callable[[TrialTable], frozenset[Hypothesis]]] = {
+    "it takes the first row to be positive": lambda t: _last([(t.examples[0][0], True), *t.examples], t),
+    "it generalises on negative rows too": lambda t: _last([(x, True) for x, _ in t.examples], t),
+    "it skips the first row": lambda t: _last(t.examples[1:], t),
+    "it skips the last row": lambda t: _last(t.examples[:-1], t),
+    "it uses '0' as its empty mark, which is also a value here": _zero_is_empty,
+    "it compares values letter by letter, or with `in`": _by_letters,
+}
+
+
+class ConjunctionTask(Task):
+    """A task whose result is made of conjunctions."""
+
     textbook_table = ENJOY_SPORT
-    returns = "one hypothesis, such as ['Sunny', '?', 'Strong']"
     layouts = ("", NONE_IS_ANY)
     judges_predictions = False
+
+    def excuse(self, result: Any, table: TrialTable) -> str | None:
+        return None if True in table.classes else "When no row is positive"
+
+
+class FindSTask(ConjunctionTask):
+    name = "find-s"
+    returns = "one hypothesis, such as ['Sunny', '?', 'Strong']"
     mistakes: ClassVar = {
         "it returns inside its loop, at the first positive row": lambda t: _last(_positives(t)[:1], t),
         "it returns inside its loop, at the second positive row": lambda t: _last(_positives(t)[:2], t),
         "it returns inside its loop, after the first row": lambda t: _last(t.examples[:1], t),
-        "it takes the first row to be positive": lambda t: _last([(t.examples[0][0], True), *t.examples], t),
-        "it generalises on negative rows too": lambda t: _last([(x, True) for x, _ in t.examples], t),
-        "it skips the first row": lambda t: _last(t.examples[1:], t),
-        "it skips the last row": lambda t: _last(t.examples[:-1], t),
-        "it uses '0' as its empty mark, which is also a value here": _zero_is_empty,
-        "it compares values letter by letter, or with `in`": _by_letters,
+        **WRONG_GENERALISING,
     }
-
-    def excuse(self, result: Any, table: TrialTable) -> str | None:
-        return None if True in table.classes else NO_POSITIVE_ROW
 
     def allows_no_result(self, table: TrialTable) -> bool:
         """Some courses add a check that the hypothesis rejects the negative rows."""
-        *_, h = find_s(table.examples, len(table.names))
-        return any(accepts(h, x) for x, positive in table.examples if not positive)
+        return any(accepts(most_specific(table), x) for x, positive in table.examples if not positive)
 
     def read(self, result: Any, table: TrialTable, layout: str) -> frozenset[Hypothesis]:
         # The hypothesis may be the last step of its history.
@@ -129,10 +143,10 @@ class FindSTask(Task):
         return Objection("too-general", "A more specific hypothesis also accepts every positive row.")
 
     def expected(self, table: TrialTable) -> Any:
-        return list(list(find_s(table.examples, len(table.names)))[-1])
+        return list(most_specific(table))
 
     def steps(self, table: TrialTable) -> list[list[str]]:
-        steps = zip(row_names(table), find_s(table.examples, len(table.names)), strict=True)
+        steps = zip(row_names(table), find_s(table.examples, table.width), strict=True)
         return [["after", "h"], *([name, shown([h])] for name, h in steps)]
 
 

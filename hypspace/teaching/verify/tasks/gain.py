@@ -59,7 +59,7 @@ class GainTask(NumberTask):
 
     def cases(self, table: TrialTable) -> Iterable[TrialTable]:
         """One case for each feature. A table of two skips its first, which the one-feature tables cover."""
-        features = len(table.names)
+        features = table.width
         return [replace(table, asked=index) for index in range(features == 2, features)]
 
     def expected(self, table: TrialTable) -> float:

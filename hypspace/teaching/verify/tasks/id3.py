@@ -1,21 +1,22 @@
 """ID3: a tree that tests a feature with most gain at every node."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import partial
 from itertools import product
+from statistics import mean, multimode
 from typing import Any, ClassVar
 
 from hypspace.teaching.verify.guard import Crash
 from hypspace.teaching.verify.tables import PLAY_TENNIS, TrialTable, as_text
 from hypspace.teaching.verify.task import CONVENTION, FittedModel, Objection, Reading, Task, UnreadableResult
 from hypspace.teaching.verify.tasks.entropy import TOLERANCE
-from hypspace.textbook.id3 import entropy, gain, steps
+from hypspace.textbook.id3 import entropy, gain, split, steps
 
-Rows = Sequence[tuple[tuple[Any, ...], bool]]
+# A table's examples. The textbook's functions take them too, with indices for the features.
+Rows = Sequence[tuple[Any, Any]]
 SINGLE_LEAF = "When the tree is a single leaf"
 # The feature of a node that tests the label's own column.
 LABEL = -1
@@ -28,7 +29,7 @@ ZERO_GAIN = Objection(
 class DecisionNode:
     """A test of the feature with some index. A leaf is True, False, or None if it is no label."""
 
-    feature: int
+    feature: Any
     branches: Mapping[Any, Any]
 
 
@@ -110,43 +111,35 @@ def read_tree(tree: Any, table: TrialTable, layout: TreeLayout, used: tuple[int,
 def _feature(key: Any, table: TrialTable, removed: tuple[int, ...]) -> int:
     if key in table.names:
         return table.names.index(key)
-    left = [*(index for index in range(len(table.names)) if index not in removed), LABEL]
+    left = [*(index for index in range(table.width) if index not in removed), LABEL]
     # Code may look its names up in a list of the textbook's own.
     book = [index for index, name in enumerate(PLAY_TENNIS.names) if name[:4].lower() == str(key)[:4].lower()]
-    digits = re.fullmatch(r"\D*?(-?[0-9]{1,3})\]?", str(key))
-    index = book[0] if book else int(digits[1]) if digits else LABEL if key == table.label_name else None
-    if index is None or not -1 <= index < len(left):
+    numbers = map(int, re.findall(r"\A\D*?(-?[0-9]{1,3})\]?\Z", str(key)))
+    indices = [*book, *numbers, *([LABEL] if key == table.label_name else [])]
+    if not indices or not LABEL <= indices[0] < len(left):
         raise UnreadableResult(f"The tree tests {key!r}, which is no feature of the table.")
-    return left[index]
+    return left[indices[0]]
 
 
-@lru_cache(maxsize=4096)
-def _gain(pairs: tuple[tuple[Any, bool], ...]) -> float:
-    return gain([({"": value}, positive) for value, positive in pairs], "")
-
-
-def gains(rows: Rows) -> dict[int, float]:
+def gains(rows: Rows) -> dict[Any, float]:
     """The gain of each feature that has more than one value in some rows."""
-    varying = [index for index in range(len(rows[0][0])) if len({x[index] for x, _ in rows}) > 1]
-    return {index: _gain(tuple((x[index], positive) for x, positive in rows)) for index in varying}
-
-
-def _split(rows: Rows, feature: int) -> dict[Any, Rows]:
-    """The rows with each value of a feature."""
-    values = dict.fromkeys(x[feature] for x, _ in rows)
-    return {value: [row for row in rows if row[0][feature] == value] for value in values}
+    indices: Any = range(len(rows[0][0]))
+    return {index: gain(rows, index) for index in indices if len(split(rows, index)) > 1}
 
 
 def majority(rows: Rows) -> set[bool]:
     """The most common label, or both if they tie."""
-    counts = Counter(positive for _, positive in rows)
-    return {label for label in counts if counts[label] == max(counts.values())}
+    return set(multimode(positive for _, positive in rows))
 
 
-def best_features(rows: Rows) -> list[int]:
+def highest(scores: Mapping[int, float], tolerance: float = 1e-9) -> list[int]:
+    """The features with the highest score."""
+    return [index for index in scores if scores[index] >= max(scores.values()) - tolerance]
+
+
+def best_features(rows: Rows) -> list[Any]:
     """The features that ID3 may test on some rows. Code that rounds may take a close second."""
-    scores = gains(rows)
-    return [index for index in scores if scores[index] >= max(scores.values()) - TOLERANCE]
+    return highest(gains(rows), TOLERANCE)
 
 
 def has_gain(rows: Rows) -> bool:
@@ -177,11 +170,11 @@ def objections(tree: Any, rows: Rows, table: TrialTable, path: str = "") -> Iter
     if tree.feature == LABEL:
         yield Objection("tests-label", f"The tree tests the label's own column {at}.")
         return
-    name, split = table.names[tree.feature], _split(rows, tree.feature)
-    if len(split) > 1 and tree.feature not in (best := best_features(rows)):
+    name, parts = table.names[tree.feature], split(rows, tree.feature)
+    if len(parts) > 1 and tree.feature not in (best := best_features(rows)):
         better = table.names[best[0]]
         yield Objection("wrong-split", f"The tree tests {name} {at}, where {better} has more gain.")
-    for value, part in split.items():
+    for value, part in parts.items():
         if value in tree.branches:
             below = f"{path}, {name}={value}" if path else f"{name}={value}"
             yield from objections(tree.branches[value], part, table, below)
@@ -194,12 +187,12 @@ _ONLY_PREDICTIONS = Objection(
     CONVENTION,
     "Its tree could not be read, so only its predictions for the table's rows were judged, not its tests.",
 )
-# The labels or the tests that a mistaken ID3 may put at a node, given its rows and those of its parent.
-Choices = Callable[[Rows, Rows, TrialTable], Any]
+# The labels that a mistaken ID3 may put at a leaf, given its rows and those of its parent.
+Leaves = Callable[[Rows, Rows, TrialTable], Any]
 
 
 def _mistaken(
-    leaves: Choices = lambda rows, *_: majority(rows), tests: Choices = lambda rows, *_: best_features(rows)
+    leaves: Leaves = lambda rows, *_: majority(rows), tests: Callable[[Rows], list[int]] = best_features
 ) -> Callable[[TrialTable], Callable[[Any], bool]]:
     """A test of whether a mistaken ID3 could grow a tree. With ties, it could grow several."""
 
@@ -208,25 +201,20 @@ def _mistaken(
             is_pure = len({positive for _, positive in rows}) == 1
             return tree == rows[0][1] if is_pure else not has_gain(rows) and tree in leaves(rows, parent, t)
         if tree.feature == LABEL:
-            return LABEL in tests(rows, parent, t)
-        parts = _split(rows, tree.feature)
+            return LABEL in tests(rows)
+        parts = split(rows, tree.feature)
         below = (could_grow(t, part, rows, tree.branches.get(value)) for value, part in parts.items())
-        return (len(parts) == 1 or tree.feature in tests(rows, parent, t)) and all(below)
+        return (len(parts) == 1 or tree.feature in tests(rows)) and all(below)
 
     return lambda table: partial(could_grow, table, table.examples, table.examples)
 
 
-def _highest(scores: Mapping[int, float]) -> list[int]:
-    return [index for index in scores if scores[index] >= max(scores.values()) - 1e-9]
+def _unweighted(rows: Rows) -> list[int]:
+    return highest({index: -mean(map(entropy, split(rows, index).values())) for index in gains(rows)})
 
 
-def _unweighted(rows: Rows, *_: Any) -> list[int]:
-    parts = {index: _split(rows, index).values() for index in gains(rows)}
-    return _highest({i: -sum(map(entropy, each)) / len(each) for i, each in parts.items()})  # type: ignore[arg-type]
-
-
-def _by_ratio(rows: Rows, *_: Any) -> list[int]:
-    return _highest({i: gain / entropy([({}, x[i]) for x, _ in rows]) for i, gain in gains(rows).items()})
+def _by_ratio(rows: Rows) -> list[int]:
+    return highest({i: gain / entropy([({}, x[i]) for x, _ in rows]) for i, gain in gains(rows).items()})
 
 
 def _predictable(predicted: Mapping[Any, Any], rows: Rows) -> bool:
@@ -236,8 +224,8 @@ def _predictable(predicted: Mapping[Any, Any], rows: Rows) -> bool:
     labels = {predicted[x] for x, _ in rows}
     if len(labels) == 1 and labels <= majority(rows) and not has_gain(rows):
         return True
-    splits = (_split(rows, index).values() for index in best_features(rows))
-    return any(all(_predictable(predicted, part) for part in split) for split in splits)
+    splits = (split(rows, index).values() for index in best_features(rows))
+    return any(all(_predictable(predicted, part) for part in parts) for parts in splits)
 
 
 class _Misread(dict[Any, Any]):
@@ -269,25 +257,25 @@ class Id3Task(Task):
     order_matters = False
     mistakes: ClassVar = {
         "it takes the last label in the alphabet for the majority": _mistaken(
-            lambda _, __, t: [t.labels[0] > t.labels[1]]
+            lambda rows, parent, table: [table.labels[0] == max(table.labels)]
         ),
         "it takes the first label in the alphabet for the majority": _mistaken(
-            lambda _, __, t: [t.labels[0] < t.labels[1]]
+            lambda rows, parent, table: [table.labels[0] == min(table.labels)]
         ),
         "it takes the first row's label for the majority": _mistaken(lambda rows, *_: [rows[0][1]]),
         "it takes the majority of the parent's rows, not of the leaf's own": _mistaken(
-            lambda _, up, __: majority(up)
+            lambda rows, parent, table: majority(parent)
         ),
         "it takes the feature with the lowest gain": _mistaken(
-            tests=lambda rows, *_: _highest({i: -g for i, g in gains(rows).items()})
+            tests=lambda rows: highest({i: -g for i, g in gains(rows).items()})
         ),
         "it takes the features in the order of their columns": _mistaken(
-            tests=lambda rows, *_: [*gains(rows)][:1]
+            tests=lambda rows: [*gains(rows)][:1]
         ),
         "it does not weight the branches by their sizes": _mistaken(tests=_unweighted),
         "it uses the gain ratio, as C4.5 does": _mistaken(tests=_by_ratio),
         "where no feature has gain, its best index stays at -1, which is the label's column": _mistaken(
-            tests=lambda rows, *_: best_features(rows) if has_gain(rows) else [LABEL]
+            tests=lambda rows: best_features(rows) if has_gain(rows) else [LABEL]
         ),
     }
 

@@ -156,7 +156,7 @@ class PerceptronTask(Task):
         if isinstance(result, FittedModel) and len(result.predictions or ()) == len(table.examples):
             predictions = list(map(table.read_label, result.predictions or ()))
             result = result.parts.get("result")
-        weights = _weights(result, len(table.names), layout)
+        weights = _weights(result, table.width, layout)
         if weights is None and predictions is None:
             raise UnreadableResult
         return PerceptronAnswer(weights, predictions)

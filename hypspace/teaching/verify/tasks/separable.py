@@ -33,7 +33,7 @@ def _through_origin(table: TrialTable) -> bool:
 
 
 def _by_one_feature(table: TrialTable) -> bool:
-    columns = range(len(table.names))
+    columns = range(table.width)
     return any(_is_separable(TrialTable.of([([x[i]], y) for x, y in table.examples])) for i in columns)
 
 
@@ -84,7 +84,7 @@ class SeparableTask(Task):
         return _is_separable(table)
 
     def steps(self, table: TrialTable) -> list[list[str]]:
-        unknowns = [*(f"w{number}" for number in range(1, len(table.names) + 1)), "θ"]
+        unknowns = [*(f"w{number}" for number in range(1, table.width + 1)), "θ"]
         rows = [["row", "what it needs: y·(w·x - θ) >= 1"]]
         for number, coefficients in enumerate(inequalities(table.examples), 1):
             terms = [f"{c}·{name}" for c, name in zip(coefficients, unknowns, strict=True) if c]
