@@ -44,11 +44,6 @@ MANY_VALUES = 1_000
 # Instances up to which a rule is tried on each, and not turned into a decision diagram.
 TRIED_INSTANCES = 20_000
 
-# `verify`: the processor time of one call and of all rounds, as multiples of the time limit; and the extra
-# seconds that a child process may take to start and to import a file.
-VERIFY_CALL_SHARE = 0.2
-VERIFY_TIME_FACTOR = 3
-
 # The size of a file, or of a workbook once it is unpacked.
 FILE_BYTES = 300_000_000
 
