@@ -18,8 +18,8 @@ from hypspace.solvers.integers import Integers, dot, floats, integers, largest, 
 
 # The polytope is a sum of hulls, so a corner is the sum of one row of each.
 Corner: TypeAlias = tuple[int, ...]
-# In floats, a corner that is no further behind the point than this is level with it.
-_ROUNDING = 1e-22
+# In floats, a corner is level with the point if it is behind by only this part of the point's length.
+_ROUNDING = 1e-13
 
 
 class MinNormPoint(NamedTuple):
@@ -80,13 +80,14 @@ class _Corral:
 
     def improve(self) -> None:
         """Wolfe's major cycle. Exact arithmetic never meets a corral twice, but rounding can."""
-        seen, tolerance = set(), 0 if self.exact else _ROUNDING
+        seen = set()
         self._minor_cycle()
         while (key := frozenset(self.corners)) not in seen:
             seen.add(key)
             point = self.weights @ self.rows
             normal = self.times_gram(point)
             corner = tuple(int(np.argmin(self._dot(hull, normal))) for hull in self.hulls)
+            tolerance = 0 if self.exact else _ROUNDING * np.linalg.norm(point)
             if self._row(corner) @ normal * self.weights.sum() >= point @ normal - tolerance:
                 return
             self._take(corner, weight=0)
