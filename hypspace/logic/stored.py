@@ -11,7 +11,7 @@ from hypspace.data import BooleanFeature, Domain
 from hypspace.errors import InputError
 from hypspace.logic.names import Edit, edited, is_value_of, matching, parse_label, product_letters
 from hypspace.logic.spellings import INFIX_WORDS, KEYWORDS, SUBSCRIPTS, replaced, with_plain_signs
-from hypspace.logic.tokens import NUMBER, Token, flattened, signs, top_level, unquoted
+from hypspace.logic.tokens import NUMBER, Token, flattened, signs, top_level
 from hypspace.logic.values import split_dont_cares
 
 # The strict grammar has a capital for each kind of token: Name, Digits, Truth value, Connective, Set, and a
@@ -108,7 +108,7 @@ def _head(tokens: Sequence[Token], is_strict: bool) -> Iterator[Edit]:
     if signs(tokens[1:2]) == ["="] and tokens[0].is_name and tokens[2:]:
         name, sign, first, *rest = tokens
         is_value = (first.is_name or first.sign == NUMBER) and set(signs(rest[:1])) <= set("∧∨⊕→↔")
-        if re.fullmatch("(?i)[fghqyz]|out|output", unquoted(name.text)) and not (is_strict or is_value):
+        if re.fullmatch("(?i)[fghqyz]|out|output", name.content) and not (is_strict or is_value):
             if first.is_word and name.text in [token.text for token in flattened(rest)]:
                 raise InputError(f"in a puzzle file, {name.text} = has two readings; rename the function")
             yield from [(name, ""), (sign, "")]
@@ -122,9 +122,9 @@ def _whole_names(tokens: list[Token], is_strict: bool) -> Iterator[Edit]:
     body, _ = split_dont_cares(tokens[3:] if signs(tokens[1:3]) == ["(", "="] else tokens)
     words = {token.text for token in flattened(body)}
     for token in flattened(body):
-        if unquoted(token.text).lower() in ("true", "false"):
+        if token.content.lower() in ("true", "false"):
             # Only the strict grammar let quotes make a name of `True`.
-            yield token, token.text if is_strict or token.text.islower() else unquoted(token.text)
+            yield token, token.text if is_strict or token.text.islower() else token.content
         elif token.is_word and token.text not in KEYWORDS:
             is_word = token.is_name and token.sign not in (*KEYWORDS, *INFIX_WORDS, "is")
             is_whole = is_word and not words & {"'", "+"} and product_letters(token.text, words)
@@ -146,8 +146,8 @@ def _literals(tokens: Sequence[Token], domain: Domain | None) -> Iterator[Edit]:
 
 def _are_booleans(name: Token, word: Token, domain: Domain) -> bool:
     booleans = [feature.name for feature in domain if isinstance(feature, BooleanFeature)]
-    left, right = (matching(unquoted(token.text), booleans) for token in (name, word))
-    return bool(left and right and not is_value_of(domain[left], unquoted(word.text)))
+    left, right = (matching(token.content, booleans) for token in (name, word))
+    return bool(left and right and not is_value_of(domain[left], word.content))
 
 
 def _signs(tokens: Sequence[Token]) -> Iterator[Edit]:

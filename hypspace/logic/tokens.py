@@ -17,6 +17,7 @@ from hypspace.logic.spellings import CONNECTIVE_WORDS, KEYWORDS, QUOTATION, SIGN
 # The `sign` of a number, and of a name that can be nothing else.
 NUMBER, NAME = "<number>", "<name>"
 _LONGEST_FIRST = sorted((each for each in SIGNS if each[0] != "\\"), key=len, reverse=True)
+_QUOTATION = re.compile(QUOTATION)
 _TOKEN = re.compile(
     rf"""(?P<quoted>{QUOTATION})
     | (?P<number>(?:[0-9]+(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
@@ -75,12 +76,7 @@ class Token:
     @property
     def content(self) -> str:
         """The text without its quotation marks."""
-        if self.is_word or self.sign != NAME:
-            return self.text
-        try:
-            return json.loads(self.text, strict=False) if self.text[0] == '"' else self.text[1:-1]
-        except ValueError:
-            raise PositionedError(self.start, r"inside quotes, write \\ for a backslash") from None
+        return unquoted(self.text)
 
 
 def unexpected(token: Token) -> PositionedError:
@@ -180,11 +176,11 @@ def spelled(tokens: Iterable[Token]) -> str:
 
 
 def unquoted(word: str) -> str:
-    """A word without its quotation marks, if it has any."""
-    if not re.fullmatch(QUOTATION, word):
+    """A word without its quotation marks, if it has any. Double ones may hold JSON's escapes."""
+    if not _QUOTATION.fullmatch(word):
         return str(word)
-    with suppress(PositionedError):
-        return Token(str(word), NAME, 0, 0).content
+    with suppress(ValueError):
+        return json.loads(word, strict=False)
     return word[1:-1]
 
 
