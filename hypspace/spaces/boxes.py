@@ -3,8 +3,7 @@
 The bounding box of the positive examples is S, so Find-S decides whether any box fits.
 """
 
-import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
@@ -18,48 +17,17 @@ from hypspace.logic.rules import FALSE, And, Rule
 from hypspace.report import Line, Plot, Points, Region, Tone
 from hypspace.report.blocks import Layer, Point
 from hypspace.report.numbers import plural
-from hypspace.solvers.bdd import BitField, Diagram
 from hypspace.spaces.conjunctions import Conjunctions
-from hypspace.spaces.intervals import run_of_values
 from hypspace.spaces.term_searches import CLOSEST_VALUES
 from hypspace.versions import ClosedForm, ClosestRule, Counted, VersionSpace
 from hypspace.versions.engines.counting_rule import NEVER, CountingRule
-from hypspace.versions.engines.literals import Literals, Subsets, bits_of, passing
+from hypspace.versions.engines.literals import Literals, Runs, bits_of, interval, passing
 from hypspace.versions.hypotheses import one_change_from
 
 # Hypotheses of G in the picture of a version space of boxes.
 DRAWN_BOXES = 8
 # Half the height of a box on a number line.
 _HEIGHT = 0.25
-
-
-class Runs(Subsets):
-    """Literals that pass an interval of a number's values."""
-
-    def masks(self) -> Iterator[int]:
-        intervals = (_interval(first, last) for last in self.bits for first in range(last, -1, -1))
-        return (mask for mask in intervals if mask != self.everything)
-
-    def count(self) -> int:
-        return math.comb(len(self.feature.values) + 1, 2) - 1
-
-    def factors(self) -> Iterable[int]:
-        below = (_interval(0, bit - 1) for bit in self.bits if bit)
-        return (mask for each in below for mask in (each, self.everything ^ each))
-
-    def rule(self, mask: int) -> Rule:
-        return run_of_values(self.feature, (mask & -mask).bit_length() - 1, mask.bit_length() - 1)
-
-    def tightest(self, seen: Sequence[int]) -> int:
-        mask = _interval(min(seen), max(seen))
-        return 0 if mask == self.everything else mask
-
-    def held_by(self, field: BitField) -> Diagram:
-        # The masks of the variables so far that read 0…0, 1…10…0 and 0…01…10…0.
-        zeros = started = interval = field.diagrams.true
-        for bit in map(field.has, self.bits):
-            zeros, started, interval = zeros - bit, bit.ite(started, zeros), bit.ite(started, interval)
-        return interval & super().held_by(field)
 
 
 class Boxes(Conjunctions):
@@ -131,17 +99,13 @@ def _descend(data: Dataset) -> CountingRule:
 def _best_test(feature: Feature, scores: NDArray[Any]) -> tuple[int, int]:
     """The highest total of the values' scores that a test can take in, and the mask of that test."""
     if not isinstance(feature, NumericFeature):
-        any_value = int(scores.sum()), _interval(0, len(scores) - 1)
+        any_value = int(scores.sum()), interval(0, len(scores) - 1)
         return max(any_value, (int(scores.max()), 1 << int(scores.argmax())))
     before = np.cumsum(scores) - scores
     totals = before + scores - np.minimum.accumulate(before)
     # Of the intervals that tie, the widest.
     last = len(totals) - 1 - int(totals[::-1].argmax())
-    return int(totals[last]), _interval(int(before[: last + 1].argmin()), last)
-
-
-def _interval(first: int, last: int) -> int:
-    return (2 << last) - (1 << first)
+    return int(totals[last]), interval(int(before[: last + 1].argmin()), last)
 
 
 def _figure(versions: VersionSpace) -> Plot:

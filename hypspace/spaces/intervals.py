@@ -14,14 +14,14 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from hypspace.data import Dataset, Domain, Feature, Instance, NumericFeature
+from hypspace.data import Dataset, Domain, Instance, NumericFeature
 from hypspace.errors import Advice
 from hypspace.limits import check_time
-from hypspace.logic.arithmetic import between, compare
-from hypspace.logic.rules import TRUE, Among, Rule, any_of, literal
+from hypspace.logic.rules import Among, Rule, any_of
 from hypspace.report.numbers import readable
 from hypspace.versions import ClosedForm, ClosestRule, Counted, KSpace, Space, TruthTables
 from hypspace.versions.engines.listed import check_buildable
+from hypspace.versions.engines.literals import run_of_values
 
 # The largest number of the number game.
 LARGEST_NUMBER = 10_000
@@ -40,17 +40,6 @@ def _to_rule(domain: Domain, labelling: Labelling) -> Rule:
     changes, starts_negative = labelling
     runs = list(pairwise((0, *changes, domain.size)))[starts_negative::2]
     return any_of(run_of_values(domain.features[0], first, stop - 1) for first, stop in runs)
-
-
-def run_of_values(feature: Feature, first: int, last: int) -> Rule:
-    """The test for a number's values from one index to another. An end of its range is not written."""
-    values: Any = feature.values
-    if first == 0:
-        return TRUE if last == len(values) - 1 else compare(feature.name, "<=", values[last])
-    if last == len(values) - 1:
-        return compare(feature.name, ">=", values[first])
-    low, high = values[first], values[last]
-    return literal(feature.name, low) if first == last else between(feature.name, low, high)
 
 
 class LineSpace(Space):

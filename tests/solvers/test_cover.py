@@ -1,12 +1,14 @@
 import random
+from functools import reduce
 from itertools import combinations
+from operator import or_
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hypspace import limited
 from hypspace.limits import timed
-from hypspace.solvers.cover import cheapest_cover
+from hypspace.solvers.cover import cheapest_cover, without_spares
 
 CANDIDATES = 9
 # Rows with two or three candidates leave cyclic cores, which the reductions cannot settle.
@@ -26,6 +28,17 @@ def test_the_cover_has_the_fewest_candidates_and_then_the_least_cost(rows, costs
     assert cover.proven
     assert all(row.intersection(cover.chosen) for row in rows)
     assert (len(cover.chosen), sum(costs[each] for each in cover.chosen)) == min(covers)
+
+
+@given(st.lists(st.integers(0, 63), max_size=8))
+def test_without_spares_all_is_still_covered_and_each_set_is_needed(masks):
+    def union(indices):
+        return reduce(or_, (masks[index] for index in indices), 0)
+
+    everything = range(len(masks))
+    kept = set(without_spares(everything, masks.__getitem__, union(everything)))
+    assert union(kept) == union(everything)
+    assert all(union(kept - {index}) != union(kept) for index in kept)
 
 
 def test_a_search_that_runs_out_of_time_gives_a_cover_and_a_bound():

@@ -85,6 +85,14 @@ def test_a_search_that_skips_values_is_not_proven(monkeypatch):
     assert not hs.space("boxes").fit(data).closest_rule.proven
 
 
+@pytest.mark.parametrize("name", ["disjunctions", "m-of-n"])
+def test_a_measurement_with_many_values_is_not_tested_for_equality(name):
+    data = random_table(hs.Domain([hs.NumericFeature("n", range(300)), *hs.Domain.boolean(3)]), 200)
+    found = hs.space(name).fit(data).closest_rule
+    assert "n" not in found.rule.features
+    assert (found.errors, found.proven) == (errors(found.rule, data), False)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["m-of-n", "threshold"])
 def test_a_planted_rule_is_found_through_noise(name):

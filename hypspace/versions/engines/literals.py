@@ -3,6 +3,7 @@
 Bit i of a mask stands for `in_order(feature)[i]`.
 """
 
+import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -13,7 +14,8 @@ from numpy.typing import NDArray
 
 from hypspace.data import BooleanFeature, CategoricalFeature, Domain, Feature, Value
 from hypspace.limits import check_time
-from hypspace.logic.rules import Among, InGroup, Rule, literal
+from hypspace.logic.arithmetic import between, compare
+from hypspace.logic.rules import TRUE, Among, InGroup, Rule, literal
 from hypspace.solvers.bdd import BitField, Diagram
 
 # Some variables of a diagram. Changing just those, from values that meet the first diagram to values that
@@ -154,3 +156,48 @@ class Groups(Subsets):
             outside = field.diagrams.any_of([field.has(bit) for bit in field.bits if not mask >> bit & 1])
             group = field.equal_to(mask)
             yield field.variables, field.nonzero - outside - group, group
+
+
+class Runs(Subsets):
+    """Literals that pass an interval of a number's values."""
+
+    def masks(self) -> Iterator[int]:
+        intervals = (interval(first, last) for last in self.bits for first in range(last, -1, -1))
+        return (mask for mask in intervals if mask != self.everything)
+
+    def count(self) -> int:
+        return math.comb(len(self.feature.values) + 1, 2) - 1
+
+    def factors(self) -> Iterable[int]:
+        below = (interval(0, bit - 1) for bit in self.bits if bit)
+        return (mask for each in below for mask in (each, self.everything ^ each))
+
+    def rule(self, mask: int) -> Rule:
+        return run_of_values(self.feature, (mask & -mask).bit_length() - 1, mask.bit_length() - 1)
+
+    def tightest(self, seen: Sequence[int]) -> int:
+        mask = interval(min(seen), max(seen))
+        return 0 if mask == self.everything else mask
+
+    def held_by(self, field: BitField) -> Diagram:
+        # The masks of the variables so far that read 0…0, 1…10…0 and 0…01…10…0.
+        zeros = started = interval = field.diagrams.true
+        for bit in map(field.has, self.bits):
+            zeros, started, interval = zeros - bit, bit.ite(started, zeros), bit.ite(started, interval)
+        return interval & super().held_by(field)
+
+
+def interval(first: int, last: int) -> int:
+    """The mask of the values from one index to another."""
+    return (2 << last) - (1 << first)
+
+
+def run_of_values(feature: Feature, first: int, last: int) -> Rule:
+    """The test for a number's values from one index to another. An end of its range is not written."""
+    values: Any = feature.values
+    if first == 0:
+        return TRUE if last == len(values) - 1 else compare(feature.name, "<=", values[last])
+    if last == len(values) - 1:
+        return compare(feature.name, ">=", values[first])
+    low, high = values[first], values[last]
+    return literal(feature.name, low) if first == last else between(feature.name, low, high)
