@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import count
 from typing import Any
 
@@ -172,33 +172,34 @@ class KernelPerceptron(Perceptron):
 def run_perceptron(data: Dataset, settings: Settings) -> Perceptron:
     """Run the perceptron on the columns of a dataset."""
     kernel, rate, strict = settings.kernel, settings.rate or Fraction(1), settings.zero == "negative"
-    run = kernel_perceptron(data, settings, kernel) if kernel else perceptron(data, settings)
-    name = "The perceptron with no bias" if settings.no_bias else "The perceptron"
+    variant = " with no bias" if settings.no_bias else ""
     if kernel:
-        name = (
-            f"The perceptron with the kernel K(x, z) = (x·z + 1)^{kernel.degree}, whose 1 stands for the bias"
-        )
+        variant = f" with the kernel K(x, z) = (x·z + 1)^{kernel.degree}, whose 1 stands for the bias"
     method = (
-        f"{name}, from {'the given weights' if settings.start else 'zero'}, at rate {show(rate)}, "
-        f"{settings.order}. {settings.zero_sentence('mistake')}"
+        f"The perceptron{variant}, from {'the given weights' if settings.start else 'zero'}, at rate "
+        f"{show(rate)}, {settings.order}. {settings.zero_sentence('mistake')}"
     )
     advice = f"So the perceptron converges in the end; give it more {option('passes')}."
-
-    def bound() -> MistakeBound | None:
-        # A linear program rules a bound out far sooner than the search for the margin would.
-        if any(run.start) or (not kernel and isinstance(find_evidence(data, settings.no_bias), Certificate)):
-            return None
-        return mistake_bound(data, settings.no_bias, kernel)
-
+    bound = partial(_bound, data, settings)
     if kernel is None:
-        return Perceptron.of(
-            run, method, advice, bound, unit=Unit.over(Encoding(data.domain), run.weights, strict)
-        )
+        run = perceptron(data, settings)
+        unit = Unit.over(Encoding(data.domain), run.weights, strict)
+        return Perceptron.of(run, method, advice, bound, unit=unit)
+    run = kernel_perceptron(data, settings, kernel)
     counts = sorted(Counter(run.mistaken).items())
     form = DualForm(kernel, data, {index: rate * (n if data.positive[index] else -n) for index, n in counts})
     terms, constant = form.polynomial()
     unit = Unit(column_names(terms), tuple(terms), (*terms.values(), -constant), is_exact=True, strict=strict)
     return KernelPerceptron.of(run, method, advice, bound, unit=unit, form=form)
+
+
+def _bound(data: Dataset, settings: Settings) -> MistakeBound | None:
+    if any(settings.start or ()):
+        return None
+    # A linear program rules a bound out far sooner than the search for the margin would.
+    if settings.kernel is None and isinstance(find_evidence(data, settings.no_bias), Certificate):
+        return None
+    return mistake_bound(data, settings.no_bias, settings.kernel)
 
 
 def weight_space(run: Run) -> Iterator[Plot]:

@@ -47,7 +47,8 @@ def winnow(data: Dataset, settings: Settings) -> Run:
     is_exact = encoding.denominator == 1 and abs(rows).max(initial=0) <= WINNOW_EXPONENT
     run, exponents = Run(data, settings, (*first, threshold)), np.zeros(len(first))
     weights = rough_first = np.array(first, float)
-    rough_threshold = float(threshold)
+    # The rate has to stay above 1 when it is rounded, so that the exponent -∞ gives a weight of 0.
+    rough_rate, rough_threshold = max(float(rate), math.nextafter(1, 2)), float(threshold)
 
     def exact_weight(column: int) -> Fraction:
         return Fraction(0) if exponents[column] == -np.inf else first[column] * rate ** int(exponents[column])
@@ -71,7 +72,7 @@ def winnow(data: Dataset, settings: Settings) -> Run:
         if mistake:
             run.mistaken.append(index)
             exponents += np.where(x > 0, -np.inf, 0) if settings.eliminate and y < 0 else y * x
-            weights = rough_first * float(rate) ** exponents
+            weights = rough_first * rough_rate**exponents
             if not weights.max(initial=0) <= rough_threshold * 1e100:
                 advice = Advice("use {}, or a {} nearer to 1", rescale=..., rate=...)
                 raise LimitError("a weight of Winnow has passed 1e100", advice)

@@ -62,10 +62,9 @@ def separate(
     target = require_dataset(data).target
     if either := target.positive is None and len(target.classes) <= 2:
         data = data.with_positive(target.classes[0])
+    added = list(read_variables(add, data))
     result = Separation(data, find_evidence(data, no_bias), no_bias=no_bias, limit=limit)
-    result = replace(
-        _with_variables(result, [*read_variables(add, data)]), blow_up=blow_up, kernel=polynomial
-    )
+    result = replace(_with_variables(result, added), blow_up=blow_up, kernel=polynomial)
     if either:
         note = f"The verdict is the same for either class. Here {target.classes[0]} is the positive one."
         result = _noting(result, note)

@@ -67,3 +67,8 @@ def test_winnow_sees_a_weight_that_is_too_small_for_a_float_to_add():
     table = [((1, 1), False)]
     start = (1, Fraction(1, 10**30), 1)
     assert run(winnow, table, start=start, zero="negative", passes=1).steps[0].score == start[1]
+
+
+def test_winnow_eliminates_at_a_rate_that_a_float_takes_for_one():
+    table = [((1, 1), False), ((1, 1), False)]
+    assert run(winnow, table, rate=1 + Fraction(1, 10**30), eliminate=True, passes=1).mistaken == [0]

@@ -389,10 +389,7 @@ def _inequalities(text: str, meanings: WeightMeanings) -> list[Inequality]:
         if not isinstance(rule, Threshold) or not all(isinstance(term, Column) for _, term in rule.terms):
             raise InputError(f"{typed[:30]} is not a sum of weights compared with a threshold")
         side = 1 if ">" in rule.comparison else -1
-        by = dict.fromkeys(domain.names, Fraction(0))
-        for weight, term in rule.terms:
-            by[term.features[0]] += side * weight
-        *weights, threshold, bias = by.values()
+        *weights, threshold, bias = (side * weight for weight in Encoding(domain).weights_in(rule).values())
         sign = rule.comparison.replace("<", ">")
         found.append(Inequality(tuple(weights), threshold - bias, -side * rule.bound, sign, typed))
     return found

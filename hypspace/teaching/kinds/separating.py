@@ -128,10 +128,13 @@ class WeightsOrProof(Question, name="separate"):
 
     def _judge_sums(self, sides: tuple[Side, ...]) -> str:
         """Either side may be the positive one. An instance with both labels can serve on either."""
+
+        def fit(order: tuple[Side, ...]) -> int:
+            return self._rows(order[0], True).positive.sum() - self._rows(order[1], False).positive.sum()
+
         encoding, sums = Encoding(self.data.domain), []
-        attempts = [list(map(self._cited, order, (True, False))) for order in (sides, sides[::-1])]
-        taken = max(attempts, key=lambda each: each[0][0].positive.sum() - each[1][0].positive.sum())
-        for (rows, times), is_positive in zip(taken, (True, False), strict=True):
+        for summands, is_positive in zip(max(sides, sides[::-1], key=fit), (True, False), strict=True):
+            rows, times = self._rows(summands, is_positive), [multiplicity for multiplicity, _ in summands]
             if len(wrong := rows.numbers[rows.positive != is_positive]):
                 side = "positive" if is_positive else "negative"
                 raise Wrong(f"that proves nothing: row {wrong[0]} is not {side}")
@@ -174,15 +177,15 @@ class WeightsOrProof(Question, name="separate"):
                 raise Wrong(f"{step} is neither the inequality of a row nor a sum of such")
         return f"each is what a row asks for, and those of {rows_named(sorted(clashing))} cannot all hold"
 
-    def _cited(self, side: Side, positive: bool) -> tuple[Dataset, list[Fraction]]:
-        """The rows on one side, and their multiplicities."""
+    def _rows(self, side: Side, positive: bool) -> Dataset:
+        """The rows on one side."""
         numbers = []
         for _, cited in side:
             holding = [example for example in self.data if cited in (example.number, example.instance)]
             if not holding:
                 raise Wrong(f"{write_side(((Fraction(1), cited),), self.data)} is not among the examples")
             numbers.append(max(holding, key=lambda example: example.positive == positive).number)
-        return self.data.rows(numbers), [multiplicity for multiplicity, _ in side]
+        return self.data.rows(numbers)
 
     def mistakes(self, answer: Evidence) -> Iterator[KnownMistake]:
         if not isinstance(answer, Threshold) or check(answer, self.data):
