@@ -167,7 +167,8 @@ def _tables(domain: Domains, rows_over: Callable[[st.DrawFn, Domain], Iterable[R
     def tables(draw: st.DrawFn) -> Dataset:
         drawn = draw(allowed)
         rows = list(rows_over(draw, drawn))
-        chosen, labels = [instance for instance, _ in rows], [label for _, label in rows]
+        # Hypothesis would print a domain's own instance of one feature without its comma.
+        chosen, labels = [tuple(instance) for instance, _ in rows], [label for _, label in rows]
         return draw(st.builds(_from_rows, st.just(drawn), st.just(chosen), st.just(labels)))
 
     return tables()

@@ -117,6 +117,19 @@ def test_inseparable_datasets_shrink_to_a_parity_of_two_features():
     assert sorted(rows(data)) == [("00", False), ("01", True), ("10", True), ("11", False)]
 
 
+@pytest.mark.parametrize("tables", [hst.datasets, hst.truth_tables, hst.separable_datasets])
+def test_a_failing_example_prints_as_python_that_runs(tables):
+    @settings(phases=[Phase.generate, Phase.shrink])
+    @given(tables(hs.Domain.boolean(1)))
+    def fails(data):
+        assert not data.positive.any()
+
+    with pytest.raises(AssertionError) as failed:
+        fails()
+    printed = failed.value.__notes__[0].partition(": ")[2]
+    assert eval(printed, {"Dataset": hs.Dataset, "Domain": hs.Domain, "fails": dict})["data"].positive.any()
+
+
 @pytest.mark.parametrize(
     "kind",
     [
