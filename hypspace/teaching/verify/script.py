@@ -27,9 +27,7 @@ STARTER = Advice("{} prints a file to begin from, whose call needs no guess", st
 _LOADING_FACTOR = 2.5
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
 _IMPORTS = (ast.Import, ast.ImportFrom)
-_MAIN_GUARD = re.compile(r"if (__name__ (==|in) .*__main__.*|'__main__' == __name__):")
-# What any code may need, though it binds no name.
-_SETUP = re.compile(r"from \S+ import \*|sys\.path\.\w+\(")
+_MAIN_GUARD = re.compile(r"__name__ (==|in) .*__main__.*|'__main__' == __name__")
 # IPython's commands, which files that were exported from a notebook keep.
 _MAGIC = re.compile(r"(\s*)(\w+\s*=\s*)?([%!]|\?|pip |cd ).*|(\s*)[\w.]+\?+\s*")
 
@@ -46,8 +44,10 @@ class Statement:
         self.is_definition = isinstance(node, (*_DEFINITIONS, *_IMPORTS))
         self.alters = set() if self.is_definition else set(_altered(node))
         self.calls = not self.is_definition and any(isinstance(each, ast.Call) for each in ast.walk(node))
-        text = "" if isinstance(node, _DEFINITIONS) else ast.unparse(node)
-        self.is_main_block, self.is_setup = bool(_MAIN_GUARD.match(text)), bool(_SETUP.match(text))
+        self.is_main_block = isinstance(node, ast.If) and bool(_MAIN_GUARD.fullmatch(ast.unparse(node.test)))
+        # Any code may need `from helpers import *` or `sys.path.append(…)`, though they bind no name.
+        is_star = isinstance(node, ast.ImportFrom) and node.names[0].name == "*"
+        self.is_setup = is_star or (isinstance(node, ast.Expr) and ast.unparse(node).startswith("sys.path."))
 
 
 def _names(code: CodeType, *operations: str) -> set[str]:
