@@ -56,7 +56,8 @@ def catalogue(
     if not others and _is_in_n(features, symbolic):
         return SpaceInN(space, features or "n")
     compared = inclusions([space, *others], features) if others else None
-    return Catalogue(space, _domain(space, features), compared, **_shared(space, features, symbolic, limit))
+    in_n = SpaceInN(space) if symbolic else None
+    return Catalogue(space, _domain(space, features), _table(features), in_n, limit, compared)
 
 
 @timed("comparing spaces")
@@ -128,7 +129,8 @@ def capacity(
     if domain.size > 10**CAPACITY_DIGITS:
         raise LimitError(f"the number of instances has over {CAPACITY_DIGITS:,} digits; use fewer features")
     rule = None if teach is None else as_rule(teach, domain)
-    return Capacity(space, domain, aim, rule, **_shared(space, features, symbolic, limit)).measured()
+    in_n = SpaceInN(space) if symbolic else None
+    return Capacity(space, domain, _table(features), in_n, limit, aim, rule).measured()
 
 
 @timed("trying every labelling")
@@ -160,13 +162,8 @@ def _is_in_n(features: Features | None, symbolic: bool) -> bool:
     return is_symbolic(features) or (symbolic and features is None)
 
 
-def _shared(space: Space, features: Features | None, symbolic: bool, limit: int) -> dict[str, Any]:
-    """The keywords of any `SpaceResult`."""
-    return {
-        "data": features if isinstance(features, Dataset) else None,
-        "in_n": SpaceInN(space) if symbolic else None,
-        "limit": whole_number("the limit", limit),
-    }
+def _table(features: Features | None) -> Dataset | None:
+    return features if isinstance(features, Dataset) else None
 
 
 def _size(given: Count | float | str) -> Count:

@@ -6,15 +6,16 @@ from functools import cached_property, partial
 from itertools import chain, islice
 from typing import Any, NamedTuple, Self
 
-from hypspace.data import Domain, Instance, Power
+from hypspace.data import Instance, Power
 from hypspace.errors import InputError
 from hypspace.limits import Incomplete, Part, incomplete, time_left, timed
-from hypspace.logic.evaluation import evaluate
+from hypspace.logic.evaluation import accepts
 from hypspace.logic.rules import Rule
 from hypspace.report import Block, Formula, Heading, Inline, Line, Plot, Table, Text, Tone
 from hypspace.report.numbers import exact, plural, readable
 from hypspace.report.result import facts_of
 from hypspace.report.text import and_more
+from hypspace.solvers.cover import Cover
 from hypspace.versions import capacity_searches as searches
 from hypspace.versions.capacity_searches import Concepts, Labels
 from hypspace.versions.catalogue import SpaceResult
@@ -45,15 +46,6 @@ class IntegerRange(NamedTuple):
         return readable(self.low) + (f" to {readable(self.high)}" if self.exact is None else "")
 
 
-@dataclass(frozen=True)
-class TeachingSet:
-    """Examples that only `rule` fits. It takes at least `bound`."""
-
-    rule: Rule
-    examples: tuple[tuple[Instance, bool], ...]
-    bound: int
-
-
 @dataclass(frozen=True, repr=False)
 class Capacity(SpaceResult):
     """What a space can express over a domain. Each measure is worked out when it is first asked for.
@@ -68,12 +60,13 @@ class Capacity(SpaceResult):
     teach: Rule | None = None
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.size == 0:
             raise InputError(f"the space {self.space.name} has no hypotheses here; give it more features")
 
     def measured(self) -> Self:
         """Work out every measure now, on one clock, starting with what was asked for by name."""
-        _ = self.teaching, self.labellings, self.halving_mistakes, self.growth
+        _ = self._cover, self.labellings, self.halving_mistakes, self.growth
         return self
 
     vc_dimension_between = property(lambda self: self._dimension[0])
@@ -106,9 +99,8 @@ class Capacity(SpaceResult):
     def _dimension(self) -> tuple[IntegerRange, tuple[Instance, ...]]:
         """The VC dimension, and a shattered set that reaches its lower bound."""
         domain, everything = self.domain, Counted(self.domain.size, self.domain.instances)
-        known: Any = (
-            everything if self.halving_bound == domain.size else self.space.on(domain).shattered(domain)
-        )
+        is_everything = self.halving_bound == domain.size
+        known: Any = everything if is_everything else self.space.on(domain).shattered(domain)
         if known is not None:
             return IntegerRange(known.count, known.count), tuple(islice(known, SHATTERED_INSTANCES))
         sets = collected("finding the VC dimension", lambda: searches.shattered_sets(self._concepts), 0.5)
@@ -125,18 +117,15 @@ class Capacity(SpaceResult):
         return self.parts.add("labellings", search, share=0.5) or ()
 
     @cached_property
-    def teaching(self) -> TeachingSet | None:
-        """A smallest teaching set for the rule to `teach`."""
+    def _cover(self) -> Cover | None:
+        """The numbers of the instances in a smallest teaching set for the rule to `teach`."""
 
-        def search(rule: Rule) -> TeachingSet:
+        def search(rule: Rule) -> Cover:
             if not self.space.on(self.domain).holds(rule, self.domain):
                 raise InputError(
                     f"{rule} is not in {self.space.name}, so no examples teach it; choose another rule"
                 )
-            concepts, target = self._concepts, evaluate(rule, self.domain, self.domain.all_codes())
-            cover = searches.smallest_teaching_set(concepts, target)
-            examples = tuple((self.domain.numbered(number), bool(target[number])) for number in cover.chosen)
-            return TeachingSet(rule, examples, cover.bound)
+            return searches.smallest_teaching_set(self._concepts, rule)
 
         return self.parts.add("teaching_set", partial(search, self.teach)) if self.teach else None
 
@@ -212,21 +201,21 @@ class Capacity(SpaceResult):
     @property
     def sauer_bound(self) -> tuple[int, ...] | None:
         """What the VC dimension allows `growth` to be."""
-        if self.vc_dimension is None:
-            return None
-        return tuple(
-            searches.sauer_bound(self.vc_dimension, count) for count in range(1, len(self.growth) + 1)
-        )
+        dimension, sizes = self.vc_dimension, range(1, len(self.growth) + 1)
+        return None if dimension is None else tuple(searches.sauer_bound(dimension, m) for m in sizes)
 
     @property
     def teaching_set(self) -> tuple[tuple[Instance, bool], ...] | None:
         """Instances and labels that only the rule to teach fits."""
-        return self.teaching.examples if self.teaching else None
+        if not (self.teach and self._cover):
+            return None
+        instances = map(self.domain.numbered, self._cover.chosen)
+        return tuple((each, accepts(self.teach, self.domain, each)) for each in instances)
 
     @property
     def proven(self) -> bool | None:
         """Whether no teaching set is smaller."""
-        return len(self.teaching.examples) == self.teaching.bound if self.teaching else None
+        return len(self._cover.chosen) == self._cover.bound if self._cover else None
 
     def blocks(self) -> Iterator[Block]:
         """A section for each part, starting with the one that was asked for."""
@@ -235,12 +224,11 @@ class Capacity(SpaceResult):
             Text(self.space.name, tone=Tone.STRONG), f": {hypotheses}on {plural(self.instances, 'instance')}."
         )
         yield from self.size_notes()
-        if self.teaching:
-            yield from _teaching(self.teaching, self.domain)
-        sections = [_dimension(self), _growth(self)]
+        if self.teach and self._cover:
+            yield from _teaching(self, self.teach, self._cover.bound)
+        sections = [_dimension(self), _growth(self), _mistakes(self)]
         sections.insert(2 if self.aim == SampleSizes() else 0, self.samples.blocks())
         yield from chain(*sections)
-        yield from _mistakes(self)
 
     def facts(self) -> dict[str, Any]:
         shown = self.shattered[: self.limit]
@@ -255,21 +243,17 @@ class Capacity(SpaceResult):
             "growth": [None if count is None else exact(count) for count in self.growth],
             "sauer_bound": None if self.sauer_bound is None else list(map(exact, self.sauer_bound)),
             **self.samples.facts(),
-            **self._teaching_facts(),
+            **(self._teaching_facts() if self.teach else {}),
             **facts_of(self, "mistake_bound", "mistake_bound_between"),
             **facts_of(self, "halving_bound", "halving_mistakes", "halving_mistakes_between"),
             "omitted": {key: count for key, count in omitted.items() if count},
         }
 
     def _teaching_facts(self) -> dict[str, Any]:
-        if self.teaching is None:
-            return {"teaching_set": None} if self.teach else {}
-        pairs = self.teaching.examples
+        if (pairs := self.teaching_set) is None:
+            return {"teaching_set": None}
         examples = [{"instance": self.domain.spell(each), "positive": label} for each, label in pairs]
         return {"teaching_set": examples, "proven": self.proven}
-
-    def __repr__(self) -> str:
-        return f"<capacity of {self.space.name}: VC dimension {self.vc_dimension_between}>"
 
 
 def _dimension(capacity: Capacity) -> Iterator[Block]:
@@ -315,16 +299,15 @@ def _growth(capacity: Capacity) -> Iterator[Block]:
     yield Plot("growth", alt, ["instances", "labellings"], lines, log_y=True)
 
 
-def _teaching(teaching: TeachingSet, domain: Domain) -> Iterator[Block]:
-    count, bound = len(teaching.examples), teaching.bound
+def _teaching(capacity: Capacity, rule: Rule, bound: int) -> Iterator[Block]:
+    domain, examples = capacity.domain, sorted(capacity.teaching_set or (), key=lambda each: not each[1])
     yield Heading("Teaching set")
-    if not count:
-        yield Text(teaching.rule.formula(), " is the only hypothesis, so it takes no examples.")
+    if not examples:
+        yield Text(rule.formula(), " is the only hypothesis, so it takes no examples.")
         return
-    fewest = "No fewer will do." if count == bound else f"It takes at least {bound:,}; time ran out."
-    these = "this example" if count == 1 else f"these {count:,} examples"
-    yield Text("Only ", teaching.rule.formula(), f" fits {these}. {fewest}")
-    examples = sorted(teaching.examples, key=lambda example: not example[1])
+    fewest = "No fewer will do." if capacity.proven else f"It takes at least {bound:,}; time ran out."
+    these = "this example" if len(examples) == 1 else f"these {len(examples):,} examples"
+    yield Text("Only ", rule.formula(), f" fits {these}. {fewest}")
     yield Table([*domain.names, "label"], [[*domain.spell(each), _sign(label)] for each, label in examples])
 
 

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from hypspace.data import Count, Dataset, Domain, Instance, NumericFeature, Power
 from hypspace.errors import Advice, LimitError
 from hypspace.limits import check_time, time_left
+from hypspace.logic.evaluation import evaluate
 from hypspace.logic.rules import Rule
 from hypspace.report.numbers import plural
 from hypspace.solvers.cover import Cover, cheapest_cover
@@ -157,9 +158,9 @@ class ShatterVerdict:
         return self.missing is None
 
     def __repr__(self) -> str:
-        return (
-            "<shattered>" if self.missing is None else f"<not shattered: nothing gives {signs(self.missing)}>"
-        )
+        if self.missing is None:
+            return "<shattered>"
+        return f"<not shattered: nothing gives {signs(self.missing)}>"
 
 
 def signs(labels: Labels) -> str:
@@ -333,18 +334,18 @@ def _votes(concepts: Concepts, hypotheses: int) -> list[tuple[int, int]]:
     return sorted(votes, key=lambda vote: -vote[0].bit_count())
 
 
-def smallest_teaching_set(concepts: Concepts, target: NDArray[np.bool_]) -> Cover:
-    """The fewest instances such that every other hypothesis differs from `target` on one of them.
+def smallest_teaching_set(concepts: Concepts, rule: Rule) -> Cover:
+    """The fewest instances such that every other hypothesis differs from a rule on one of them.
 
     That is a set cover with a row for each rival (Goldman and Kearns, 1995). Most rows are never needed:
     the nearest rivals are covered first, and any that survive join them.
     """
-    differs = concepts.verdicts != target[:, None]
+    differs = concepts.verdicts != evaluate(rule, concepts.domain, concepts.domain.all_codes())[:, None]
     distances = differs.sum(axis=0)
     rivals = np.argsort(distances, kind="stable")[np.count_nonzero(distances == 0) :]
     rows: list[int] = []
     while True:
-        cover = cheapest_cover(rows, [1] * len(target))
+        cover = cheapest_cover(rows, [1] * len(differs))
         survivors = rivals[~differs[list(cover.chosen)].any(axis=0)[rivals]]
         if not len(survivors):
             return cover

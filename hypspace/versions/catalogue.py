@@ -3,13 +3,12 @@
 import math
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
 from hypspace.data import Count, Dataset, DatasetResult, Domain, Power
-from hypspace.errors import Advice, LimitError, advised, listing
+from hypspace.errors import Advice, LimitError, advised, listing, whole_number
 from hypspace.limits import SHOWN, Part, timed
 from hypspace.logic.rules import Rule
 from hypspace.report import Block, Heading, Inline, Table, Text, Tone
@@ -30,9 +29,6 @@ MORE_WORK = Advice("a higher {} allows more", time_limit=...)
 class TooMuchWorkError(LimitError):
     """A part that nobody asked for has used up its budget of work."""
 
-    def __init__(self, *_: object) -> None:
-        super().__init__("it takes more work than a report gives it", MORE_WORK)
-
 
 class Findings(dict[str, Part[Any]]):
     """The parts of a result, by their JSON keys. One that hits a limit is noted, and the others go on."""
@@ -48,8 +44,14 @@ class Findings(dict[str, Part[Any]]):
         work = BRIEF_WORK if earlier else work
         part = Part(f"working out the {key.rpartition('.')[2].replace('_', ' ')}", compute, share=share)
         found = part.value if work is None else part.within(work)
-        self[key] = part if part.is_known else Part.of(None, earlier or part.error or TooMuchWorkError())
+        too_much = TooMuchWorkError("it takes more work than a report gives it", MORE_WORK)
+        self[key] = part if part.is_known else Part.of(None, earlier or part.error or too_much)
         return found
+
+
+def part_named(key: str) -> Any:
+    """An attribute of a result for one of its `parts`. It is None if that part is missing."""
+    return property(lambda result: result.parts[key].value if key in result.parts else None)
 
 
 @dataclass(frozen=True)
@@ -63,11 +65,6 @@ class Excerpt:
     def of(cls, counted: Counted[Rule], limit: int) -> "Excerpt":
         """Up to `limit` rules."""
         return cls(first(counted, limit), counted.count)
-
-    @property
-    def is_whole(self) -> bool:
-        """Whether nothing is left out."""
-        return self.count == len(self.rules)
 
     def facts(self) -> list[str]:
         """The rules, for JSON."""
@@ -128,20 +125,19 @@ class SpaceResult(DatasetResult):
 
     space: HypothesisClass
     domain: Domain
-    _: KW_ONLY
     data: Dataset | None = None  # type: ignore[assignment]
     in_n: SpaceInN | None = None
     limit: int = field(default=SHOWN, compare=False)
-    parts: Findings = field(default_factory=Findings, compare=False)
+    parts: Findings = field(default_factory=Findings, compare=False, init=False)
 
+    size = part_named("size")
     size_formula = property(lambda self: self.in_n and self.in_n.size_formula)
     vc_formula = property(lambda self: self.in_n and self.in_n.vc_formula)
     pac_formula = property(lambda self: self.in_n and self.in_n.pac_formula)
 
-    @cached_property
-    def size(self) -> Count | None:
-        """The number of hypotheses."""
-        return self.parts.add("size", lambda: self.space.on(self.domain).size(self.domain))
+    def __post_init__(self) -> None:
+        whole_number("the limit", self.limit)
+        self.parts.add("size", lambda: self.space.on(self.domain).size(self.domain))
 
     @property
     def instances(self) -> int:
@@ -193,34 +189,24 @@ class Catalogue(SpaceResult):
 
     compared: Inclusions | None = None
 
+    members = part_named("members")
     inclusions = property(lambda self: self.compared and self.compared.inclusions)
 
     @timed("listing a space")
     def __post_init__(self) -> None:
         self.parts.update(self.compared.parts if self.compared else {})
-        _ = self.size, self.members
+        super().__post_init__()
+        # Up to `limit` hypotheses, or as many as there is time for.
+        members, most = self.space.on(self.domain).members, min(self.limit, sys.maxsize)
+        task = f"listing {self.space.name}"
+        self.parts["members"] = collected(task, lambda: islice(members(self.domain), most))
         if not self.members:
             self.parts["size"].required()
 
-    @cached_property
-    def members(self) -> tuple[Rule, ...]:
-        """Up to `limit` hypotheses, or as many as there is time for."""
-        space, most = self.space.on(self.domain), min(self.limit, sys.maxsize)
-        self.parts["members"] = collected(
-            f"listing {space.name}", lambda: islice(space.members(self.domain), most)
-        )
-        return self.parts["members"].known or ()
-
-    def __repr__(self) -> str:
-        return f"<{self._headline()}>"
-
-    def _headline(self) -> Text:
+    def blocks(self) -> Iterator[Block]:
         size = "too many hypotheses to count" if self.size is None else plural(self.size, "hypothesis")
         features = f" on {listing(self.domain.names, 8) or 'no features'}: "
-        return Text(self.space.name, features, Text(size, tone=Tone.STRONG), f", {self.space.order}")
-
-    def blocks(self) -> Iterator[Block]:
-        yield Text(self._headline(), ".")
+        yield Text(self.space.name, features, Text(size, tone=Tone.STRONG), f", {self.space.order}.")
         yield Text(f"They label {plural(self.instances, 'instance')}.")
         yield from self.size_notes()
         if self.compared:

@@ -10,7 +10,7 @@ from typing import Any
 
 from hypspace.data import Count, Power, parse_number
 from hypspace.errors import InputError, LimitError
-from hypspace.report import Block, Code, Formula, Heading, Inline, Result, Table, Text, Tone
+from hypspace.report import Block, Code, Formula, Heading, Result, Table, Text, Tone
 from hypspace.report.numbers import decimal, plural, readable
 from hypspace.report.result import facts_of
 from hypspace.versions.hypotheses import ClosedForm, HypothesisClass
@@ -29,6 +29,7 @@ _BY_DIMENSION = Formula(
     "(4 log₂(2/δ) + 8 d log₂(13/ε)) / ε",
     r"\frac{1}{\varepsilon}\left(4\log_2\frac{2}{\delta} + 8d\log_2\frac{13}{\varepsilon}\right)",
 )
+_SOURCES = {"size": (_BY_SIZE, "Blumer et al., 1987"), "VC dimension": (_BY_DIMENSION, "Blumer et al., 1989")}
 _SIZE_PAC = "(log({}) + log(1/delta))/epsilon"
 _VC_PAC = "(4*log(2/delta) + 8*({})*log(13/epsilon))/(epsilon*log(2))"
 # sympy would write out the 2^(2^K) in the bounds for a large K.
@@ -55,59 +56,45 @@ class SampleSizes(Result):
     delta: Fraction = Fraction(1, 20)
     examples: int | None = None
 
-    def _by_size(self, epsilon: Fraction) -> Decimal:
-        """ε·m ≥ ln |H| + ln 1/δ (Blumer, Ehrenfeucht, Haussler and Warmuth, 1987)."""
-        size: Any = self.size
-        return (size.exponent * _ln(2) if isinstance(size, Power) else _ln(size)) + _ln(1 / self.delta)
+    pac_examples = property(lambda self: self._enough.get("size"))
+    vc_pac_examples = property(lambda self: self._enough.get("VC dimension"))
 
-    def _by_dimension(self, epsilon: Fraction) -> Decimal:
-        """ε·m ≥ 4 log₂ 2/δ + 8 d log₂ 13/ε (Blumer, Ehrenfeucht, Haussler and Warmuth, 1989)."""
-        return (
-            4 * _ln(2 / self.delta) + 8 * (self.dimension or 0) * max(_ln(13 / epsilon), Decimal(0))
-        ) / _ln(2)
+    def _bounds(self) -> Iterator[tuple[str, Bound]]:
+        """Each measure that is known, with its bound (Blumer, Ehrenfeucht, Haussler and Warmuth)."""
+        size, d, delta = self.size, self.dimension, self.delta
+        if size is not None:
+            yield "size", lambda _: _ln(size) + _ln(1 / delta)
+        if d is not None:
+            yield "VC dimension", lambda eps: (4 * _ln(2 / delta) + 8 * d * max(_ln(13 / eps), 0)) / _ln(2)
 
     @cached_property
-    def errors(self) -> tuple[Fraction | None, Fraction | None]:
-        """The error that the `examples` guarantee, by the size and by the dimension."""
-        if not self.examples:
-            return None, None
-        by_size = None if self.size is None else _least_error(self._by_size, self.examples)
-        return by_size, None if self.dimension is None else _least_error(self._by_dimension, self.examples)
+    def _errors(self) -> dict[str, Fraction]:
+        """By each measure, the error that the `examples` guarantee."""
+        return {name: _least_error(bound, self.examples) for name, bound in self._bounds() if self.examples}
+
+    @property
+    def _enough(self) -> dict[str, int]:
+        """By each measure, the examples that are enough."""
+        return {name: _fewest(bound, self.epsilon) for name, bound in self._bounds() if self.epsilon}
 
     @property
     def epsilon(self) -> Fraction | None:
         """The error."""
-        return min(filter(None, self.errors), default=None) if self.examples else self.allowed
-
-    @property
-    def pac_examples(self) -> int | None:
-        """The examples that are enough by the size."""
-        return None if self.size is None or not self.epsilon else _fewest(self._by_size, self.epsilon)
-
-    @property
-    def vc_pac_examples(self) -> int | None:
-        """The examples that are enough by the dimension."""
-        return (
-            None if self.dimension is None or not self.epsilon else _fewest(self._by_dimension, self.epsilon)
-        )
+        return min(self._errors.values(), default=None) if self.examples else self.allowed
 
     def blocks(self) -> Iterator[Block]:
         yield Heading("PAC sample size")
-        if self.epsilon and not self.examples:
-            given, error, column = "so many random examples", f"ε = {decimal(self.epsilon)}", "examples"
-            cells = [readable(count) if count else "" for count in (self.pac_examples, self.vc_pac_examples)]
-        else:
+        if self.examples:
             given, error, column = plural(self.examples, "random example"), "ε", "ε"
-            cells = [f"{Decimal(decimal(each)):.4g}" if each else "" for each in self.errors]
+            cells = {name: f"{Decimal(decimal(each)):.4g}" for name, each in self._errors.items()}
+        else:
+            given, error, column = "so many random examples", f"ε = {decimal(self.allowed)}", "examples"
+            cells = {name: readable(count) for name, count in self._enough.items()}
         yield Text(
             f"With {given}, every hypothesis that fits them has an error of at most {error}, except with "
             f"probability δ = {decimal(self.delta)}."
         )
-        rows: list[list[Inline]] = [
-            ["by size", cells[0], _BY_SIZE, "Blumer et al., 1987"],
-            ["by VC dimension", cells[1], _BY_DIMENSION, "Blumer et al., 1989"],
-        ]
-        if rows := [row for row in rows if row[1]]:
+        if rows := [(f"by {name}", cell, *_SOURCES[name]) for name, cell in cells.items()]:
             yield Table(["bound", column, "formula", "source"], rows, align="lr")
         if self.epsilon and self.epsilon >= 1:
             yield Text("An error is never above 1, so these examples are too few to guarantee anything.")
@@ -140,7 +127,9 @@ def _least_error(bound: Bound, examples: int) -> Fraction:
     return Fraction(_ROUNDED_UP.divide(high, examples))
 
 
-def _ln(number: Fraction | int) -> Decimal:
+def _ln(number: Fraction | Count) -> Decimal:
+    if isinstance(number, Power):
+        return number.exponent * _ln(2)
     return (Decimal(number.numerator) / number.denominator).ln()
 
 
@@ -237,6 +226,3 @@ class SpaceInN(Result):
     def facts(self) -> dict[str, Any]:
         formulas = facts_of(self, "size_formula", "vc_formula", "pac_formula", "vc_pac_formula")
         return {"space": self.space.name, **formulas}
-
-    def __repr__(self) -> str:
-        return f"<the size of {self.space.name} {self._statement(self.space.size_in_n)}>"

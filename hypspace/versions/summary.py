@@ -29,6 +29,7 @@ from hypspace.versions.catalogue import (
     difference,
     named,
     numbered,
+    part_named,
 )
 from hypspace.versions.engines.base import Engine, Query, Votes, mistakes
 from hypspace.versions.hypotheses import HypothesisClass
@@ -90,10 +91,6 @@ class AskedInstance:
     probability: Fraction | None
 
 
-def _part(key: str) -> Any:
-    return property(lambda summary: summary.parts[key].value if key in summary.parts else None)
-
-
 @dataclass(frozen=True, repr=False)
 class VersionSummary(DatasetResult):
     """True if some hypothesis fits. A part is None if it is not asked for, does not apply or hit a limit."""
@@ -107,12 +104,12 @@ class VersionSummary(DatasetResult):
     parts: Mapping[str, Part[Any]] = field(hash=False)
     votes: tuple[AskedInstance, ...]
 
-    size, count, witness = _part("size"), _part("count"), _part("witness")
-    members, specific, general = _part("members"), _part("specific"), _part("general")
-    collapse, conflict, closest = _part("collapse"), _part("conflict"), _part("closest")
-    best_query, rejected, find_s = _part("best_query"), _part("rejected"), _part("find_s")
-    closest_rule, figures, steps = _part("closest_rule"), _part("figures"), _part("steps")
-    guess, sample, posterior = _part("guess"), _part("sample"), _part("posterior")
+    size, count, witness = part_named("size"), part_named("count"), part_named("witness")
+    members, specific, general = part_named("members"), part_named("specific"), part_named("general")
+    collapse, conflict, closest = part_named("collapse"), part_named("conflict"), part_named("closest")
+    best_query, rejected, find_s = part_named("best_query"), part_named("rejected"), part_named("find_s")
+    closest_rule, figures, steps = part_named("closest_rule"), part_named("figures"), part_named("steps")
+    guess, sample, posterior = part_named("guess"), part_named("sample"), part_named("posterior")
     specific_count = property(lambda self: self.specific and self.specific.count)
     general_count = property(lambda self: self.general and self.general.count)
     conflict_smallest = property(lambda self: bool(self.conflict and self.conflict.smallest))
@@ -145,12 +142,13 @@ class VersionSummary(DatasetResult):
     def __bool__(self) -> bool:
         return self.fits
 
-    def __repr__(self) -> str:
-        return f"<{_headline(self)}>"
-
     def blocks(self) -> Iterator[Block]:
         """The count, what was asked for, and then the version space or the reason why it is empty."""
-        yield Text(_headline(self), ".")
+        size = "its hypotheses" if self.size is None else plural(self.size, "hypothesis")
+        count = "at least one" if self.count is None else readable(self.count)
+        verb = "fit" if self.count and self.count != 1 else "fits"
+        verdict = Text(f"{count if self.fits else 'none'} of {size} {verb}", tone=Tone.of(self.fits))
+        yield Text(f"{self.space.name}: ", verdict, ".")
         if self.witness is not None:
             yield Text("One that fits: ", self.witness.formula())
         if self.posterior:
@@ -216,16 +214,6 @@ class VersionSummary(DatasetResult):
                 examples = examples_in_view(self.data, conflict if "conflict" in title else ())
                 slides += slides_of(title, [*blocks, *figures], examples)
         return deck(f"Candidate elimination over {self.space.name}", self.data, slides)
-
-
-def _headline(summary: VersionSummary) -> Text:
-    """How many hypotheses fit."""
-    size = "its hypotheses" if summary.size is None else plural(summary.size, "hypothesis")
-    count = (
-        "none" if not summary.fits else "at least one" if summary.count is None else readable(summary.count)
-    )
-    verb = "fit" if summary.count and summary.count != 1 else "fits"
-    return Text(f"{summary.space.name}: ", Text(f"{count} of {size} {verb}", tone=Tone.of(summary.fits)))
 
 
 def _examples(data: Dataset) -> Iterator[Block]:

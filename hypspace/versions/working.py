@@ -204,7 +204,7 @@ def effect(example: Example, before: TraceStep, after: TraceStep) -> str:
         return "no change" if after.count == before.count else "collapse"
     sides = [("S", before.specific, after.specific), ("G", before.general, after.general)]
     (moved, old, new), (thinned, was, now) = sides if example.positive else sides[::-1]
-    if old and new and new.is_whole and set(new.rules) <= set(old.rules):
+    if old and new and new.count == len(new.rules) and set(new.rules) <= set(old.rules):
         phrase = _loss(moved, old, new)
     else:
         phrase = f"{moved} is {'generalised' if example.positive else 'specialised'}"
