@@ -15,7 +15,7 @@ from itertools import chain, combinations, count, product, repeat, takewhile
 import numpy as np
 from numpy.typing import NDArray
 
-from hypspace.data import Count, Dataset, Domain, Instance, NumericFeature, Power
+from hypspace.data import Count, Dataset, Domain, Instance, Power
 from hypspace.errors import Advice, LimitError
 from hypspace.limits import check_time, time_left
 from hypspace.logic.evaluation import evaluate
@@ -119,16 +119,13 @@ def _sorted_columns(verdicts: NDArray[np.bool_]) -> NDArray[np.uint8]:
 
 
 def _simple_renamings(domain: Domain) -> Iterator[Renaming]:
-    """Reverse a feature's values, swap two neighbouring values, or swap two features."""
-    varying = [feature for feature in domain if feature.values[1:]]
-    grid = np.arange(domain.size).reshape([len(feature.values) for feature in varying])
-    for axis, feature in enumerate(varying):
+    """Reverse or rotate a feature's values, swap its first two, or swap two features."""
+    grid = np.arange(domain.size).reshape([len(each.values) for each in domain if len(each.values) > 1])
+    for axis, values in enumerate(grid.shape):
         yield np.flip(grid, axis).ravel()
-        if len(feature.values) > 2 and not isinstance(feature, NumericFeature):
-            for code in range(1, len(feature.values)):
-                order = np.arange(len(feature.values))
-                order[[code - 1, code]] = code, code - 1
-                yield grid.take(order, axis).ravel()
+        if values > 2:
+            yield np.roll(grid, 1, axis).ravel()
+            yield grid.take([1, 0, *range(2, values)], axis).ravel()
     for one, other in combinations(range(grid.ndim), 2):
         if grid.shape[one] == grid.shape[other]:
             yield grid.swapaxes(one, other).ravel()

@@ -65,7 +65,7 @@ class SampleSizes(Result):
         if size is not None:
             yield "size", lambda _: _ln(size) + _ln(1 / delta)
         if d is not None:
-            yield "VC dimension", lambda eps: (4 * _ln(2 / delta) + 8 * d * max(_ln(13 / eps), 0)) / _ln(2)
+            yield "VC dimension", lambda eps: (4 * _ln(2 / delta) + 8 * d * _ln(13 / eps).max(0)) / _ln(2)
 
     @cached_property
     def _errors(self) -> dict[str, Fraction]:

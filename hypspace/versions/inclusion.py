@@ -1,9 +1,9 @@
 """Orders of generality and their Hasse diagrams: of the hypotheses that fit, and of whole spaces."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import islice, permutations
+from itertools import chain, islice, permutations
 from typing import Any
 
 import numpy as np
@@ -48,11 +48,11 @@ class Lattice:
         graph.add_edges_from((self.members[low], self.members[high]) for low, high in self.edges)
         return graph
 
-    def figure(self, names: Mapping[Rule, str] | None = None) -> Graph:
+    def figure(self, names: Mapping[Rule, str]) -> Graph:
         """S at the top and G at the bottom, as Mitchell draws them."""
         notes = {(True, True): "S and G", (True, False): "S", (False, True): "G", (False, False): ""}
         nodes = [
-            Node((names or {}).get(rule) or str(rule), notes[ends], Tone.STRONG if any(ends) else Tone.PLAIN)
+            Node(names.get(rule) or str(rule), notes[ends], Tone.STRONG if any(ends) else Tone.PLAIN)
             for rule, ends in zip(self.members, self._ends(), strict=True)
         ]
         alt = "The hypotheses that fit, from the most specific (S) at the top to the most general (G)."
@@ -73,7 +73,7 @@ class Inclusion(Record):
     space: str
     other: str
     within: bool | None
-    witness: Rule | None
+    witness: Rule | None = None
     besides_constants: Rule | None = None
 
 
@@ -94,13 +94,15 @@ class Inclusions(Result):
         compared = [_Compared(space.on(domain), domain) for space in spaces]
         found, parts = [], {}
         for index, (one, other) in enumerate(permutations(compared, 2)):
-            task = f"comparing {one.space.name} with {other.space.name}"
-            failures = collected(task, partial(one.simplest_outside, other), share=0.5)
+            names = one.space.name, other.space.name
+            failures = collected(f"comparing {' with '.join(names)}", partial(one.outside, other), share=0.5)
+            if failures.known:
+                witness, *later = failures.known
+                besides = next((rule for rule in later if rule.features), None)
+                found.append(Inclusion(*names, False, witness, besides))
+            else:
+                found.append(Inclusion(*names, None if failures.error else True))
             parts[f"inclusions[{index}].{'besides_constants' if failures.known else 'within'}"] = failures
-            witness, *later = failures.known or [None]
-            within = False if witness else None if failures.error else True
-            besides = later[-1] if later and later[-1] and later[-1].features else None
-            found.append(Inclusion(one.space.name, other.space.name, within, witness, besides))
         return cls(tuple(space.name for space in spaces), domain, tuple(found), parts)
 
     def to_networkx(self) -> Any:
@@ -157,29 +159,25 @@ class _Compared:
         self.listing = Part(f"listing {space.name}", partial(space.listing, domain), share=0.5)
         self.is_everything = Part("counting", lambda: space.size(domain) == power(domain.size), share=0.3)
 
-    def simplest_outside(self, other: "_Compared") -> Iterator[Rule]:
-        """The hypotheses that another space lacks, up to the first that is no constant."""
-        for rule in self._outside(other):
+    def outside(self, other: "_Compared") -> Iterator[Rule]:
+        """The simplest hypotheses that another space lacks, up to the first that is no constant."""
+        first_few = islice(self.space.by_simplicity(self.domain), _FIRST_TRIED)
+        for rule in chain(filter(other.lacks, first_few), self._all_outside(other)):
             if rule.features:
                 yield rule
                 return
             yield Constant(accepts(rule, Domain([]), ()))
 
-    def _outside(self, other: "_Compared") -> Iterator[Rule]:
-        """Simplest first, though the first few may come twice."""
-
-        def lacking(rules: Iterable[Rule]) -> Iterator[Rule]:
-            for rule in rules:
-                check_time()
-                if not other.space.holds(rule, self.domain):
-                    yield rule
-
-        yield from lacking(islice(self.space.by_simplicity(self.domain), _FIRST_TRIED))
+    def _all_outside(self, other: "_Compared") -> Iterator[Rule]:
         if other.is_everything.value:
             return
         # The tables of all functions are not in the order of simplicity.
         if self.is_everything.value or self.listing.value is None or other.listing.value is None:
-            yield from lacking(self.space.by_simplicity(self.domain))
+            yield from filter(other.lacks, self.space.by_simplicity(self.domain))
         else:
             outside = ~np.isin(row_keys(self.listing.value.tables), row_keys(other.listing.value.tables))
             yield from map(self.listing.value.rule, map(int, np.flatnonzero(outside)))
+
+    def lacks(self, rule: Rule) -> bool:
+        check_time()
+        return not self.space.holds(rule, self.domain)

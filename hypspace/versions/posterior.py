@@ -87,14 +87,14 @@ class Posterior(DatasetResult):
     sampling: str
     limit: int = SHOWN
 
+    @timed("weighing the hypotheses")
     def __post_init__(self) -> None:
         for kind, given, known in (("prior", self.prior, PRIORS), ("sampling", self.sampling, SAMPLINGS)):
             if given not in known:
                 raise unknown(kind, given, known)
         if self.sampling == "strong":
             _require_ranges(self.data)
-        with timed("weighing the hypotheses"):
-            _ = self._order
+        _ = self._order
 
     @cached_property
     def _candidates(self) -> _Candidates:

@@ -1,7 +1,7 @@
 """A space, and the hypotheses of it that fit some examples: its version space (Mitchell, 1982)."""
 
 import random
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -88,14 +88,13 @@ class Space(HypothesisClass):
         """
         if is_symbolic(features):
             return SpaceInN(self, features)
+        # A table can be iterated too, but not over its features' names.
         is_table = isinstance(features, Dataset) or len(getattr(features, "shape", ())) > 1
         if isinstance(features, Integral):
             features = Domain.boolean(int(features))
-        elif is_table or not isinstance(features, Iterable):
-            # A table can be iterated too, but not over its features' names.
-            require_domain(features)
-        domain = features if isinstance(features, Domain) else Domain.boolean(features)
-        return self.fit(Dataset.from_rows(domain, [], []))
+        elif isinstance(features, Iterable) and not (is_table or isinstance(features, Domain)):
+            features = Domain.boolean(features)
+        return self.fit(Dataset.from_rows(require_domain(features), [], []))
 
     def search_closest(self, data: Dataset) -> ClosestRule:
         """A hypothesis with the fewest errors that can be found within a budget of work."""
@@ -206,14 +205,17 @@ class VersionSpace(Reportable):
     @cached_property
     def specific(self) -> Hypotheses:
         """S, the most specific hypotheses: no other accepts only part of what one of them accepts."""
-        with timed("finding S"):
-            return self._by_meaning(self._acting.specific_boundary(self.data) if self.fits else Counted.of())
+        return self._boundary("S", self._acting.specific_boundary)
 
     @cached_property
     def general(self) -> Hypotheses:
         """G, the most general hypotheses. There can be exponentially many (Haussler, 1988)."""
-        with timed("finding G"):
-            return self._by_meaning(self._acting.general_boundary(self.data) if self.fits else Counted.of())
+        return self._boundary("G", self._acting.general_boundary)
+
+    def _boundary(self, name: str, find: Callable[[Dataset], Counted[Rule]]) -> Hypotheses:
+        with timed(f"finding {name}"):
+            rules = find(self.data) if self.fits else Counted.of()
+        return Hypotheses(rules.count, rules.stream, self.domain)
 
     @cached_property
     def collapse(self) -> int | None:
@@ -232,7 +234,7 @@ class VersionSpace(Reportable):
     def closest(self) -> tuple[int, Hypotheses]:
         """The fewest errors that any hypothesis of the space makes, and the hypotheses that make so few."""
         errors, engine = whole(self.space, self.domain).fewest_errors(self.data)
-        return errors, self._by_meaning(Counted(engine.count(), engine.members))
+        return errors, Hypotheses(engine.count(), engine.members, self.domain)
 
     @cached_property
     def closest_rule(self) -> ClosestRule:
@@ -357,7 +359,13 @@ class VersionSpace(Reportable):
         # The count is an extra too, unless something that was asked for rests on it.
         work = None if why or instances or rule or sample or posterior or assumed else EXTRA_WORK
         # Where features depend on each other, even the size takes a list of the hypotheses.
-        fits = self._decided(parts.add("size", lambda: self.size, None if self.domain.is_free else work))
+        size = parts.add("size", lambda: self.size, None if self.domain.is_free else work)
+        try:
+            fits = self.fits
+        except LimitError as error:
+            # Without this there is no report, so its error tells what is known.
+            among = self.space.name if size is None else f"the {plural(size, 'hypothesis')}"
+            raise error.at(f"whether any of {among} fits is not known") from None
         if parts.add("count", lambda: self.count, work) is None and fits:
             parts.add("witness", lambda: self._if_cheap("simplest") or self.witness)
         parts.add("members", lambda: Excerpt(first(self, limit), self.count), after="count")
@@ -398,14 +406,6 @@ class VersionSpace(Reportable):
             parts.add("closest", lambda: self._closest(limit), work)
         parts.add("figures", lambda: tuple(self._figures(parts["count"].known)), EXTRA_WORK)
 
-    def _decided(self, size: Count | None) -> bool:
-        """Whether anything fits. Without that there is no report, so its error tells what is known."""
-        try:
-            return self.fits
-        except LimitError as error:
-            among = self.space.name if size is None else f"the {plural(size, 'hypothesis')}"
-            raise error.at(f"whether any of {among} fits is not known") from None
-
     def _closest(self, limit: int) -> tuple[int, Excerpt]:
         errors, hypotheses = self.closest()
         return errors, Excerpt.of(hypotheses, limit)
@@ -436,9 +436,6 @@ class VersionSpace(Reportable):
                 f"{LATTICE_HYPOTHESES:,}; add examples, or look at S and G alone"
             )
         return Lattice(tuple(self._engine.members()), hasse_edges(self._engine.generality()))
-
-    def _by_meaning(self, rules: Counted[Rule]) -> Hypotheses:
-        return Hypotheses(rules.count, rules.stream, self.domain)
 
     def _holding(self, instance: Instance) -> "VersionSpace":
         """This version space, over a domain that has the numbers of an instance."""

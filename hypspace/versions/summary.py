@@ -78,6 +78,10 @@ class GuessScore:
         total = sum(count for _, count in self.agreements)
         return Fraction(sum(agreed * count for agreed, count in self.agreements), total) if total else None
 
+    def facts(self, limit: int) -> dict[str, Any]:
+        rows = [{"instances": agreed, "count": exact(count)} for agreed, count in self.agreements[:limit]]
+        return {**facts_of(self, "rule", "errors", "unseen", "mean"), "agreements": rows}
+
 
 @dataclass(frozen=True)
 class AskedInstance:
@@ -194,7 +198,7 @@ class VersionSummary(DatasetResult):
         if self.votes:
             facts["votes"] = [_asked(each, self) for each in self.votes]
         if "guess" in self.parts:
-            facts["guess"] = self.guess and _guess_facts(self.guess, self.limit)
+            facts["guess"] = self.guess and self.guess.facts(self.limit)
         if "posterior" in self.parts:
             facts |= self.posterior.facts() if self.posterior else {"posterior": None}
         facts["omitted"] = facts.get("omitted", {}) | {key: rest for key, rest in _omitted(self) if rest}
@@ -302,7 +306,9 @@ def _votes(summary: VersionSummary) -> Iterator[Block]:
 def _label(summary: VersionSummary, asked: AskedInstance) -> Inline:
     if asked.label is not None:
         return Text(f"forced: {summary.data.target.spell(asked.label)}", tone=Tone.of(asked.label))
-    return "not computed" if asked.forced is None else "not forced" if summary.fits else "nothing fits"
+    if asked.forced is None:
+        return "not computed"
+    return "not forced" if summary.fits else "nothing fits"
 
 
 def _guess(score: GuessScore, limit: int) -> Iterator[Block]:
@@ -329,10 +335,9 @@ def _best_query(query: Query, domain: Domain) -> Iterator[Block]:
         who = "This instance splits the hypotheses most evenly"
     else:
         who = f"These {readable(query.tie_count)} instances tie for the most even split"
-    yield Text(
-        f"{who}; on the first, " if query.positive != query.negative and query.tie_count != 1 else f"{who}: ",
-        f"{readable(query.positive)} for and {readable(query.negative)} against.",
-    )
+    # Instances that tie may have their majorities on different sides.
+    who += ": " if query.positive == query.negative or query.tie_count == 1 else "; on the first, "
+    yield Text(who, f"{readable(query.positive)} for and {readable(query.negative)} against.")
     yield Table(_names(domain), [_cells(domain, instance) for instance in query.ties])
     yield from and_more_of(query.tie_count, len(query.ties), "instance")
 
@@ -355,11 +360,6 @@ def votes_map(data: Dataset, count_votes: Callable[[Instance], Votes]) -> Plot:
         cells[instance] = Text(f"{readable(votes.positive)} : {readable(votes.negative)}", tone=tone)
     impossible = dict.fromkeys(data.domain.free.instances(), "")
     return replace(karnaugh_map(data.domain.free, impossible | cells), title="Votes for : against")
-
-
-def _guess_facts(score: GuessScore, limit: int) -> dict[str, Any]:
-    agreements = [{"instances": agreed, "count": exact(count)} for agreed, count in score.agreements[:limit]]
-    return {**facts_of(score, "rule", "errors", "unseen", "mean"), "agreements": agreements}
 
 
 def _collapse_facts(summary: VersionSummary) -> dict[str, Any]:

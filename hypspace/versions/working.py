@@ -110,10 +110,10 @@ def _find_s_rows(data: Dataset, to_rule: Notation) -> Iterator[list[Inline]]:
             change = "no change: negatives are ignored"
         elif EMPTY in old:
             change = "it takes the values of the first positive example"
+        elif relaxed:
+            change = f"it is generalised to accept {relaxed}"
         else:
-            change = (
-                f"it is generalised to accept {relaxed}" if relaxed else "no change: it accepts this example"
-            )
+            change = "no change: it accepts this example"
         label = Text(example.label, tone=Tone.of(example.positive))
         yield [str(example.number), label, to_rule(new).formula(), change]
 
@@ -260,15 +260,13 @@ def trace_figure(steps: Sequence[TraceStep], data: Dataset) -> Graph:
     for example, step in zip(data, steps[1:], strict=False):
         note = f"row {example.number}, {_sign(example)}: {readable(step.count)} left"
         nodes.append(Node(data.domain.show(example.instance), note, Tone.of(example.positive)))
-    nodes += [_boundary_node(f"S{number}", step.specific) for number, step in enumerate(steps)]
-    nodes += [_boundary_node(f"G{number}", step.general) for number, step in enumerate(steps)]
+    sides = {"S": [step.specific for step in steps], "G": [step.general for step in steps]}
+    for name, boundaries in sides.items():
+        for number, boundary in enumerate(boundaries):
+            label = "\n".join(map(str, _lines(boundary, _DRAWN_RULES)))
+            nodes.append(Node(label, f"{name}{number}", Tone.PLAIN if boundary else Tone.QUIET))
     edges = [Edge(index - 1, index) for index in range(len(nodes)) if index % len(steps)]
     return Graph("trace", "Each example in turn, with the count, S and G that it leaves.", nodes, edges)
-
-
-def _boundary_node(name: str, boundary: Excerpt | None) -> Node:
-    lines = map(str, _lines(boundary, _DRAWN_RULES))
-    return Node("\n".join(lines), name, Tone.PLAIN if boundary else Tone.QUIET)
 
 
 def trace_slides(steps: Sequence[TraceStep], data: Dataset, error: LimitError | None) -> Iterator[Slide]:
