@@ -56,7 +56,7 @@ class Capacity(SpaceResult):
 
     title = "The capacity of a space"
 
-    aim: SampleSizes = field(default=SampleSizes())
+    aim: SampleSizes = field(default_factory=SampleSizes)
     teach: Rule | None = None
 
     def __post_init__(self) -> None:
