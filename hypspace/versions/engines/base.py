@@ -93,14 +93,6 @@ class Engine(ABC):
         One is below another if it accepts only what the other does.
         """
 
-    def specific(self) -> Counted[Rule]:
-        """S."""
-        return self.boundary(general=False)
-
-    def general(self) -> Counted[Rule]:
-        """G."""
-        return self.boundary(general=True)
-
     @abstractmethod
     def generality(self) -> NDArray[np.bool_]:
         """At [i, j], whether hypothesis j accepts all that hypothesis i accepts."""
