@@ -136,6 +136,7 @@ class CountingSpace(Space, ABC):
         first: dict[int, CountingRule] = {}
         for h in sorted(tables, key=simplicity):
             first.setdefault(tables[h], h)
+        check_time()
         # Samples are drawn as from a diagram, which has its hypotheses by their kinds and then their masks.
         paths = [(h == NEVER if self.needs_all else h.m, h.masks(len(domain))) for h in first.values()]
         ranks = np.argsort(sorted(range(len(paths)), key=paths.__getitem__))
@@ -158,11 +159,13 @@ class CountingSpace(Space, ABC):
         for index in reversed(range(len(domain))):
             shorter = list(choices.items())
             for mask in literals[index].masks():
-                check_time(work=domain.size // 50 + len(shorter) * (10 + domain.size // 500))
+                check_time(work=domain.size // 50)
                 check_buildable(self.name, (len(choices) + len(shorter)) * most_m, domain)
                 passes = as_mask(passing(mask, domain.features[index], columns[index]))
                 for by_m, h in shorter:
+                    check_time(work=10 + domain.size // 500)
                     longer = CountingRule(((index, mask), *h.literals), 0)
+                    # At least m pass if m did before, or m - 1 did and this one does.
                     old = {0: everything} | dict(zip(self.m_values(len(h.literals)), by_m, strict=False))
                     new = tuple(
                         old.get(m, 0) | old[m - 1] & passes for m in self.m_values(len(longer.literals))
