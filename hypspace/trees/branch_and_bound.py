@@ -34,6 +34,7 @@ _WORDS = 4096
 _ENTRY_BYTES = 250
 # With fewer splits, a search under a tight budget is quicker than a closed form.
 _MANY_SPLITS = 30
+_SHALLOWER = Advice("set a lower {}", max_depth=...)
 
 Array: TypeAlias = NDArray[Any]
 # A column for each set, holding 64 rows in each of its words.
@@ -72,14 +73,10 @@ class RowSets:
         self.training, self._size, self._thresholds = training, len(training.data), thresholds
         self.everything = (1 << self._size) - 1
         self.classes = [as_mask(training.data.labels == label) for label in training.preference]
-        self.unavoidable = self._unavoidable()
-
-    def _unavoidable(self) -> int:
-        """The rows whose label is in the minority for their instance. No tree has fewer errors."""
-        data = self.training.data
-        votes = np.zeros((len(data), self.training.classes), np.int32)
+        # The rows whose label is in the minority for their instance. No tree has fewer errors.
+        data, votes = training.data, np.zeros((self._size, training.classes), np.int32)
         np.add.at(votes, (data.first_indices, data.labels), 1)
-        return as_mask(data.labels != votes.argmax(axis=1)[data.first_indices])
+        self.unavoidable = as_mask(data.labels != votes.argmax(axis=1)[data.first_indices])
 
     def rows(self, rows: int) -> Rows:
         """The rows in a set."""
@@ -103,11 +100,7 @@ class RowSets:
                 f"{SEARCH_CELLS:,}; use fewer rows or features"
             )
         cuts = list(map(self.cut, found.splits(listed)))
-        return [cut for cut, _ in _distinct(cuts, self.everything)]
-
-    def partitions(self, rows: int) -> list[Partition]:
-        """The splits that divide some rows, with the parts. Of those with equal parts, only the first."""
-        return _distinct(self.cuts, rows)
+        return [cut for cut, _ in partitions_of(self.everything, cuts)]
 
     def within(self, groups: Sequence[int], sets: Sequence[int]) -> list[Sets]:
         """Some sets for numpy, once for each group of rows, with the bits of that group alone."""
@@ -120,7 +113,8 @@ class RowSets:
         return np.unpackbits(np.frombuffer(packed, np.uint8).reshape(-1, width), axis=1, bitorder="little")
 
 
-def _distinct(cuts: list[Cut], rows: int) -> list[Partition]:
+def partitions_of(rows: int, cuts: list[Cut]) -> list[Partition]:
+    """The splits that divide some rows, with the parts. Of those with equal parts, only the first."""
     distinct: dict[tuple[int, ...], Partition] = {}
     for cut in cuts:
         parts = [rows & branch for branch in cut.branches]
@@ -173,8 +167,7 @@ class SimilarityBound:
 class Problem:
     """Some rows, and the `depth` left for them. Their cheapest tree costs from `low` to `high`.
 
-    A tree that costs `high` is known: it starts with `cut`, or is a leaf. If it was found
-    `in_closed_form`, the problems below it are still to be solved.
+    A tree that costs `high` is known: it starts with `cut`, or is a leaf.
     """
 
     rows: int
@@ -182,7 +175,6 @@ class Problem:
     low: int
     high: int
     cut: Cut | None = None
-    in_closed_form: bool = False
 
 
 class BranchAndBound:
@@ -225,7 +217,7 @@ class BranchAndBound:
 
     def search(self, problem: Problem, budget: int, level: int) -> None:
         """The same, where the bounds that are known do not settle it."""
-        partitions = self.sets.partitions(problem.rows)
+        partitions = partitions_of(problem.rows, self.sets.cuts)
         if not self._solved_in_closed_form(problem, budget, partitions):
             least = self.branch(problem, budget, partitions, level)
             problem.low = max(problem.low, least)
@@ -285,7 +277,6 @@ class BranchAndBound:
                 cost = int(costs.min())
                 if cost < min(problem.high, if_deeper):
                     problem.high, problem.cut = cost, partitions[costs.argmin()][0]
-                    problem.in_closed_form = True
                 problem.low = min(problem.high, if_deeper)
                 return True
         return False
@@ -304,10 +295,10 @@ class BranchAndBound:
             return three_levels(sets[:, 1:], sets[:, :1], self.unit_costs)
         return None
 
-    def unfold(self, problem: Problem) -> None:
-        """Solve the problems below one that was solved in closed form, which names only its first split."""
-        if problem.cut and problem.in_closed_form:
-            parts = self.below(problem, problem.cut)
+    def unfold(self, problem: Problem, cut: Cut) -> None:
+        """Solve the problems below a split if their trees are not known: a closed form names only a root."""
+        parts = self.below(problem, cut)
+        if sum(part.high for part in parts) > problem.high:
             for part in parts:
                 others = sum(other.low for other in parts) - part.low
                 self.solve(part, problem.high - others + 1)
@@ -316,11 +307,9 @@ class BranchAndBound:
         """Stop a search that is out of time or memory, or too deep."""
         check_time(f"{len(self._problems):,} sets of rows")
         if len(self._problems) > self._room:
-            raise LimitError("the search ran out of memory", Advice("set a lower {}", max_depth=...))
+            raise LimitError("the search ran out of memory", _SHALLOWER)
         if level > SEARCH_LEVELS:
-            raise LimitError(
-                f"the search went more than {SEARCH_LEVELS} levels deep", Advice("set {}", max_depth=...)
-            )
+            raise LimitError(f"the search went more than {SEARCH_LEVELS} levels deep", _SHALLOWER)
 
 
 def overlaps(left: Sets, right: Sets, kind: type) -> Array:

@@ -58,12 +58,6 @@ class LogRatio:
     def __lt__(self, other: "LogRatio | Rational") -> bool:
         return self._compare(other) < 0
 
-    def __hash__(self) -> int:
-        return hash(float(self))
-
-    def __repr__(self) -> str:
-        return f"{float(self):.4f}"
-
     @cached_property
     def _value(self) -> Decimal:
         above, below = _over_coprimes(self.above, self.below)

@@ -140,7 +140,7 @@ class DecisionTree(Tree, DatasetResult):
         That list follows the examples; with `unlabelled`, or if no row has a label, the rows without one.
         """
         if not is_table(data):
-            return self.path(data).says
+            return self.path(data).prediction
         rows = rows_to_predict(data, unlabelled)
         return self.router.ends(rows.domain, rows.codes).classes().tolist()
 
@@ -200,10 +200,8 @@ class DecisionTree(Tree, DatasetResult):
             terms = self.terms[label].values()
             size = {"terms": len(terms), "literals": sum(map(len, terms))}
             proven = form.proven and size == {"terms": form.terms, "literals": form.literals}
-            dnf[label], minimal[label] = (
-                {"rule": str(self.to_dnf(label)), **size, "proven": proven},
-                form.facts(),
-            )
+            dnf[label] = {"rule": str(self.to_dnf(label)), **size, "proven": proven}
+            minimal[label] = form.facts()
         return {**self.summary_facts(), "graph": self.node_link(), "dnf": dnf, "minimal_dnf": minimal}
 
     @property

@@ -20,8 +20,9 @@ from hypspace.report.numbers import decimal, exact, plural
 from hypspace.report.result import facts_of
 from hypspace.report.slides import Deck, Slide, slides_of
 from hypspace.report.text import SHOW_MORE, and_more
+from hypspace.trees.criteria import criterion_named
 from hypspace.trees.decision_tree import DecisionTree, outline
-from hypspace.trees.id3 import Id3, Ties, greedy_rule
+from hypspace.trees.id3 import Id3, Ties
 from hypspace.trees.optimal import Goal, best_tree, goal_of
 from hypspace.trees.predict import HeldOut, Prediction, Pruning, PruningStep
 from hypspace.trees.rows import PHRASES, Rational, Split, TrainingSet, filled_once, training_for
@@ -74,9 +75,8 @@ class GrownTree(DecisionTree):
     @cached_property
     def gains(self) -> dict[str, float]:
         """Each feature's score at the root. One that parts no rows gains nothing."""
-        options = NodeWorking(self.training.root(), self.method.criterion).options
-        scores = {option.split.feature.name: float(option.score) for option in options}
-        return dict.fromkeys(self.data.domain.names, 0.0) | scores
+        best = NodeWorking(self.training.root(), self.method.criterion).options
+        return {name: float(best[name].score) if name in best else 0.0 for name in self.data.domain.names}
 
     @property
     def working(self) -> list[NodeWorking] | None:
@@ -122,15 +122,14 @@ class GrownTree(DecisionTree):
 
     def _notes(self) -> Iterator[Block]:
         """Say where a convention, and not the data, decided."""
-        empty = {leaf for leaf in self.leaf_numbers if leaf and not self.nodes[leaf].rows}
-        if empty:
-            yield Text(f"Empty branches ({len(empty):,}) take their parent's majority.", tone=Tone.QUIET)
-        voters = {self.parents[leaf][0] if leaf in empty else leaf for leaf in self.leaf_numbers}
-        counts = [self.nodes[number].counts for number in voters]
-        if tied := sum(any(each) and each.count(max(each)) > 1 for each in counts):
-            yield Text(
-                f"Tied majorities ({tied:,}) go to the class seen first in the table.", tone=Tone.QUIET
-            )
+        voters = [self.nodes[leaf] for leaf in self.leaf_numbers if self.nodes[leaf].rows]
+        if self.splits and (empty := self.leaves - len(voters)):
+            yield Text(f"Empty branches ({empty:,}) take their parent's majority.", tone=Tone.QUIET)
+        for number in self.splits:
+            if not all(self.nodes[child].rows for child in self.children[number]):
+                voters.append(self.nodes[number])
+        if tied := sum(node.counts.count(max(node.counts)) > 1 for node in voters):
+            yield Text(f"Tied majorities ({tied:,}) go to the class that is seen first.", tone=Tone.QUIET)
 
     def _extras(self) -> Iterator[Block]:
         """What was asked for besides the tree."""
@@ -147,7 +146,7 @@ class GrownTree(DecisionTree):
             yield from self.test.blocks()
         if self.asked:
             yield Heading("Paths")
-            rows = [[", ".join(each.instance), each.text(), each.says or ""] for each in self.asked]
+            rows = [[", ".join(each.instance), each.text(), each.prediction or ""] for each in self.asked]
             yield Table(["instance", "path", "the tree says"], rows)
 
     def _working(self) -> Iterator[Block]:
@@ -258,8 +257,9 @@ class BestTree(GrownTree):
     def _title_and_claim(self) -> tuple[str, str]:
         """What the tree is, and what was proved about all trees."""
         goal, least, found = self.goal, self.least_cost, "" if self.proven else " found"
-        start = f" that starts with {goal.root}" if goal.root else ""
-        trees = f"tree{start}" if goal.max_depth is None else f"tree of depth {goal.max_depth} or less{start}"
+        depth, forced = self.method.max_depth, self.method.forced
+        start = f" that starts with {forced[0]}" if forced else ""
+        trees = f"tree{start}" if depth is None else f"tree of depth {depth} or less{start}"
         errors, leaves = plural(int(least), "error"), leaves_phrase(self.least_leaves)
         if goal.measure == "errors":
             return f"The best{found} {trees}", f"no {trees} has fewer than {errors}"
@@ -319,10 +319,9 @@ def tree_slides(tree: GrownTree) -> Iterator[Slide]:
         active = tree.data.numbers[rows.indices].tolist()
         examples = examples_in_view(tree.data, active=active, used=[used[done], *used])
         if not isinstance(tree, BestTree):
-            gains = NodeWorking(rows, tree.method.criterion, split, path, 2 * _GAINS_SHOWN).blocks(
-                _GAINS_SHOWN
-            )
-            yield Slide(f"Split {done + 1}: which test is best?", list(map(_narrowed, gains)), examples)
+            step = NodeWorking(rows, tree.method.criterion, split, path, 2 * _GAINS_SHOWN)
+            gains = list(map(_narrowed, step.blocks(_GAINS_SHOWN)))
+            yield Slide(f"Split {done + 1}: which test is best?", gains, examples)
         yield Slide(f"Split {done + 1}: test {split}", [_tree_so_far(tree, number)], examples)
     answer = takewhile(lambda block: block != Heading("Working"), tree.blocks())
     yield from slides_of("The tree", answer, examples_in_view(tree.data, used=used))
@@ -383,7 +382,8 @@ def grow_tree(
     >>> tree, tree.root
     (<decision tree: 5 leaves, depth 2, 0 errors on 14 examples>, 'Outlook')
     """
-    method = greedy_rule(criterion, max_depth)
+    depth = None if max_depth is None else whole_number("the depth limit", max_depth)
+    method = Id3(criterion_named(criterion), depth)
     limit = whole_number("the limit", limit)
     goal = goal_of(smallest, optimal, alpha, max_depth)
     training = training_for(data, fill)
@@ -398,7 +398,6 @@ def grow_tree(
         training = filled_once(training)
     if root is not None:
         method = replace(method, forced=_forced(root, training, method))
-        goal = goal and replace(goal, root=method.forced[0])
     tree = GrownTree(training, method.grow(training), data, method, limit=limit)
     asked = [ask] if isinstance(ask, str | Mapping) else list(ask)
     # Before any search, so that a mistyped instance is reported at once.
@@ -411,7 +410,7 @@ def grow_tree(
         pruning = Pruning(tree.router, prune)
         tree = replace(tree, nodes=pruning.nodes, pruning=pruning)
     if goal:
-        nodes, proved = best_tree(tree, goal)
+        nodes, *proved = best_tree(tree, method, goal.alpha)
         greedy = DecisionTree(training, tree.nodes, data)
         tree = BestTree(training, nodes, data, method, goal, greedy, *proved, ties=tree.ties, limit=limit)
     tried = None if test is None else HeldOut(tree.router, test, limit)

@@ -1,7 +1,7 @@
 """ID3 (Quinlan, 1986): growing its tree, counting the trees that ties allow, and checking a given one."""
 
 import math
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,12 +13,11 @@ from hypspace.limits import REMEMBERED_BYTES, check_time, timed
 from hypspace.logic import rules
 from hypspace.logic.arithmetic import Column
 from hypspace.logic.evaluation import accepts
-from hypspace.logic.parsing import as_rule
 from hypspace.logic.rules import Among, Case, ClassLeaf, Constant, Equals, If, Not, Rule, Threshold, Var
-from hypspace.trees.criteria import Criterion, criterion_named, figure
+from hypspace.trees.criteria import CRITERIA, Criterion, criterion_named, figure
 from hypspace.trees.rows import Rows, Split, TrainingSet, TreeNode, taken_branches, training_for
 from hypspace.trees.splits import TALLY_CELLS, Indices, candidates
-from hypspace.trees.tree import Outline, Tree, build, check_nodes
+from hypspace.trees.tree import Outline, Tests, Tree, build, check_nodes
 
 # What remembering one set of rows takes, besides the rows.
 _ENTRY_BYTES = 400
@@ -28,7 +27,7 @@ _ENTRY_BYTES = 400
 class Id3:
     """ID3, with its criterion, the depth at which it stops, and any splits that are forced at the root."""
 
-    criterion: Criterion
+    criterion: Criterion = CRITERIA["entropy"]
     max_depth: int | None = None
     forced: tuple[Split, ...] = ()
 
@@ -47,7 +46,7 @@ class Id3:
         # Missing values are filled node by node, and a level of a huge table would not fit in memory.
         if self.forced or training.fill or training.keys.size * training.classes > TALLY_CELLS:
             return build(training, lambda rows: next(iter(self.best_splits(rows)), None))
-        return tuple(_outline(list(self._levels(training))))
+        return tuple(_outline(self._levels(training)))
 
     def _levels(self, training: TrainingSet) -> Iterator[list[TreeNode]]:
         """The same tree, a whole level in each step, since numpy is slow on many small nodes."""
@@ -94,7 +93,7 @@ def greedy_rule(criterion: str = "entropy", max_depth: int | None = None) -> Id3
     return Id3(criterion_named(criterion), max_depth)
 
 
-def _outline(levels: list[list[TreeNode]]) -> Iterator[TreeNode]:
+def _outline(levels: Iterable[list[TreeNode]]) -> Iterator[TreeNode]:
     """The nodes of some levels, with each followed by its subtrees."""
     unread, waiting = list(map(iter, levels)), [0]
     while waiting:
@@ -114,17 +113,15 @@ class Ties:
         self._training, self._greedy = training, greedy
         self._choices: dict[Hashable, list[tuple[Split, list[Hashable]]]] = {}
         self._counts: dict[Hashable, int] = {}
-        self._root = self._key(training.root())
-        self._count_all()
-        self.count = self._counts[self._root]
+        self.count = self._count(training.root())
 
     def _key(self, rows: Rows) -> Hashable:
         weights = None if rows.weights is None else tuple(rows.weights)
         return rows.indices.tobytes(), weights, None if self._greedy.max_depth is None else rows.depth
 
-    def _count_all(self) -> None:
+    def _count(self, root: Rows) -> int:
         """Visit each node twice: to find its choices, and once those are counted, to add them up."""
-        waiting, memory = [(self._root, self._training.root())], 0
+        waiting, memory = [(self._key(root), root)], 0
         while waiting:
             key, rows = waiting[-1]
             if key in self._choices:
@@ -139,62 +136,45 @@ class Ties:
                 waiting += [(each, part) for each, part in parts if each not in self._counts]
                 memory += _ENTRY_BYTES * len(parts) + 2 * rows.indices.nbytes
                 if memory > REMEMBERED_BYTES:
-                    raise LimitError(
-                        "counting the tied trees needs too much memory", Advice("set {}", max_depth=...)
-                    )
+                    advice = Advice("set {}", max_depth=...)
+                    raise LimitError("counting the tied trees needs too much memory", advice)
+        return self._counts[self._key(root)]
 
     def _ways(self, parts: list[Hashable]) -> int:
         return math.prod(self._counts[part] for part in parts)
 
     def tree(self, number: int) -> Tree:
         """The tree with a number, from 0. Ties further down the outline change faster."""
-        splits = self._splits(number)
-        return Tree(self._training, build(self._training, lambda _: next(splits)))
+        # The numbers of the subtrees that are still to be built, with the next one last.
+        numbers = [number]
 
-    def _splits(self, number: int) -> Iterator[Split | None]:
-        waiting = [(self._root, number)]
-        while waiting:
-            key, number = waiting.pop()
-            for split, parts in self._choices[key]:
+        def decide(rows: Rows) -> Split | None:
+            number = numbers.pop()
+            for split, parts in self._choices[self._key(rows)]:
                 if number < self._ways(parts):
-                    yield split
                     # The number's digits, in a base that changes from branch to branch.
                     for part in reversed(parts):
                         number, digit = divmod(number, self._counts[part])
-                        waiting.append((part, digit))
-                    break
+                        numbers.append(digit)
+                    return split
                 number -= self._ways(parts)
-            else:
-                yield None
+            return None
 
-
-@dataclass(frozen=True)
-class Validity:
-    """True if ID3 allows the tree. Otherwise `reason` names the first node where ID3 does otherwise.
-
-    `right_nodes` counts the tests and leaves that ID3 allows, together with every node above them.
-    """
-
-    reason: str = ""
-    right_nodes: int = 0
-
-    def __bool__(self) -> bool:
-        return not self.reason
+        return Tree(self._training, build(self._training, decide))
 
 
 @timed("checking the tree")
-def is_greedy_tree(
-    rule: str | Rule, data: Dataset, *, criterion: str = "entropy", max_depth: int | None = None
-) -> Validity:
-    """Whether ID3 grows this tree for some way of breaking ties, between splits or between classes.
+def node_faults(rule: Rule, data: Dataset, method: Id3) -> list[str]:
+    """For each node of a tree, why ID3 cannot make it, or "" if it can for some way of breaking ties.
 
-    >>> from hypspace import load
-    >>> is_greedy_tree("if x1 then x4 else false", load("four-features")).reason
-    'at the root, x1 has the gain 0.0617, but x2 has 0.4696'
+    The nodes below a faulty one are left out.
+
+    >>> from hypspace import load, parse_rule
+    >>> node_faults(parse_rule("if x1 then x4 else false"), load("four-features"), Id3())
+    ['at the root, x1 has the gain 0.0617, but x2 has 0.4696']
     """
-    method, root = greedy_rule(criterion, max_depth), training_for(data, None).root()
-    waiting: list[tuple[Rule, Rows, Rows, tuple[Rule, ...]]] = [(as_rule(rule, data.domain), root, root, ())]
-    faults, right_nodes = [], 0
+    root, faults = training_for(data, None).root(), []
+    waiting: list[tuple[Rule, Rows, Rows, Tests]] = [(rule, root, root, ())]
     while waiting:
         check_time()
         subtree, rows, parent, path = waiting.pop()
@@ -205,10 +185,9 @@ def is_greedy_tree(
             fault = _split_fault(split, rows, method)
             for branch, part in reversed(list(enumerate([] if fault else rows.parts(split)))):
                 waiting.append((branches[branch], part, rows, (*path, split.test(branch))))
-        if fault:
-            faults.append(f"{f'where {rules.all_of(path)}' if path else 'at the root'}, {fault}")
-        right_nodes += not fault
-    return Validity(faults[0] if faults else "", right_nodes)
+        place = f"where {rules.all_of(path)}" if fault and path else "at the root"
+        faults.append(f"{place}, {fault}" if fault else "")
+    return faults
 
 
 def _leaf_fault(leaf: Constant | ClassLeaf, rows: Rows, parent: Rows, method: Id3) -> str:

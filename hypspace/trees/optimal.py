@@ -5,9 +5,9 @@ The search starts from the greedy tree, so it has an answer and a bound whenever
 
 import math
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -16,7 +16,8 @@ from hypspace.errors import Advice, InputError, LimitError, listing, option
 from hypspace.limits import check_time, timed
 from hypspace.solvers.integers import as_mask
 from hypspace.trees.branch_and_bound import BranchAndBound, Cut, Problem, RowSets, UnitCosts
-from hypspace.trees.rows import Decision, Rows, Split
+from hypspace.trees.id3 import Id3
+from hypspace.trees.rows import Rows, Split
 from hypspace.trees.thresholds import ThresholdSearch
 from hypspace.trees.tree import Outline, Tree, build
 
@@ -26,17 +27,11 @@ LISTED_THRESHOLDS = 150
 _IMPROVING, _PROVING = 0.3, 0.8
 
 
-@dataclass(frozen=True)
-class Goal:
-    """The least errors + α × leaves, and then the fewest leaves, within some depth and with some root.
-
-    Its `measure` is what the user asked to minimise, and so what the report speaks of.
-    """
+class Goal(NamedTuple):
+    """The least errors + α × leaves, and then the fewest leaves. The report speaks of the `measure`."""
 
     measure: Literal["errors", "leaves", "cost"]
-    max_depth: int | None
     alpha: Fraction = Fraction(0)
-    root: Split | None = None
 
 
 def goal_of(smallest: bool, optimal: bool, alpha: object, max_depth: int | None) -> Goal | None:
@@ -48,17 +43,19 @@ def goal_of(smallest: bool, optimal: bool, alpha: object, max_depth: int | None)
         leaf_cost = parse_number(str(alpha))
         if leaf_cost is None or leaf_cost < 0:
             raise InputError(f"alpha is {alpha!r}; give the cost of a leaf in errors, such as 0.5 or 1/3")
-        return Goal("cost", max_depth, leaf_cost)
+        return Goal("cost", leaf_cost)
     if optimal and max_depth is None:
         advice = Advice("for the fewest leaves at any depth, use {}", smallest=True)
         raise InputError(f"{option('optimal', True)} needs {option('max_depth')}", advice)
-    return Goal("errors" if optimal else "leaves", max_depth) if optimal or smallest else None
+    return Goal("errors" if optimal else "leaves") if optimal or smallest else None
 
 
-def best_tree(greedy: Tree, goal: Goal) -> tuple[Outline, tuple[Fraction, int, str]]:
-    """The best tree found; and the least cost and leaves of any tree, and why the search stopped, if so."""
-    training, alpha, forced = greedy.training, goal.alpha, goal.root
-    data = training.data
+def best_tree(greedy: Tree, method: Id3, alpha: Fraction) -> tuple[Outline, Fraction, int, str]:
+    """The best tree found within a method's depth and with its forced root, if it has those.
+
+    Then come the least cost and leaves of any such tree, and why the search stopped, if it had to.
+    """
+    training, data, forced = greedy.training, greedy.training.data, next(iter(method.forced), None)
     # A unit of cost is worth more than all the leaves that a tree can have, so leaves only break ties.
     unit = (len(data) + 1) * training.stride + 1
     error, leaf = alpha.denominator * unit, alpha.numerator * unit + 1
@@ -66,12 +63,16 @@ def best_tree(greedy: Tree, goal: Goal) -> tuple[Outline, tuple[Fraction, int, s
     listed = thresholds <= LISTED_THRESHOLDS
     unit_costs = UnitCosts(error, leaf, error * len(data) + leaf * unit)
     search = (BranchAndBound if listed else ThresholdSearch)(RowSets(training, listed), unit_costs)
-    root = search.problem(search.sets.everything, math.inf if goal.max_depth is None else goal.max_depth)
+    root = search.problem(search.sets.everything, math.inf if method.max_depth is None else method.max_depth)
     problems = search.below(root, search.sets.cut(forced)) if forced else [root]
     tests = _tests(search, root, greedy)
     _adopt(search, tests)
     with suppress(LimitError), timed("improving the greedy tree", _IMPROVING):
-        _improve(search, tests)
+        # Replace ever larger subtrees with the best ones for their rows.
+        for problem, cut in tests[:-1]:
+            check_time()
+            _adopt(search, [(problem, cut)])
+            _prove(search, problem)
     _adopt(search, tests)
     stopped = ""
     try:
@@ -80,12 +81,20 @@ def best_tree(greedy: Tree, goal: Goal) -> tuple[Outline, tuple[Fraction, int, s
                 _prove(search, problem)
     except LimitError as limit:
         stopped = str(limit)
+
+    def decide(rows: Rows) -> Split | None:
+        if forced and not rows.depth:
+            return forced
+        problem = search.problem(as_mask(np.bincount(rows.indices, minlength=1)), root.depth - rows.depth)
+        if not problem.cut:
+            return None
+        search.unfold(problem, problem.cut)
+        return _midway(problem.cut.split, rows)
+
     with timed("building the best tree", 1):
-        nodes = build(
-            training, lambda rows: forced if forced and not rows.depth else _decision(search, root, rows)
-        )
+        nodes = build(training, decide)
     cost, leaves = divmod(sum(problem.low for problem in problems), unit)
-    return nodes, (Fraction(cost, alpha.denominator), leaves, stopped)
+    return nodes, Fraction(cost, alpha.denominator), leaves, stopped
 
 
 def _tests(search: BranchAndBound, root: Problem, tree: Tree) -> list[tuple[Problem, Cut]]:
@@ -105,32 +114,18 @@ def _adopt(search: BranchAndBound, tests: list[tuple[Problem, Cut]]) -> None:
             problem.high, problem.cut = cost, cut
 
 
-def _improve(search: BranchAndBound, tests: list[tuple[Problem, Cut]]) -> None:
-    """Replace ever larger subtrees with the best ones for their rows."""
-    for problem, cut in tests[:-1]:
-        check_time()
-        _adopt(search, [(problem, cut)])
-        _prove(search, problem)
-
-
 def _prove(search: BranchAndBound, problem: Problem) -> None:
     """Raise the budget one leaf at a time, which prunes most; or all at once if errors may be saved."""
+    costs = search.unit_costs
     while problem.low < problem.high:
-        errors_at_stake = (
-            problem.depth < math.inf and problem.high - problem.low >= search.unit_costs.error // 2
-        )
-        search.solve(problem, problem.high if errors_at_stake else problem.low + search.unit_costs.leaf)
+        errors_at_stake = problem.depth < math.inf and problem.high - problem.low >= costs.error // 2
+        search.solve(problem, problem.high if errors_at_stake else problem.low + costs.leaf)
 
 
-def _decision(search: BranchAndBound, root: Problem, rows: Rows) -> Decision:
-    problem = search.problem(as_mask(np.bincount(rows.indices, minlength=1)), root.depth - rows.depth)
-    if not problem.cut:
-        return None
-    search.unfold(problem)
-    split = problem.cut.split
+def _midway(split: Split, rows: Rows) -> Split:
+    """The same split of some rows, with any threshold midway between two of their values."""
     if split.threshold is None:
         return split
-    # The threshold is moved midway between two values of these rows.
     values: Any = split.feature.values
     codes = rows.column(split.column)
     above = split.branches(codes) == 1

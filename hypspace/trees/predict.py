@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hypspace.data import MISSING, Codes, Dataset, Domain, Feature, Instance, NumericFeature, Value
+from hypspace.data import MISSING, Codes, Dataset, Domain, Feature, Instance, NumericFeature, Target, Value
 from hypspace.data.dataset import opening_blocks, reading_facts
 from hypspace.errors import InputError, listing
 from hypspace.limits import check_time
@@ -50,35 +50,34 @@ class TreePath(Record):
 
 
 @dataclass(frozen=True, repr=False)
-class Prediction:
-    """The class that a tree `says` for an instance, and its path there. Fractions take several paths."""
+class Prediction(Record):
+    """The class that a tree gives an instance, and its path there. Fractions take several paths."""
 
     instance: tuple[str, ...]
-    says: str | None
+    prediction: str | None
     paths: tuple[TreePath, ...]
 
     def text(self) -> Text:
         """The paths in a report."""
         return Text.joined("; ", (path.text() for path in self.paths))
 
-    def facts(self) -> dict[str, Any]:
-        """The prediction for JSON."""
-        return facts_of(self, "instance") | {"prediction": self.says} | facts_of(self, "paths")
-
     def __repr__(self) -> str:
-        return f"{self.text()}: {self.says}"
+        return f"{self.text()}: {self.prediction}"
 
 
 @dataclass(frozen=True)
 class Ends:
-    """Where the paths of `count` instances end. The i-th takes `shares[i]` of `rows[i]` to `nodes[i]`."""
+    """Where the paths of `count` instances end. The i-th takes `shares[i]` of `rows[i]` to `nodes[i]`.
+
+    It is `stopped[i]` if that node is a test, which has no branch for it.
+    """
 
     router: "Router"
     count: int
     rows: Indices
     nodes: Indices
     shares: NDArray[Any]
-    is_leaf: Truths
+    stopped: Truths
 
     def labels(self) -> Indices:
         """For each instance, the index of the class that most of it ends in."""
@@ -96,21 +95,19 @@ class Ends:
 
     def unclassified(self) -> Truths:
         """For each instance, whether it ends at a test that has no branch for it."""
-        return np.bincount(self.rows[~self.is_leaf[self.nodes]], minlength=self.count) > 0
+        return np.bincount(self.rows[self.stopped], minlength=self.count) > 0
 
     def wrong(self, data: Dataset) -> Truths:
         """For each of the examples that the instances are, whether it is unclassified or in another class."""
-        tree = self.router.tree
-        indices = {name: index for index, name in enumerate(tree.target.classes)}
-        labels = np.array([indices.get(_as_class(tree, name), -1) for name in data.target.classes])
+        target = self.router.tree.target
+        indices = {name: index for index, name in enumerate(target.classes)}
+        labels = np.array([indices.get(_as_class(target, name), -1) for name in data.target.classes])
         return (self.labels() != labels[data.labels]) | self.unclassified()
 
     def cut_at(self, node: int) -> "Ends":
         """Where the paths would end if a node were a leaf."""
-        below = (node < self.nodes) & (self.nodes <= self.router.tree.last_under(node))
-        is_leaf = self.is_leaf.copy()
-        is_leaf[node] = True
-        return replace(self, nodes=np.where(below, node, self.nodes), is_leaf=is_leaf)
+        below = (node <= self.nodes) & (self.nodes <= self.router.tree.last_under(node))
+        return replace(self, nodes=np.where(below, node, self.nodes), stopped=self.stopped & ~below)
 
 
 class Router:
@@ -136,7 +133,7 @@ class Router:
             inner = self.lasts[nodes].nonzero()[0] if self.tree.training.fill else rows[:0]
             missing = inner[cells[rows[inner], self.columns[nodes[inner]]] == _MISSING]
             if not len(missing):
-                return Ends(self, len(codes), rows, nodes, shares, self.lasts == 0)
+                return Ends(self, len(codes), rows, nodes, shares, (self.lasts > 0)[nodes])
             filled = [
                 (rows[index], child, shares.item(index) * share)
                 for index, node in zip(missing, nodes[missing], strict=True)
@@ -246,18 +243,13 @@ def rows_to_predict(data: object, unlabelled: bool) -> Dataset:
     if len(data) and not unlabelled:
         return data
     domain, codes = _encoded(data.domain, data.unlabelled)
-    return Dataset(domain, data.target, codes, np.zeros(len(codes), np.int32), _unlabelled_numbers(data))
+    # Unless a file gave them their numbers, the unlabelled rows follow the examples.
+    numbers = np.array(data.reading.unlabelled[: len(codes)] or np.arange(len(codes)) + len(data) + 1)
+    return Dataset(domain, data.target, codes, np.zeros(len(codes), np.int32), numbers)
 
 
-def _unlabelled_numbers(data: Dataset) -> NDArray[np.int32]:
-    """Unless a file gave them their numbers, the unlabelled rows follow the examples."""
-    count = len(data.unlabelled)
-    return np.array(data.reading.unlabelled[:count] or np.arange(count) + len(data) + 1, np.int32)
-
-
-def _as_class(tree: Tree, label: str) -> str:
+def _as_class(target: Target, label: str) -> str:
     """A tree for one class against the rest has one name for all of the rest."""
-    target = tree.target
     is_rest = target.positive not in (None, label) and f"not {target.positive}" in target.classes
     return target.negative if is_rest else label
 
@@ -269,20 +261,21 @@ class HeldOut:
     """
 
     def __init__(self, router: Router, data: Dataset, limit: int) -> None:
-        tree, ends = router.tree, router.ends(data.domain, data.codes)
+        target, ends = router.tree.target, router.ends(data.domain, data.codes)
         is_wrong = ends.wrong(data)
         self.data, self.wrong = data, data.numbers[is_wrong].tolist()
         self.unclassified = np.unique(data.numbers[ends.unclassified()]).tolist()
-        errors_first = data.take(np.argsort(~is_wrong, kind="stable")[:limit])
-        rows: list[Any] = [(each.number, _as_class(tree, each.label), each.instance) for each in errors_first]
-        unlabelled = zip(_unlabelled_numbers(data).tolist(), repeat(None), data.unlabelled)
-        rows = [*rows[: len(self.wrong)], *unlabelled, *rows[len(self.wrong) :]][:limit]
-        rows.sort(key=lambda row: row[0])
+        wrong, right = (
+            [(each.number, _as_class(target, each.label), each.instance) for each in data.take(kept)[:limit]]
+            for kept in (is_wrong, ~is_wrong)
+        )
+        unlabelled = zip(rows_to_predict(data, True).numbers.tolist(), repeat(None), data.unlabelled)
+        rows = sorted([*wrong, *unlabelled, *right][:limit], key=lambda row: row[0])
         self.shown: list[tuple[int, str | None, Prediction]] = []
         predictions = router.predictions(data.domain, [instance for _, _, instance in rows])
-        for (number, label, _), prediction in zip(rows, predictions, strict=True):
-            is_stopped = any(path.no_branch_for for path in prediction.paths)
-            self.shown.append((number, label, replace(prediction, says=None) if is_stopped else prediction))
+        for (number, label, _), each in zip(rows, predictions, strict=True):
+            is_stopped = any(path.no_branch_for for path in each.paths)
+            self.shown.append((number, label, replace(each, prediction=None) if is_stopped else each))
         self.omitted = len(data) + len(data.unlabelled) - len(rows)
 
     def blocks(self) -> Iterator[Block]:
@@ -296,9 +289,9 @@ class HeldOut:
             count, numbers = len(self.unclassified), listing(self.unclassified)
             yield Text(f"That includes {plural(count, 'row')} that it cannot classify: {numbers}.")
         rows: list[list[Inline]] = []
-        for number, label, prediction in self.shown:
-            verdict = Text("" if label in (None, prediction.says) else "wrong", tone=Tone.NEGATIVE)
-            rows.append([str(number), prediction.text(), prediction.says or "", label or "", verdict])
+        for number, label, each in self.shown:
+            verdict = Text("" if label in (None, each.prediction) else "wrong", tone=Tone.NEGATIVE)
+            rows.append([str(number), each.text(), each.prediction or "", label or "", verdict])
         if rows:
             yield Table(["row", "path", "the tree says", "label", ""], rows, align="r")
         yield from and_more(self.omitted, "row", advice="errors come first" if self.wrong else SHOW_MORE)
@@ -338,9 +331,7 @@ class Pruning:
 
     def __init__(self, router: Router, data: Dataset) -> None:
         if not len(data):
-            raise InputError(
-                "pruning counts errors, but the validation rows have no labels; add their labels"
-            )
+            raise InputError("pruning counts errors, but the validation rows have no labels; add them")
         tree, ends = router.tree, router.ends(data.domain, data.codes)
         self.data, self.errors = data, int(ends.wrong(data).sum())
         self._before = f"{leaves_phrase(tree.leaves)}, and {plural(self.errors, 'error')}"

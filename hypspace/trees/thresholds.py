@@ -16,7 +16,7 @@ import numpy as np
 
 from hypspace.limits import check_time
 from hypspace.solvers.integers import as_mask
-from hypspace.trees.branch_and_bound import Array, BranchAndBound, Problem, UnitCosts
+from hypspace.trees.branch_and_bound import Array, BranchAndBound, Problem, UnitCosts, partitions_of
 from hypspace.trees.rows import Rows, Split
 from hypspace.trees.splits import candidates
 
@@ -74,8 +74,9 @@ class Stumps:
         costs = self.unit_costs.of(errors, self.leaves)
         return int(costs.min()), self.found.splits(costs.argmin(0, keepdims=True))[0]
 
-    def sides(self, columns: list[int], codes: list[int]) -> list[list[int]]:
+    def sides(self, tests: list[tuple[int, int]]) -> list[list[int]]:
         """For each test that a column is at most a code, the least costs of the rows that pass and fail."""
+        columns, codes = zip(*tests, strict=True)
         # A last row that passes nothing starts the running counts, and spare tests fill the last word.
         passing: Array = np.zeros((len(self.codes) + 1, len(columns) + -len(columns) % 4), self._kind)
         passing[:-1, : len(columns)] = self.codes[:, columns] <= codes
@@ -136,9 +137,10 @@ class ThresholdSearch(BranchAndBound):
             cost, split = stumps.best()
             least = whole = min(cost, self.problem(problem.rows, 0).high)
             if cost < budget:
-                budget = self._offer(problem, cost, split)
+                budget = problem.high = cost
+                problem.cut = self.sets.cut(split)
         if depth >= 2:
-            least = self.branch(problem, budget, self.sets.partitions(problem.rows), level)
+            least = self.branch(problem, budget, partitions_of(problem.rows, self.sets.cuts), level)
             self._bisect(problem, min(budget, problem.high), rows, whole, stumps, level)
             least = min(least, budget)
         problem.low = max(problem.low, min(least, problem.high, if_deeper))
@@ -151,9 +153,7 @@ class ThresholdSearch(BranchAndBound):
         numbers = np.flatnonzero(training.numeric)
         ordered = np.sort(np.ascontiguousarray(training.data.codes[rows.indices].T[numbers]), axis=1)
         ends = Probe(0, leaf, whole), Probe(len(rows.indices), whole, leaf)
-        gaps = deque(
-            Gap(column, codes.data, *ends) for column, codes in zip(numbers.tolist(), ordered, strict=True)
-        )
+        gaps = deque(Gap(column, ordered[index].data, *ends) for index, column in enumerate(numbers.tolist()))
         room = _BATCH_CELLS // ordered.size + 4 if stumps else 1
         while gaps and problem.low < budget:
             check_time()
@@ -163,16 +163,14 @@ class ThresholdSearch(BranchAndBound):
                 if middle := gap.middle(budget, error):
                     batch.append((gap, middle))
             if stumps and batch:
-                sides = stumps.sides(
-                    [gap.column for gap, _ in batch], [gap.codes[at - 1] for gap, at in batch]
-                )
+                sides = stumps.sides([(gap.column, gap.codes[at - 1]) for gap, at in batch])
             else:
                 sides = [self._sides(problem, budget, gap, at, level) for gap, at in batch]
             for (gap, at), (left, right) in zip(batch, sides, strict=True):
                 if left + right < budget:
                     feature: Any = training.data.domain.features[gap.column]
-                    split = Split(feature, gap.column, feature.values[gap.codes[at - 1]])
-                    budget = self._offer(problem, left + right, split)
+                    problem.cut = self.sets.cut(Split(feature, gap.column, feature.values[gap.codes[at - 1]]))
+                    budget = problem.high = left + right
                 probe = Probe(at, left, right)
                 gaps += gap._replace(high=probe), gap._replace(low=probe)
 
@@ -188,7 +186,3 @@ class ThresholdSearch(BranchAndBound):
         spare = min(before, after) if problem.depth < math.inf and budget > error else 0
         self.solve_parts(list(parts), budget + spare, level)
         return [part.low for part in parts]
-
-    def _offer(self, problem: Problem, cost: int, split: Split) -> int:
-        problem.high, problem.cut, problem.in_closed_form = cost, self.sets.cut(split), True
-        return cost

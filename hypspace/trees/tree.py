@@ -1,6 +1,6 @@
 """What a decision tree is, and its other forms: one nested rule, a DNF, and a networkx graph."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -109,15 +109,6 @@ class Tree:
                 children[latest[node.depth - 1]].append(number)
         return children
 
-    @cached_property
-    def parents(self) -> dict[int, tuple[int, int]]:
-        """For each node but the root, its parent's number and the branch that leads to it."""
-        return {
-            child: (number, branch)
-            for number in self.splits
-            for branch, child in enumerate(self.children[number])
-        }
-
     def last_under(self, number: int) -> int:
         """The last leaf of a node's subtree. The nodes between the two are the rest of it."""
         while self.children[number]:
@@ -135,11 +126,12 @@ class Tree:
 
     def tests_to(self, number: int) -> Tests:
         """The tests that lead from the root to a node."""
-        tests = []
-        while number:
-            number, branch = self.parents[number]
-            tests.append(self.splits[number].test(branch))
-        return tuple(reversed(tests))
+        tests, above = [], 0
+        while above != number:
+            branch = bisect_right(self.children[above], number) - 1
+            tests.append(self.splits[above].test(branch))
+            above = self.children[above][branch]
+        return tuple(tests)
 
     def walk(self) -> Iterator[tuple[int, Tests]]:
         """Each node with the tests on its path. A bound on a number replaces the looser one before it."""
@@ -236,14 +228,14 @@ class Tree:
             facts |= {"threshold": None if cut is None else decimal(cut), "term": self.marks.get(number)}
             sizes = {"rows": plain(node.rows), "errors": plain(node.errors), "depth": node.depth}
             nodes.append(_present(**facts, prediction=self.says(number), **sizes))
-        for child, (parent, branch) in sorted(self.parents.items()):
-            split = self.splits[parent]
-            value = split.feature.values[branch] if split.threshold is None else ("<=", ">")[branch]
-            edge = {"label": split.outcome(branch), "value": value, "test": str(split.test(branch))}
-            edges.append({"source": parent, "target": child, **edge})
-        settings = _present(
-            target=self.target.name, positive=self.target.positive, fill=self.training.fill_name
-        )
+        for parent, split in self.splits.items():
+            for branch, child in enumerate(self.children[parent]):
+                value = split.feature.values[branch] if split.threshold is None else ("<=", ">")[branch]
+                edge = {"label": split.outcome(branch), "value": value, "test": str(split.test(branch))}
+                edges.append({"source": parent, "target": child, **edge})
+        edges.sort(key=lambda edge: edge["target"])
+        target = self.target
+        settings = _present(target=target.name, positive=target.positive, fill=self.training.fill_name)
         return {"directed": True, "multigraph": False, "graph": settings, "nodes": nodes, "edges": edges}
 
 

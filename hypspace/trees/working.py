@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import compress
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -74,8 +74,7 @@ def filling_blocks(rows: Rows, limit: int) -> Iterator[Block]:
     yield from and_more(len(filled) - len(shown), "filled value")
 
 
-@dataclass(frozen=True)
-class Option:
+class Option(NamedTuple):
     """A split, with the `outcomes` that some rows have, and the counts on those `branches`."""
 
     split: Split
@@ -85,10 +84,15 @@ class Option:
     is_best: bool
 
 
+def ranked(options: dict[str, Option]) -> list[Option]:
+    """The features from the best to the worst."""
+    return sorted(options.values(), key=lambda option: (not option.is_best, -float(option.score)))
+
+
 class NodeWorking:
     """The choice of a `split` for some rows, which a `path` leads to.
 
-    `options` has the best split on each feature, and `cuts` the `most` cuts of numbers that score best.
+    `options` has each feature's best split, by its name, and `cuts` the `most` cuts that score best.
     """
 
     def __init__(
@@ -107,16 +111,17 @@ class NodeWorking:
 
         tops = criterion.best(found, by=found.columns)
         tops = tops[np.unique(found.columns[tops], return_index=True)[1]]
-        self.options = list(map(option, tops.tolist(), found.splits(tops)))
+        options = list(map(option, tops.tolist(), found.splits(tops)))
+        self.options = {each.split.feature.name: each for each in options}
         cuts = np.flatnonzero(rows.training.numeric[found.columns])
         self.omitted_cuts = max(len(cuts) - most, 0)
         if self.omitted_cuts:
             cuts = cuts[np.argsort(-criterion.estimates(found)[0][cuts], kind="stable")[:most]]
         self.cuts = list(map(option, found.in_order(cuts).tolist(), found.splits(found.in_order(cuts))))
-        if split and split not in [each.split for each in (*self.options, *self.cuts)]:
+        if split and split not in [each.split for each in (*options, *self.cuts)]:
             # A threshold that the user forced.
             branches = rows.branch_counts(split)
-            score, top = criterion.score(branches), max(each.score for each in self.options)
+            score, top = criterion.score(branches), max(each.score for each in options)
             self.cuts.append(Option(split, (0, 1), branches, score, score == top))
 
     def __repr__(self) -> str:
@@ -126,22 +131,17 @@ class NodeWorking:
         """`At the root`, or `Where Outlook=Sunny`."""
         return Text("Where ", all_of(self.path).formula()) if self.path else Text("At the root")
 
-    def ranked(self) -> list[Option]:
-        """The features from the best to the worst."""
-        return sorted(self.options, key=lambda option: (not option.is_best, -float(option.score)))
-
     def facts(self) -> dict[str, Any]:
         """The step for JSON."""
         cuts: dict[str, dict[str, float]] = {}
         for cut in self.cuts:
             cuts.setdefault(cut.split.feature.name, {})[decimal(cut.split.threshold or 0)] = float(cut.score)
-        features = {option.split.feature.name: option for option in self.options}
         remainder = self.criterion.remainder
         return facts_of(self, "path") | {
             "impurity": float(self.criterion.impurity(self.rows.counts)),
-            "remainders": {name: float(remainder(option.branches)) for name, option in features.items()},
-            "gains": {name: float(option.score) for name, option in features.items()},
-            "best": [str(option.split) for option in self.options if option.is_best],
+            "remainders": {name: float(remainder(option.branches)) for name, option in self.options.items()},
+            "gains": {name: float(option.score) for name, option in self.options.items()},
+            "best": [str(option.split) for option in self.options.values() if option.is_best],
             "cuts": cuts,
             "filled": [each.facts() for each in fillings(self.rows)],
         }
@@ -154,9 +154,9 @@ class NodeWorking:
         yield Text(Text(self.place(), tone=Tone.STRONG), f": {rows}, {impurity}")
         yield from filling_blocks(self.rows, limit)
 
-        cuts, best = len(self.cuts) + self.omitted_cuts, self.ranked()[: max(limit, 1)]
-        has_room = len(self.options) <= limit and cuts <= 2 * limit
-        others = [each for each in (*self.options, *self.cuts) if has_room or each.split == self.split]
+        cuts, options = len(self.cuts) + self.omitted_cuts, ranked(self.options)
+        best, has_room = options[: max(limit, 1)], len(options) <= limit and cuts <= 2 * limit
+        others = [each for each in (*options, *self.cuts) if has_room or each.split == self.split]
         shown = {option.split: option for option in (*best, *others)}
         is_forced = not any(option.is_best and split == self.split for split, option in shown.items())
         order = sorted(shown, key=lambda split: (split.column, split.threshold or 0))

@@ -34,7 +34,7 @@ def test_a_tree_its_graph_its_rule_and_its_dnfs_are_one_function(data, smallest,
     instances = draws.draw(st.lists(hst.instances(domain), min_size=15, max_size=15))
     said = [plain.says(plain.nested(tree), data.domain, instance) for instance in instances]
     assert tree.predict(hs.Dataset.from_rows(domain, instances, said, data.target)) == said
-    assert [tree.path(instance).says for instance in instances] == said
+    assert [tree.path(instance).prediction for instance in instances] == said
     facts = tree.facts()
     for label in facts["dnf"]:
         texts = [facts["rule"], facts["dnf"][label]["rule"], facts["minimal_dnf"][label]["rule"]]

@@ -109,7 +109,7 @@ def test_playtennis_under_the_other_criteria():
     assert rounded(hs.grow_tree(data, criterion="gini")) == [0.1163, 0.0187, 0.0918, 0.0306]
     assert rounded(hs.grow_tree(data, criterion="gain-ratio")) == [0.1564, 0.0188, 0.1518, 0.0488]
     found = NodeWorking(training_for(data, None).root(), criterion_named("majority-error")).options
-    assert [option.score for option in found] == [Fraction(1, 14), 0] * 2
+    assert [option.score for option in found.values()] == [Fraction(1, 14), 0] * 2
     assert hs.grow_tree(data, criterion="majority-error", ties=True).valid_trees == 5
 
 
@@ -175,7 +175,7 @@ def test_a_tree_deeper_than_the_recursion_limit_works():
     size = sys.getrecursionlimit() + 50
     with hs.limited(time_limit=100):
         tree = hs.grow_tree(alternating(size), criterion="majority-error")
-        assert (tree.depth, tree.errors, tree.path([size + 0.25]).says) == (size - 1, 0, "0")
+        assert (tree.depth, tree.errors, tree.path([size + 0.25]).prediction) == (size - 1, 0, "0")
         assert hs.check(tree.to_dnf(), tree.data)
         assert hs.tree_from_networkx(tree.to_networkx(), tree.data) == pickle.loads(pickle.dumps(tree))
     with pytest.raises(hs.LimitError, match="use its DNF"):

@@ -3,13 +3,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hypspace as hs
-from hypspace.trees.criteria import Entropy
-from hypspace.trees.id3 import is_greedy_tree
+from hypspace.trees.criteria import Entropy, criterion_named
+from hypspace.trees.id3 import Id3, node_faults
 from hypspace.trees.rows import training_for
 from hypspace.trees.working import NodeWorking
 from tests.trees import plain
 
 TENNIS = "case Outlook {{Sunny: {}, Overcast: {}, Rain: Wind=Weak}}"
+
+
+def faults(text, data, criterion="entropy", max_depth=None):
+    return node_faults(hs.parse_rule(text, data.domain), data, Id3(criterion_named(criterion), max_depth))
+
+
+def is_greedy_tree(text, data, **options):
+    return not any(faults(text, data, **options))
 
 
 @given(plain.tables(max_size=8), st.sampled_from(plain.CRITERIA), st.sampled_from(plain.CRITERIA))
@@ -48,13 +56,13 @@ def test_a_tree_may_be_spelt_in_several_ways(rule):
     ],
 )
 def test_an_invalid_tree_is_told_its_first_fault(rule, reason):
-    assert reason in is_greedy_tree(rule, hs.load("playtennis")).reason
+    assert reason in next(filter(None, faults(rule, hs.load("playtennis"))))
 
 
 def test_the_depth_limit_counts():
     data = hs.load("playtennis")
     assert is_greedy_tree("Outlook!=Sunny", data, max_depth=1)
-    assert "depth limit" in is_greedy_tree(TENNIS.format("Humidity=Normal", "true"), data, max_depth=1).reason
+    assert "depth limit" in faults(TENNIS.format("Humidity=Normal", "true"), data, max_depth=1)[1]
 
 
 def test_any_threshold_that_parts_the_rows_alike_is_valid():
@@ -70,13 +78,13 @@ def test_a_formula_is_not_a_tree():
 
 def test_the_gains_at_the_root_compare_exactly():
     found = NodeWorking(training_for(hs.load("four-features"), None).root(), Entropy()).options
-    gains = {option.split.feature.name: option.score for option in found}
+    gains = {name: option.score for name, option in found.items()}
     assert [name for name in gains if gains[name] == max(gains.values())] == ["x2", "x4"]
 
 
 def test_the_nodes_that_id3_allows_are_counted_past_a_fault():
     data = hs.load("playtennis")
     right = "case Outlook {Sunny: Humidity=Normal, Overcast: true, Rain: Wind=Weak}"
-    assert is_greedy_tree(right, data).right_nodes == 8
-    assert is_greedy_tree(right.replace("Humidity=Normal", "Wind=Weak"), data).right_nodes == 5
-    assert is_greedy_tree("Wind=Weak", data).right_nodes == 0
+    assert faults(right, data).count("") == 8
+    assert faults(right.replace("Humidity=Normal", "Wind=Weak"), data).count("") == 5
+    assert faults("Wind=Weak", data).count("") == 0

@@ -30,9 +30,10 @@ from hypspace.teaching.rng import Rng
 from hypspace.teaching.specification import smallest_tree
 from hypspace.trees import BestTree, GrownTree, grow_tree
 from hypspace.trees.criteria import Exact, criterion_named, figure
-from hypspace.trees.id3 import Validity, decisions, first_test, is_greedy_tree
+from hypspace.trees.id3 import Id3, decisions, first_test, node_faults
 from hypspace.trees.rows import Rows, training_for
-from hypspace.trees.working import NodeWorking, Option
+from hypspace.trees.tree import leaves_phrase
+from hypspace.trees.working import NodeWorking, Option, ranked
 
 # Scores this close can swap places when a student rounds the entropies that they come from.
 _CLOSE = 0.005
@@ -52,13 +53,9 @@ class ByCriterion(Question):
         return training_for(self.data, None).root()
 
     @cached_property
-    def at_root(self) -> NodeWorking:
-        return NodeWorking(self.root, self.criterion)
-
-    @cached_property
     def options(self) -> dict[str, Option]:
         """The best split on each feature that parts the rows."""
-        return {option.split.feature.name: option for option in self.at_root.options}
+        return NodeWorking(self.root, self.criterion).options
 
     @cached_property
     def best(self) -> dict[str, Option]:
@@ -91,10 +88,8 @@ class ByCriterion(Question):
 
     def is_lowest(self, name: str, rows: Rows) -> bool:
         """Whether a feature has the lowest score on some rows."""
-        scores = {
-            option.split.feature.name: option.score for option in NodeWorking(rows, self.criterion).options
-        }
-        return name in scores and all(score >= scores[name] for score in scores.values())
+        options = NodeWorking(rows, self.criterion).options
+        return name in options and options[name].score == min(each.score for each in options.values())
 
 
 class Impurity(ByCriterion, Rounded, name="impurity"):
@@ -168,9 +163,7 @@ class Gain(ByCriterion, Rounded, name="gain"):
         impurity, parts = self.criterion.impurity, {"all rows": self.root.counts}
         for outcome, counts in zip(option.outcomes, option.branches, strict=True):
             parts[f"{self.feature}: {option.split.outcome(outcome)}"] = counts
-        rows = [
-            [name, self.labels(counts), f"{float(impurity(counts)):.4f}"] for name, counts in parts.items()
-        ]
+        rows = [[name, self.labels(each), f"{float(impurity(each)):.4f}"] for name, each in parts.items()]
         yield Table(["", "labels", self.criterion.measure], rows)
         terms = [f"{sum(each)}/{len(self.data)}·{float(impurity(each)):.4f}" for each in option.branches]
         gain = float(impurity(self.root.counts)) - float(self.criterion.remainder(option.branches))
@@ -228,7 +221,7 @@ class Root(ByCriterion, ExistenceQuestion, name="root"):
             yield LOWEST_GAIN
 
     def argument(self) -> Iterator[Block]:
-        rows = [[str(each.split), figure(each.score)] for each in self.at_root.ranked()[:10]]
+        rows = [[str(each.split), figure(each.score)] for each in ranked(self.options)[:10]]
         yield Table(["test", self.score_name], rows)
         tie = f" There is a tie, so each of {listing(self.best)} is right." if len(self.best) > 1 else ""
         yield Text(f"ID3 takes the highest.{tie}")
@@ -288,18 +281,16 @@ class GreedyTree(ByCriterion, TreeAnswer, name="tree"):
     def solve(self) -> Inline:
         return self.tree.to_rule().formula()
 
-    def _validity(self, tree: Rule) -> Validity:
-        return is_greedy_tree(tree, self.data, criterion=self.criterion.name, max_depth=self.max_depth)
-
     def judge(self, answer: Rule) -> str:
-        if not (validity := self._validity(answer)):
-            raise Wrong(validity.reason)
+        for fault in node_faults(answer, self.data, Id3(self.criterion, self.max_depth)):
+            if fault:
+                raise Wrong(fault)
         return "ID3 can grow this tree"
 
     def credit(self, answer: Rule) -> float:
         """The right nodes with no wrong one above them, as a share of the larger of this tree and the key."""
-        sizes = [len([*decisions(tree, self.data.domain)]) for tree in (answer, self.tree.to_rule())]
-        return self._validity(answer).right_nodes / max(sizes)
+        size = max(len(list(decisions(answer, self.data.domain))), len(self.tree.nodes))
+        return node_faults(answer, self.data, self.tree.method).count("") / size
 
     def mistakes(self, answer: Rule) -> Iterator[KnownMistake]:
         has_wrong_root = answer.features and answer.features[0] not in self.best
@@ -310,13 +301,12 @@ class GreedyTree(ByCriterion, TreeAnswer, name="tree"):
         if isinstance(tree, Constant | ClassLeaf):
             return True
         split, branches = first_test(tree, self.data.domain)
-        return self.is_lowest(split.feature.name, rows) and all(
-            map(self._takes_lowest, branches, rows.parts(split))
-        )
+        below = map(self._takes_lowest, branches, rows.parts(split))
+        return self.is_lowest(split.feature.name, rows) and all(below)
 
     def argument(self) -> Iterator[Block]:
         for step in (self.tree.working or [])[:_SAID_NODES]:
-            best = [option for option in step.options if option.is_best]
+            best = [option for option in step.options.values() if option.is_best]
             others = [option.split for option in best if option.split != step.split]
             tie = f", tied with {listing(others, 3)}" if others else ""
             score = f"{self.score_name}, {figure(best[0].score)}"
@@ -368,10 +358,10 @@ class SmallestTree(TreeAnswer, ExistenceQuestion, name="smallest-tree"):
         leaves = leaf_count(answer, self.data.domain)
         if leaves > self.tree.leaves:
             raise Wrong(f"it fits with {leaves} leaves, but a smaller one exists, with {self.tree.leaves}")
-        return f"it fits with {plural(leaves, 'leaf', 'leaves')}, and no smaller tree does"
+        return f"it fits with {leaves_phrase(leaves)}, and no smaller tree does"
 
     def argument(self) -> Iterator[Block]:
-        yield Text(f"The rows at each of its {plural(self.tree.leaves, 'leaf', 'leaves')} have one label.")
+        yield Text(f"The rows at each of its {leaves_phrase(self.tree.leaves)} have one label.")
         greedy = self.tree.greedy.leaves
         larger = f" ID3's tree has {greedy}." if greedy > self.tree.leaves else ""
         yield Text(f"A search of all trees finds none that fits with fewer leaves.{larger}")
