@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import chain, islice, takewhile
+from itertools import chain, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +28,7 @@ from hypspace.trees.predict import HeldOut, Prediction, Pruning, PruningStep
 from hypspace.trees.rows import PHRASES, Rational, Split, TrainingSet, filled_once, training_for
 from hypspace.trees.splits import candidates
 from hypspace.trees.tree import Tree, leaves_phrase, plain
-from hypspace.trees.working import LeafWorking, NodeWorking, filling_blocks, leaf_workings
+from hypspace.trees.working import LeafWorking, NodeWorking, filling_blocks, leaf_working
 
 # Leaves of a tree that is still built up split by split.
 SLIDE_LEAVES = 16
@@ -129,7 +129,8 @@ class GrownTree(DecisionTree):
             if not all(self.nodes[child].rows for child in self.children[number]):
                 voters.append(self.nodes[number])
         if tied := sum(node.counts.count(max(node.counts)) > 1 for node in voters):
-            yield Text(f"Tied majorities ({tied:,}) go to the class that is seen first.", tone=Tone.QUIET)
+            note = f"Tied majorities ({tied:,}) go to the class seen first in the table."
+            yield Text(note, tone=Tone.QUIET)
 
     def _extras(self) -> Iterator[Block]:
         """What was asked for besides the tree."""
@@ -171,13 +172,12 @@ class GrownTree(DecisionTree):
     @cached_property
     def leaf_rows(self) -> list[LeafWorking]:
         """The row numbers at the first `limit` leaves."""
-        return list(islice(leaf_workings(self), self.limit))
+        return [leaf_working(self, *visit) for visit in self.visits(self.leaf_numbers[: self.limit])]
 
     def _each_step(self, cuts: int) -> Iterator[NodeWorking]:
         """The working at the first `limit` tests, with so many of the cuts that score best."""
-        visits = (visit for visit in self.visits() if visit[0] in self.splits)
-        for number, path, rows in islice(visits, self.limit):
-            yield NodeWorking(rows, self.method.criterion, self.splits[number], path, cuts)
+        for number, rows in self.visits(list(self.splits)[: self.limit]):
+            yield NodeWorking(rows, self.method.criterion, self.splits[number], self.paths[number], cuts)
 
     @cached_property
     def _steps(self) -> Part[list[NodeWorking]]:
@@ -309,7 +309,7 @@ def tree_slides(tree: GrownTree) -> Iterator[Slide]:
     """The splits in the order of the outline, then the whole tree. Only greedy splits come from gains."""
     used, leaves = [split.feature.name for split in tree.splits.values()], 1
     yield Slide("The examples", [], examples_in_view(tree.data))
-    for done, (number, path, rows) in enumerate(each for each in tree.visits() if each[0] in tree.splits):
+    for done, (number, rows) in enumerate(tree.visits(tree.splits)):
         split = tree.splits[number]
         leaves += split.arity - 1
         if done == tree.limit or leaves > SLIDE_LEAVES:
@@ -319,7 +319,7 @@ def tree_slides(tree: GrownTree) -> Iterator[Slide]:
         active = tree.data.numbers[rows.indices].tolist()
         examples = examples_in_view(tree.data, active=active, used=[used[done], *used])
         if not isinstance(tree, BestTree):
-            step = NodeWorking(rows, tree.method.criterion, split, path, 2 * _GAINS_SHOWN)
+            step = NodeWorking(rows, tree.method.criterion, split, tree.paths[number], 2 * _GAINS_SHOWN)
             gains = list(map(_narrowed, step.blocks(_GAINS_SHOWN)))
             yield Slide(f"Split {done + 1}: which test is best?", gains, examples)
         yield Slide(f"Split {done + 1}: test {split}", [_tree_so_far(tree, number)], examples)
@@ -410,7 +410,7 @@ def grow_tree(
         pruning = Pruning(tree.router, prune)
         tree = replace(tree, nodes=pruning.nodes, pruning=pruning)
     if goal:
-        nodes, *proved = best_tree(tree, method, goal.alpha)
+        nodes, proved = best_tree(tree, method, goal.alpha)
         greedy = DecisionTree(training, tree.nodes, data)
         tree = BestTree(training, nodes, data, method, goal, greedy, *proved, ties=tree.ties, limit=limit)
     tried = None if test is None else HeldOut(tree.router, test, limit)

@@ -50,10 +50,10 @@ def goal_of(smallest: bool, optimal: bool, alpha: object, max_depth: int | None)
     return Goal("errors" if optimal else "leaves") if optimal or smallest else None
 
 
-def best_tree(greedy: Tree, method: Id3, alpha: Fraction) -> tuple[Outline, Fraction, int, str]:
-    """The best tree found within a method's depth and with its forced root, if it has those.
+def best_tree(greedy: Tree, method: Id3, alpha: Fraction) -> tuple[Outline, tuple[Fraction, int, str]]:
+    """The best tree found, within the method's depth limit and under its forced root.
 
-    Then come the least cost and leaves of any such tree, and why the search stopped, if it had to.
+    With it come the least cost and leaves of any such tree, and why the search stopped, if it had to.
     """
     training, data, forced = greedy.training, greedy.training.data, next(iter(method.forced), None)
     # A unit of cost is worth more than all the leaves that a tree can have, so leaves only break ties.
@@ -94,7 +94,7 @@ def best_tree(greedy: Tree, method: Id3, alpha: Fraction) -> tuple[Outline, Frac
     with timed("building the best tree", 1):
         nodes = build(training, decide)
     cost, leaves = divmod(sum(problem.low for problem in problems), unit)
-    return nodes, Fraction(cost, alpha.denominator), leaves, stopped
+    return nodes, (Fraction(cost, alpha.denominator), leaves, stopped)
 
 
 def _tests(search: BranchAndBound, root: Problem, tree: Tree) -> list[tuple[Problem, Cut]]:

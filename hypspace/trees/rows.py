@@ -116,9 +116,8 @@ class TreeNode(NamedTuple):
 
     def class_counts(self, target: Target) -> list[str]:
         """`Yes: 9`, for each class that has rows here."""
-        return [
-            f"{name}: {amount(rows)}" for name, rows in zip(target.classes, self.counts, strict=True) if rows
-        ]
+        counts = zip(target.classes, self.counts, strict=True)
+        return [f"{name}: {amount(rows)}" for name, rows in counts if rows]
 
 
 def commonest(known: Counts) -> Counts:
@@ -156,9 +155,8 @@ def with_missing_codes(data: Dataset) -> Dataset:
         if MISSING in feature.values and len(feature.values) > 1:
             missing, column = feature.code(MISSING), codes[:, index]
             codes[:, index] = np.where(column == missing, -1, column - (column > missing))
-            features[index] = CategoricalFeature(
-                feature.name, feature.values[:missing] + feature.values[missing + 1 :]
-            )
+            known = [value for value in feature.values if value != MISSING]
+            features[index] = CategoricalFeature(feature.name, known)
     return replace(data, domain=Domain(features), codes=codes, unlabelled=())
 
 

@@ -125,20 +125,19 @@ def _values(rows: Rows, nodes: Indices, size: int) -> tuple[Indices, Indices, Co
         counts = counts.take(values, axis=1)
     else:
         # Most values do not occur, so sorting is quicker than a counter for each.
-        order = None if rows.weights is None else keys.argsort(axis=None)
-        keys = np.sort(keys, axis=None)
-        values = keys // classes
+        ordered = np.sort(keys, axis=None)
+        values = ordered // classes
         is_new = np.ones(len(values), bool)
         is_new[1:] = values[1:] != values[:-1]
-        labels, values = keys - values * classes, values.compress(is_new)
+        labels, values = ordered - values * classes, values.compress(is_new)
         if len(values) * classes > TALLY_CELLS:
             raise LimitError(
                 f"{len(values):,} values in {classes:,} classes are past the limit of {TALLY_CELLS:,} counts",
                 Advice("check that {} names the right column", label=...),
             )
         bins = labels * len(values) + (is_new.cumsum(dtype=np.int32) - 1)
-        if order is not None:
-            bins = bins[order.argsort()].reshape(len(rows.indices), -1)
+        if rows.weights is not None:
+            bins = bins[ordered.searchsorted(keys)]
         counts = rows.tally(bins, classes * len(values)).reshape(classes, -1)
     groups = values // training.stride
     codes = values - groups * training.stride - 1

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -133,25 +133,25 @@ class Tree:
             above = self.children[above][branch]
         return tuple(tests)
 
-    def walk(self) -> Iterator[tuple[int, Tests]]:
-        """Each node with the tests on its path. A bound on a number replaces the looser one before it."""
-        waiting: list[tuple[int, dict[tuple[int, int], Rule]]] = [(0, {})]
-        while waiting:
-            number, tests = waiting.pop()
-            yield number, tuple(tests.values())
-            if split := self.nodes[number].split:
-                for branch, child in reversed(list(enumerate(self.children[number]))):
-                    waiting.append((child, {**tests, (split.column, branch): split.test(branch)}))
+    @cached_property
+    def paths(self) -> dict[int, Tests]:
+        """For each node, the same tests, where a bound on a number replaces the looser one before it."""
+        tests: dict[int, dict[tuple[int, int], Rule]] = {0: {}}
+        for number, split in self.splits.items():
+            for branch, child in enumerate(self.children[number]):
+                tests[child] = {**tests[number], (split.column, branch): split.test(branch)}
+        return {number: tuple(own.values()) for number, own in tests.items()}
 
-    def visits(self) -> Iterator[tuple[int, Tests, Rows]]:
-        """The same, with the training rows that reach each node."""
-        waiting = [self.training.root()]
-        for number, tests in self.walk():
+    def visits(self, numbers: Iterable[int]) -> Iterator[tuple[int, Rows]]:
+        """Some of the nodes, in the order of the outline, with the training rows that reach them."""
+        waiting, wanted = [self.training.root()], set(numbers)
+        for number in range(max(wanted, default=-1) + 1):
             check_time()
             rows = waiting.pop()
-            yield number, tests, rows
-            if split := self.nodes[number].split:
-                waiting += reversed(rows.parts(split))
+            if number in wanted:
+                yield number, rows
+            if number in self.splits:
+                waiting += reversed(rows.parts(self.splits[number]))
 
     @property
     def described(self) -> tuple[str, ...]:
@@ -169,9 +169,8 @@ class Tree:
     def terms(self) -> dict[str, dict[int, Tests]]:
         """For each class, its leaves with their tests."""
         found: dict[str, dict[int, Tests]] = {name: {} for name in self.target.classes}
-        for number, tests in self.walk():
-            if not self.nodes[number].split:
-                found[self.says(number)][number] = tests
+        for leaf in self.leaf_numbers:
+            found[self.says(leaf)][leaf] = self.paths[leaf]
         return found
 
     def to_dnf(self, label: object = True) -> Rule:
@@ -221,13 +220,14 @@ class Tree:
 
     def node_link(self) -> dict[str, Any]:
         """That graph in networkx's node-link form, which needs no networkx (see docs/trees.md)."""
-        nodes, edges = [], []
+        nodes = []
         for number, node in enumerate(self.nodes):
             name, cut = (node.split.feature.name, node.split.threshold) if node.split else (None, None)
             facts = {"id": number, "label": name or self.says(number), "feature": name}
             facts |= {"threshold": None if cut is None else decimal(cut), "term": self.marks.get(number)}
             sizes = {"rows": plain(node.rows), "errors": plain(node.errors), "depth": node.depth}
             nodes.append(_present(**facts, prediction=self.says(number), **sizes))
+        edges: list[dict[str, Any]] = []
         for parent, split in self.splits.items():
             for branch, child in enumerate(self.children[parent]):
                 value = split.feature.values[branch] if split.threshold is None else ("<=", ">")[branch]

@@ -203,11 +203,9 @@ class LeafWorking:
         return [all_of(self.path).formula(), self.prediction, listing(rows, max(limit, 1)) or "none"]
 
 
-def leaf_workings(tree: Tree) -> Iterator[LeafWorking]:
-    """The rows at each leaf of a tree."""
-    for number, tests, rows in tree.visits():
-        if number not in tree.splits:
-            shares: dict[int, Rational] = {}
-            for index, row in enumerate(tree.training.data.numbers[rows.indices].tolist()):
-                shares[row] = shares.get(row, 0) + (1 if rows.weights is None else rows.weights[index])
-            yield LeafWorking(tests, tree.says(number), shares)
+def leaf_working(tree: Tree, leaf: int, rows: Rows) -> LeafWorking:
+    """The rows at a leaf of a tree, by their numbers."""
+    shares: dict[int, Rational] = {}
+    for index, row in enumerate(tree.training.data.numbers[rows.indices].tolist()):
+        shares[row] = shares.get(row, 0) + (1 if rows.weights is None else rows.weights[index])
+    return LeafWorking(tree.paths[leaf], tree.says(leaf), shares)

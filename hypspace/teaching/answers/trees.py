@@ -14,13 +14,14 @@ from hypspace.errors import InputError, listing
 from hypspace.limits import RULE_NESTING, check_time
 from hypspace.logic.evaluation import evaluate
 from hypspace.logic.names import matching, parse_label
-from hypspace.logic.rules import And, Between, Case, ClassLeaf, Constant, If, Rule, Threshold, Var
+from hypspace.logic.rules import And, Between, ClassLeaf, Constant, If, Rule, Threshold
 from hypspace.logic.spellings import plain_text, quoted, with_decimal_points
 from hypspace.logic.tokens import inside, unquoted
 from hypspace.teaching.answers.numbers import NumberMeanings, Term
 from hypspace.teaching.answers.parsing import first_understood, with_quotes
 from hypspace.teaching.answers.rules import operands, read_rule, read_written
 from hypspace.trees.id3 import decisions, first_test
+from hypspace.trees.rows import Split
 
 # What draws the depth of a line: spaces, bars, dashes and bullets.
 _INDENT = re.compile(r"(?:[\s|│┃├└┣┗─━•*`→]|[-+\\]*-[->]+|(?<=\|)-|[-+](?= +\S)|-(?=[^\W\d]))*")
@@ -248,10 +249,8 @@ class OutlineReader:
             taken = np.argmax([evaluate(test, line, line.all_codes()) for test in tests], axis=0)
             # A further branch that no value takes is a further test, and has to be counted as one.
             if set(range(len(tests) - 1)) <= set(taken.tolist()):
-                chosen = [subtrees[index] for index in taken]
-                if isinstance(feature, BooleanFeature):
-                    return If(Var(feature.name), chosen[True], chosen[False])
-                return Case(feature.name, tuple(zip(feature.values, chosen, strict=True)))
+                split = Split(feature, self.domain.index(feature.name))
+                return split.over([subtrees[taken[branch]] for branch in split.written_order])
         tree = subtrees[-1]
         for test, subtree in reversed(list(zip(tests, subtrees, strict=True))[:-1]):
             tree = If(test, subtree, tree)
