@@ -33,7 +33,7 @@ MANY_WORDS, _LONGEST = 5_000, 40
 HEADER_SAMPLE = 2_000
 SEPARATOR = "\0"
 BLANKS = ("", MISSING)
-_ALL_ONES = str.maketrans("23456789", "1" * 8)
+_ALL_ONES = bytes.maketrans(b"23456789", b"11111111")
 
 
 class PackedWords(Sequence[str]):
@@ -103,10 +103,8 @@ def pick(words: Sequence[str], indices: NDArray[Any]) -> Sequence[str]:
     return PackedWords(packed) if len(packed) >= MANY_WORDS else PackedWords(packed)[:]
 
 
-def joined(words: Sequence[str]) -> str:
-    """The words in one text, each followed by one null character or more, to search them all at once."""
-    if isinstance(words, PackedWords):
-        return words.array.astype(f"S{words.array.itemsize + 1}").tobytes().decode()
+def joined(words: Iterable[str]) -> str:
+    """The words in one text, each followed by a null character, to search them all at once."""
     return SEPARATOR.join([*words, ""])
 
 
@@ -201,7 +199,10 @@ class TextColumn:
     @cached_property
     def shapes(self) -> set[str]:
         """The known words with a 1 for each digit but 0. Many numbers have few such shapes."""
-        return set(joined(self.known).translate(_ALL_ONES).split(SEPARATOR)) - {""}
+        if not isinstance(self.known, PackedWords):
+            return set(joined(self.known).translate(_ALL_ONES).split(SEPARATOR)) - {""}
+        shapes = np.frombuffer(self.known.array.tobytes().translate(_ALL_ONES), self.known.array.dtype)
+        return {shape.decode() for shape in set(shapes.tolist())}
 
 
 @dataclass(frozen=True, eq=False)

@@ -143,7 +143,7 @@ def normalise_numbers(table: TextTable, names: Mapping[int, str], units: Mapping
         if unit := units.get(name):
             column = columns[index] = column.map(partial(_without, unit))
             notes.append(f"{name} in {unit}")
-        text = joined([*column.shapes])
+        text = joined(column.shapes)
         if any(sign in text for sign in _UNUSUAL_SIGNS) or (len(column.words) <= 10 and "0e+00" in text):
             normalised = column.map(_normalised)
             negatives = [word for word in column.known if _NEGATIVE.fullmatch(word)]
