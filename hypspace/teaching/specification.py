@@ -19,7 +19,7 @@ from hypspace.sources.options import declared_values
 from hypspace.teaching.fields import Natural, Section, SpaceKey
 from hypspace.teaching.question import require_proof
 from hypspace.trees import BestTree, grow_tree
-from hypspace.trees.id3 import Ties, greedy_rule
+from hypspace.trees.id3 import Id3, Ties
 from hypspace.trees.rows import training_for
 from hypspace.versions import Space
 
@@ -215,7 +215,7 @@ class Specification(Conditions):
 
 
 def _ties(data: Dataset) -> Ties:
-    return Ties(training_for(data, None), greedy_rule())
+    return Ties(training_for(data, None), Id3())
 
 
 def _greedy_is_smallest(data: Dataset) -> bool:
