@@ -12,6 +12,7 @@ from hypspace import strategies as hst
 from hypspace.spaces import NAMES
 from hypspace.teaching.kinds.capacity import VcDimension
 from hypspace.versions.capacity_searches import concepts_of, shattered_sets
+from tests.logic.plain import column
 from tests.versions.brute_force import meaning
 
 SPACES = [name.replace("K", "1") for name in NAMES] + ["2-term-dnf", "2-cnf", "depth-2-trees"]
@@ -218,3 +219,16 @@ def test_a_key_does_not_argue_from_the_formula_for_numbers_on_boolean_features()
     question = VcDimension.read({"kind": "vc-dimension", "id": 1, "space": "boxes"}, hs.load("four-features"))
     assert str(question.key) == "4"
     assert "2n" not in " ".join(map(str, question.argument()))
+
+
+@pytest.mark.parametrize("name", ["conjunctions", "m-of-n", "boxes"])
+def test_renaming_the_values_of_numbers_does_not_change_the_growth_function(name):
+    domain = hs.Domain([hs.NumericFeature("x", range(4)), hs.NumericFeature("y", range(3))])
+    columns = [column(rule, domain) for rule in hs.space(name).over(domain)]
+    most = [
+        max(
+            len({tuple(each[x] for x in chosen) for each in columns}) for chosen in combinations(range(12), m)
+        )
+        for m in range(1, 6)
+    ]
+    assert list(hs.capacity(name, domain, limit=5).growth) == most
