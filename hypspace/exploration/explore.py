@@ -1,12 +1,14 @@
-"""Trying hypothesis spaces from small to large, to see which have a consistent hypothesis."""
+"""Trying hypothesis spaces from small to large, to see which rules fit and where those disagree."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from hypspace.data import Dataset, DatasetResult, require_dataset
+import numpy as np
+
+from hypspace.data import Codes, Dataset, DatasetResult, Instance, require_dataset
 from hypspace.errors import Advice, advised, listing, whole_number
-from hypspace.exploration.disagreement import COMPARING, Disagreement, disagreement_blocks, find_disagreement
 from hypspace.exploration.space_summary import (
     CUT,
     ClassSummary,
@@ -15,16 +17,24 @@ from hypspace.exploration.space_summary import (
     summarise,
     summarise_class,
 )
-from hypspace.limits import DISPUTES_SHOWN, Incomplete, Part, timed
+from hypspace.limits import DISPUTES_SHOWN, TRIED_INSTANCES, Incomplete, Part, check_time, timed
 from hypspace.linear import Separation, separate
-from hypspace.logic.rules import Rule
-from hypspace.report import Block, Report, Table, Text, Tone
-from hypspace.report.numbers import plural
+from hypspace.logic.comparing import accepted_instance
+from hypspace.logic.evaluation import evaluate
+from hypspace.logic.rules import Rule, all_of, any_of
+from hypspace.report import Block, Inline, Report, Table, Text, Tone
+from hypspace.report.numbers import plural, readable
 from hypspace.report.result import facts_of
 from hypspace.spaces import explored, mostly_measurements, space
 from hypspace.trees import DecisionTree, grow_tree
 from hypspace.versions import Space, VersionSpace
 
+# When the domain is too large to try in full: the instances near the examples that are tried, and then the
+# work for an exact search.
+PROBES, DISPUTE_WORK = 600, 200_000
+# The most letters of rules in one line.
+_WIDTH = 85
+_COMPARING = "comparing the rules that fit"
 _FULL_TABLE = Advice("To see every space for one class, read the table with {}.", positive=...)
 
 
@@ -52,7 +62,7 @@ def explore(
     tree = Part[DecisionTree]("growing the tree", lambda: grow_tree(data), share=0.3).compute()
     has_two_sides = data.target.positive is not None or len(data.target.classes) == 2
     separation = Part("deciding separability", lambda: separate(data) if has_two_sides else None, share=0.3)
-    parts: dict[str, Part[Any]] = {"tree": tree, "separable": separation}
+    parts: dict[str, Part[Any]] = {"tree": tree, "separable": separation, "disagreement": Part.of(None)}
     if data.target.positive is None:
         ordered = [versions.space for versions in sorted(chosen, key=_size_order)]
         concepts = map(data.with_positive, data.target.classes)
@@ -82,15 +92,14 @@ def explore(
         return find_disagreement(consistent_rules(), data, limit)
 
     rules = consistent_rules()
-    parts["disagreement"] = Part(
-        COMPARING, lambda: find_disagreement(rules, data, limit), share=0.5
-    ).compute()
+    disagreement = Part(_COMPARING, lambda: find_disagreement(rules, data, limit), share=0.5)
+    parts["disagreement"] = disagreement.compute()
     return Exploration(
         data,
         parts,
         spaces=summaries,
         short_rules=tuple(each.short_rule(rules) for each in summaries),
-        full_disagreement=Part(COMPARING, compare_all),
+        full_disagreement=Part(_COMPARING, compare_all),
         has_usual_spaces=is_usual,
     )
 
@@ -115,7 +124,7 @@ class Exploration(DatasetResult):
     classes: tuple[ClassSummary, ...] | None = None
     spaces: tuple[SpaceSummary, ...] | None = None
     short_rules: tuple[Rule | None, ...] = ()
-    full_disagreement: Part[Disagreement | None] = field(default=Part.of(None))
+    full_disagreement: "Part[Disagreement | None]" = field(default=Part.of(None))
     has_usual_spaces: bool = False
 
     @property
@@ -134,18 +143,14 @@ class Exploration(DatasetResult):
         return None if self.separation is None else bool(self.separation)
 
     @property
-    def disagreement(self) -> Disagreement | None:
+    def disagreement(self) -> "Disagreement | None":
         """Where the simplest rules disagree, with those that took too much work for the report."""
-        return self.full_disagreement.value or self._shown_disagreement
+        return self.full_disagreement.value or self.parts["disagreement"].value
 
     @property
     def contradictions(self) -> list[tuple[int, int]]:
         """Pairs of rows with equal features and different labels."""
         return self.data.contradictions()
-
-    @property
-    def _shown_disagreement(self) -> Disagreement | None:
-        return self.parts["disagreement"].value if "disagreement" in self.parts else None
 
     @property
     def incomplete(self) -> Sequence[Incomplete]:
@@ -157,11 +162,8 @@ class Exploration(DatasetResult):
         facts = facts_of(self, "spaces", "classes", "contradictions", "separable", "separation", "tree")
         found = self.disagreement
         cut = (found.count or 0) - len(found.instances) if found else 0
-        return {
-            **facts,
-            "disagreement": found and found.facts(self.data.domain),
-            "omitted": {"disagreement.instances": cut} if cut > 0 else {},
-        }
+        omitted = {"disagreement.instances": cut} if cut > 0 else {}
+        return {**facts, **facts_of(self, "disagreement"), "omitted": omitted}
 
     def report(self) -> Report:
         body = super().report()
@@ -187,8 +189,8 @@ class Exploration(DatasetResult):
         if self.tree is not None:
             yield Text("The ID3 tree, and its DNF:", tone=Tone.STRONG)
             yield self.tree.beside_dnf()
-        if found := self._shown_disagreement:
-            yield from disagreement_blocks(found, self.data)
+        if found := self.parts["disagreement"].value:
+            yield from found.blocks()
 
     def table(self, *, alone: bool = False) -> Table:
         """Each space's size, its consistent hypotheses, and one rule. `alone`, it refers to nothing below."""
@@ -245,3 +247,120 @@ class Exploration(DatasetResult):
         size = "" if smallest.size is None else f", with {plural(smallest.size, 'hypothesis')}"
         name = Text(smallest.name, tone=Tone.STRONG)
         return Text("The smallest space that fits is ", name, f"{size}.{caveat}")
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    """Some `instances` on which `rules` differ, and for each what every rule says.
+
+    This is why a rule that fits could still be wrong. `count` is the number of all such instances, where the
+    domain is small enough to try each.
+    """
+
+    data: Dataset = field(repr=False)
+    names: tuple[str, ...]
+    rules: tuple[Rule, ...]
+    instances: tuple[Instance, ...]
+    verdicts: tuple[tuple[bool, ...], ...]
+    count: int | None
+
+    def facts(self) -> dict[str, Any]:
+        """The disagreement for JSON."""
+        pairs = zip(map(self.data.domain.spell, self.instances), self.verdicts, strict=True)
+        instances = [{"instance": instance, "says": list(says)} for instance, says in pairs]
+        rules = dict(zip(self.names, map(str, self.rules), strict=True))
+        return {"rules": rules, "count": self.count, "instances": instances}
+
+    def blocks(self) -> Iterator[Block]:
+        """On how many unseen instances the rules disagree, with a few of them."""
+        unseen = self.data.domain.size - len(set(self.data.first_indices.tolist()))
+        instances = plural(unseen, "unseen instance")
+        if not unseen and self.data.domain.has_numbers:
+            seen = "The examples have every combination of the table's values"
+            yield Text(f"{seen}, so the rules that fit can disagree only on other numbers.")
+        elif not unseen:
+            yield Text("Every instance is among the examples, so the rules that fit cannot disagree.")
+        elif len(self.rules) == 1:
+            warning = Text("We could still be wrong.", tone=Tone.STRONG)
+            yield Text(warning, f" Whatever fits the examples only guesses on the {instances}.")
+        else:
+            warning = Text("We could be wrong.", tone=Tone.STRONG)
+            some = "some" if self.count is None else readable(self.count)
+            end = ":" if self.count == len(self.instances) else ", such as:" if self.instances else "."
+            yield Text(warning, f" These rules all fit, yet they disagree on {some} of the {instances}", end)
+            if self.instances:
+                yield self._table()
+
+    def _table(self) -> Table:
+        """A column for each rule, headed by the rule itself where there is room, and else by its space."""
+        domain, target = self.data.domain, self.data.target
+        shown, title = list(map(domain.show, self.instances)), "instance"
+        used = domain.only({name for rule in self.rules for name in rule.features})
+        if max(map(len, shown)) > _WIDTH and len(", ".join(used.names)) < _WIDTH // 2:
+            title, indices = ", ".join(used.names), list(map(domain.index, used.names))
+            shown = [used.show(tuple(instance[index] for index in indices)) for instance in self.instances]
+        has_room = max(map(len, shown)) + sum(len(str(rule)) for rule in self.rules) <= _WIDTH
+        header: list[Inline] = [rule.formula() for rule in self.rules] if has_room else list(self.names)
+        rows: list[list[Inline]] = [
+            [instance, *(Text(target.spell(says), tone=Tone.of(says)) for says in verdicts)]
+            for instance, verdicts in dict(zip(shown, self.verdicts, strict=True)).items()
+        ]
+        return Table([title, *header], rows, align="l" + "c" * len(header))
+
+
+def find_disagreement(rules: Mapping[str, Rule], data: Dataset, limit: int) -> Disagreement | None:
+    """Compare named rules that all fit, if there are any. Of those that say the same, the first is kept."""
+    if not rules:
+        return None
+    # Where the possible instances are too many to count, this raises a `LimitError`, even for one rule.
+    domain, complete = data.domain, data.domain.size <= TRIED_INSTANCES
+    if len(rules) == 1:
+        return Disagreement(data, tuple(rules), tuple(rules.values()), (), (), 0)
+    codes = domain.all_codes() if complete else _near(data)
+    predictions = _predictions(rules, data, codes)
+    if len(predictions) == 1 and not complete:
+        dispute = any_of(rules.values()) & ~all_of(rules.values())
+        search = Part(_COMPARING, lambda: accepted_instance(dispute, domain))
+        disputed = search.within(DISPUTE_WORK)
+        codes = domain.encode([] if disputed is None else [disputed])
+        predictions, complete = _predictions(rules, data, codes), search.is_known and disputed is None
+    votes = np.array(list(predictions.values())).T
+    indices = np.flatnonzero(votes.any(axis=1) & ~votes.all(axis=1))
+    shown = _varied(indices, votes, limit)
+    return Disagreement(
+        data,
+        names=tuple(predictions),
+        rules=tuple(rules[name] for name in predictions),
+        instances=tuple(map(domain.decode, codes[shown])),
+        verdicts=tuple(map(tuple, votes[shown].tolist())),
+        count=len(indices) if complete else None,
+    )
+
+
+def _varied(indices: np.ndarray, votes: np.ndarray, limit: int) -> list[int]:
+    """Some of the indices, showing each way in which the rules split before any is shown again."""
+    multiplicity: Counter[bytes] = Counter()
+    ranked = []
+    for index in indices.tolist():
+        multiplicity[votes[index].tobytes()] += 1
+        ranked.append((multiplicity[votes[index].tobytes()], index))
+    return sorted(index for _, index in sorted(ranked)[:limit])
+
+
+def _predictions(rules: Mapping[str, Rule], data: Dataset, codes: Codes) -> dict[str, np.ndarray]:
+    predictions: dict[str, np.ndarray] = {}
+    for name, rule in rules.items():
+        check_time()
+        says = evaluate(rule, data.domain, codes)
+        if not any(np.array_equal(says, earlier) for earlier in predictions.values()):
+            predictions[name] = says
+    return predictions
+
+
+def _near(data: Dataset) -> Codes:
+    """Instances one step from the first examples: each has one feature moved by half of its values."""
+    sizes = np.array([len(feature.values) for feature in data.domain], np.int32)
+    steps = np.eye(min(len(sizes), PROBES), len(sizes), dtype=np.int32) * (sizes // 2)
+    moved = (data.codes[: PROBES // len(steps), None] + steps) % sizes
+    codes = np.unique(moved.reshape(-1, len(sizes)), axis=0)
+    return codes[data.domain.possible(codes)]

@@ -45,6 +45,11 @@ class SpaceParts:
     closest: Part[ClosestRule | None]
 
 
+def _answer(key: str, meaning: str) -> Any:
+    """The attribute for one of a summary's `parts`. Reading it computes that part."""
+    return property(lambda summary: getattr(summary.parts, key).value, doc=meaning)
+
+
 @dataclass(frozen=True, repr=False)
 class SpaceSummary:
     """A space's size, how many hypotheses fit, and the simplest that does, or else any: the `witness`.
@@ -56,6 +61,14 @@ class SpaceSummary:
     versions: VersionSpace
     parts: SpaceParts
 
+    size = _answer("size", "The number of hypotheses in the space.")
+    fits = _answer("fits", "Whether any hypothesis is consistent.")
+    count = _answer("count", "The number of consistent hypotheses.")
+    simplest = _answer("simplest", "The first consistent hypothesis.")
+    witness = _answer("witness", "The simplest consistent hypothesis, or else any.")
+    conflict = _answer("conflict", "The numbers of some rows that no hypothesis fits together.")
+    closest = _answer("closest", "If none is consistent, the hypothesis found with the fewest errors.")
+
     def __repr__(self) -> str:
         known = (f"{key}={part.known!r}" for key, part in vars(self.parts).items() if part.is_known)
         return f"<{self.name}: {', '.join(known)}>"
@@ -64,41 +77,6 @@ class SpaceSummary:
     def name(self) -> str:
         """The name of the space."""
         return self.versions.space.name
-
-    @property
-    def size(self) -> Count | None:
-        """The number of hypotheses in the space."""
-        return self.parts.size.value
-
-    @property
-    def fits(self) -> bool | None:
-        """Whether any hypothesis is consistent."""
-        return self.parts.fits.value
-
-    @property
-    def count(self) -> Count | None:
-        """The number of consistent hypotheses."""
-        return self.parts.count.value
-
-    @property
-    def simplest(self) -> Rule | None:
-        """The first consistent hypothesis."""
-        return self.parts.simplest.value
-
-    @property
-    def witness(self) -> Rule | None:
-        """The simplest consistent hypothesis, or else any."""
-        return self.parts.witness.value
-
-    @property
-    def conflict(self) -> tuple[int, ...] | None:
-        """The numbers of some rows that no hypothesis fits together."""
-        return self.parts.conflict.value
-
-    @property
-    def closest(self) -> ClosestRule | None:
-        """If no hypothesis is consistent, the one with the fewest errors that was found."""
-        return self.parts.closest.value
 
     @property
     def incomplete(self) -> tuple[Incomplete, ...]:
@@ -140,19 +118,6 @@ def summarise(
 
     `briefly`, it leaves the decision for later if that takes more than a little work.
     """
-    parts = _parts(versions, earlier)
-    with timed(versions.space.name, share):
-        parts.size.compute()
-        if not briefly or parts.fits.within(REPORTED_FIT_WORK) is not None:
-            parts.closest.compute()
-            parts.conflict.within(REPORTED_CONFLICT_WORK)
-            parts.count.within(REPORTED_COUNT_WORK)
-            # Where counting is too much work, only a space that has a short cut can name its simplest rule.
-            parts.simplest.within(REPORTED_COUNT_WORK if parts.count.is_known else MEMBERSHIP_WORK)
-    return SpaceSummary(versions, parts)
-
-
-def _parts(versions: VersionSpace, earlier: Sequence[SpaceSummary]) -> SpaceParts:
     name = versions.space.name
     # There is no search if this space has an earlier one's simplest rule.
     rules = dict.fromkeys(filter(None, (each.parts.simplest.known for each in earlier)))
@@ -171,7 +136,7 @@ def _parts(versions: VersionSpace, earlier: Sequence[SpaceSummary]) -> SpacePart
         return versions.conflict.rows if fits.value is False and versions.conflict else None
 
     simplest = Part(name, find_simplest, share=0.5)
-    return SpaceParts(
+    parts = SpaceParts(
         size=Part(name, lambda: versions.size),
         fits=fits,
         count=count,
@@ -180,6 +145,15 @@ def _parts(versions: VersionSpace, earlier: Sequence[SpaceSummary]) -> SpacePart
         conflict=Part(name, find_conflict, share=0.5),
         closest=Part(name, lambda: _closest(versions, earlier) if fits.value is False else None),
     )
+    with timed(name, share):
+        parts.size.compute()
+        if not briefly or fits.within(REPORTED_FIT_WORK) is not None:
+            parts.closest.compute()
+            parts.conflict.within(REPORTED_CONFLICT_WORK)
+            count.within(REPORTED_COUNT_WORK)
+            # Where counting is too much work, only a space that has a short cut can name its simplest rule.
+            simplest.within(REPORTED_COUNT_WORK if count.is_known else MEMBERSHIP_WORK)
+    return SpaceSummary(versions, parts)
 
 
 def _plainly_has(versions: VersionSpace, rule: Rule) -> bool:
@@ -275,18 +249,14 @@ def _inconsistent(summary: SpaceSummary) -> Inline:
     if not summary.parts.fits.is_known:
         is_hard = summary.parts.fits.error
         return Text("too large to decide" if is_hard else "not decided by a brief search", tone=Tone.QUIET)
-    closest, conflict = summary.closest, _conflict(summary.parts.conflict.known or ())
+    closest, rows, conflict = summary.closest, summary.parts.conflict.known or (), ""
+    if 0 < len(rows) <= _ROWS:
+        conflict = f"; rows {listing(rows)} conflict" if len(rows) > 1 else f"; none fits row {rows[0]}"
     if closest is None:
         return Text(f"none fits{conflict}", tone=Tone.QUIET)
     opening = Text("closest: " if closest.proven else "best found: ", tone=Tone.QUIET)
     errors = Text(f", with {plural(closest.errors, 'error')}{conflict}", tone=Tone.QUIET)
     return Text(opening, one_line(_plain(closest.rule)), errors)
-
-
-def _conflict(rows: Sequence[int]) -> str:
-    if not 0 < len(rows) <= _ROWS:
-        return ""
-    return f"; rows {listing(rows)} conflict" if len(rows) > 1 else f"; none fits row {rows[0]}"
 
 
 def one_line(rule: Rule) -> Inline:

@@ -1,5 +1,6 @@
 import json
 import pickle
+import random
 import re
 from itertools import combinations
 from unittest.mock import patch
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 
 import hypspace as hs
 from hypspace import strategies as hst
-from hypspace.exploration import disagreement, space_summary
+from hypspace.exploration import explore, space_summary
 from tests.logic.plain import column, holds
 
 
@@ -126,8 +127,8 @@ def test_rules_that_differ_far_from_every_example_are_still_told_apart():
     domain = hs.Domain.boolean(6)
     data = hs.Dataset.from_rows(domain, ["000000"], [False])
     rules = {"never": hs.parse_rule("false"), "seldom": hs.parse_rule("x1 and x2 and x3")}
-    with patch.object(disagreement, "TRIED_INSTANCES", 0):
-        found = disagreement.find_disagreement(rules, data, 3)
+    with patch.object(explore, "TRIED_INSTANCES", 0):
+        found = explore.find_disagreement(rules, data, 3)
     assert (found.count, found.verdicts) == (None, ((False, True),))
     assert holds(rules["seldom"], dict(zip(domain.names, found.instances[0], strict=True)))
 
@@ -298,13 +299,13 @@ def test_a_hard_space_gets_a_mark_unless_it_is_named_or_asked_for(monkeypatch):
 
 
 def test_no_disagreement_is_claimed_where_none_was_found(monkeypatch):
-    monkeypatch.setattr(disagreement, "TRIED_INSTANCES", 0)
-    monkeypatch.setattr(disagreement, "DISPUTE_WORK", -1)
+    monkeypatch.setattr(explore, "TRIED_INSTANCES", 0)
+    monkeypatch.setattr(explore, "DISPUTE_WORK", -1)
     data = hs.Dataset.from_rows(hs.Domain.boolean(20), ["0" * 20], [False])
     rules = {"never": hs.parse_rule("false"), "seldom": hs.parse_rule(" and ".join(data.domain.names))}
-    found = disagreement.find_disagreement(rules, data, 3)
+    found = explore.find_disagreement(rules, data, 3)
     assert (found.count, found.instances) == (None, ())
-    assert "could still be wrong" in str(next(disagreement.disagreement_blocks(found, data)))
+    assert "could still be wrong" in str(next(found.blocks()))
 
 
 def test_possible_instances_that_are_too_many_are_named_as_the_reason():
@@ -313,3 +314,12 @@ def test_possible_instances_that_are_too_many_are_named_as_the_reason():
     result = hs.explore(data)
     assert all(summary.fits is not None for summary in result.spaces)
     assert re.search(r"Not counted: .* on 16,777,216 instances\s+they are too many", str(result))
+
+
+def test_a_single_rule_that_fits_is_reported_where_the_instances_cannot_be_counted():
+    source, names = random.Random(1), [f"f{n}" for n in range(20)]
+    rows = [{name: source.random() < 0.5 for name in [*names, "y"]} for _ in range(120)]
+    data = hs.make_features(hs.load(rows, as_is=True), hs.Define("z := " + " xor ".join(names)))
+    result = hs.explore(data, "conjunctions")
+    assert (result.tree.errors, result.disagreement) == (0, None)
+    assert "too many to list" in " ".join(str(result).split())
