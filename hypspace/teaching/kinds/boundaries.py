@@ -1,7 +1,6 @@
 """Generality: how two rules compare, and S and G, the most specific and most general hypotheses that fit."""
 
 import re
-from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Annotated, Any, ClassVar
@@ -10,28 +9,20 @@ from pydantic import Field
 
 from hypspace.data import Dataset
 from hypspace.errors import InputError, LimitError, listing
-from hypspace.limits import check_time
+from hypspace.exploration.check import check
 from hypspace.logic import comparing
 from hypspace.logic.comparing import accepted_instance, equivalent, generality
 from hypspace.logic.evaluation import evaluate
-from hypspace.logic.rules import And, Or, Rule, all_of, literal
+from hypspace.logic.rules import And, Or, Rule
 from hypspace.report import Block, Text
 from hypspace.report.numbers import plural, readable
 from hypspace.teaching.answers.instances import write_instance
 from hypspace.teaching.answers.rules import operands, read_rules
 from hypspace.teaching.fields import RuleKey
-from hypspace.teaching.kinds.shared import (
-    COLLAPSE_MISSED,
-    CONJUNCTIVE,
-    FittingRules,
-    joined,
-    net_share,
-)
+from hypspace.teaching.kinds.shared import COLLAPSE_MISSED, CONJUNCTIVE, FittingRules, joined, net_share
 from hypspace.teaching.marks import KnownMistake, NoAnswer, Wrong
 from hypspace.teaching.question import Question, rows_named
 from hypspace.teaching.rng import Rng
-from hypspace.textbook.candidate_elimination import as_general, specialise
-from hypspace.textbook.find_s import ANY, EMPTY, Hypothesis, accepts, generalise
 
 # Hypotheses in S or G that a student can be asked to write down.
 BOUNDARY_HYPOTHESES = 100
@@ -193,14 +184,6 @@ class Boundary(FittingRules):
         raise AssertionError("a member that fits lies between S and G")
 
     def argument(self) -> Iterator[Block]:
-        by_tests = self.space.name in CONJUNCTIVE and self.data.positive.any()
-        return self.by_tests() if by_tests else self._by_instances()
-
-    @abstractmethod
-    def by_tests(self) -> Iterator[Block]:
-        """The argument where a hypothesis joins tests with and, and some row is positive."""
-
-    def _by_instances(self) -> Iterator[Block]:
         domain, is_specific = self.data.domain, self.letter == "S"
         verb, label = ("accept", "positive") if is_specific else ("reject", "negative")
         seen = len({each.instance for each in self.data if each.positive == is_specific})
@@ -217,18 +200,20 @@ class Specific(Boundary, name="specific"):
 
     letter, quality = "S", "specific"
 
-    def by_tests(self) -> Iterator[Block]:
+    def argument(self) -> Iterator[Block]:
         if self.common_tests is not None:
             yield self.from_positives()
             yield Text("The most specific one uses them all, and it rejects every negative row.")
-            return
-        domain, positives = self.data.domain, self.data.take(self.data.positive)
-        values = [
-            f"{feature.name} {listing(feature.spell(feature.values[code]) for code in sorted(set(codes)))}"
-            for feature, codes in zip(domain, positives.codes.T.tolist(), strict=True)
-        ]
-        yield Text(f"The positive rows have {'; '.join(values)}.")
-        yield Text("For each feature, S takes the narrowest test that lets those values through.")
+        elif self.space.name in CONJUNCTIVE and self.data.positive.any():
+            positives = self.data.take(self.data.positive)
+            values = [
+                f"{each.name} {listing(each.spell(each.values[code]) for code in sorted(set(codes)))}"
+                for each, codes in zip(positives.domain, positives.codes.T.tolist(), strict=True)
+            ]
+            yield Text(f"The positive rows have {'; '.join(values)}.")
+            yield Text("For each feature, S takes the narrowest test that lets those values through.")
+        else:
+            yield from super().argument()
 
 
 class General(Boundary, name="general"):
@@ -236,31 +221,33 @@ class General(Boundary, name="general"):
 
     letter, quality = "G", "general"
 
-    def by_tests(self) -> Iterator[Block]:
+    def argument(self) -> Iterator[Block]:
         if self.common_tests is not None:
             yield from self.narrowing()
             yield Text("G has every conjunction that does this with no test to spare.")
-            return
-        negatives = self.data.take(~self.data.positive)
-        numbers = negatives.numbers
-        yield Text("Widen each test until one step more would let a negative row in.")
-        for rule in self.boundary[:3]:
-            jobs = [
-                Text(" The test ", test.formula(), f" rejects {rows_named(numbers[~passes].tolist())}.")
-                for test in operands(rule, And)
-                if not (passes := evaluate(test, negatives.domain, negatives.codes)).all()
-            ]
-            yield Text("One way gives ", rule.formula(), ".", *jobs)
+        elif self.space.name in CONJUNCTIVE and self.data.positive.any():
+            negatives = self.data.take(~self.data.positive)
+            yield Text("Widen each test until one step more would let a negative row in.")
+            for rule in self.boundary[:3]:
+                jobs = [
+                    Text(" The test ", test.formula(), f" rejects {rows_named(fails.tolist())}.")
+                    for test in operands(rule, And)
+                    if len(fails := negatives.numbers[~evaluate(test, negatives.domain, negatives.codes)])
+                ]
+                yield Text("One way gives ", rule.formula(), ".", *jobs)
+        else:
+            yield from super().argument()
 
     def mistakes(self, answer: Sequence[Rule]) -> Iterator[KnownMistake]:
         yield from super().mistakes(answer)
-        data = self.data
-        # Without pruning, G never notices the positive rows after the last negative one, or any of them.
-        last_negative = max((index for index, label in enumerate(data.positive) if not label), default=-1)
-        heeded = (data[: last_negative + 1], data.take(~data.positive))
-        is_unpruned = any(self.is_boundary(answer, "general", rows) for rows in heeded)
-        if self.space.name == "conjunctions":
-            is_unpruned |= any(_same(answer, _half_pruned(data, each), data) for each in (True, False))
+        negatives = self.data.take(~self.data.positive)
+        if self.boundary:
+            # An unpruned G has the true one, and more hypotheses that only a positive row rules out.
+            pruned = [rule for rule in answer if check(rule, self.data)]
+            rejecting = self.space.fit(negatives)
+            is_unpruned = _same(pruned, self.boundary, self.data) and all(g in rejecting for g in answer)
+        else:
+            is_unpruned = self.is_boundary(answer, "general", negatives)
         if is_unpruned:
             yield KnownMistake("G not pruned", "that is G without dropping what rejects a positive example")
 
@@ -272,25 +259,3 @@ def _among(rules: Sequence[Rule], others: Sequence[Rule], data: Dataset) -> bool
 
 def _same(rules: Sequence[Rule], others: Sequence[Rule], data: Dataset) -> bool:
     return _among(rules, others, data) and _among(others, rules, data)
-
-
-def _half_pruned(data: Dataset, against_s: bool) -> list[Rule]:
-    """G by candidate elimination that prunes only new members `against_s`, or only on positive rows."""
-    values = [range(len(feature.values)) for feature in data.domain]
-    specific: Hypothesis = (EMPTY,) * len(values)
-    general: list[Hypothesis] = [(ANY,) * len(values)]
-    for x, positive in zip(data.codes.tolist(), data.positive, strict=True):
-        check_time()
-        if positive:
-            specific = generalise(specific, x)
-            general = [g for g in general if against_s or accepts(g, x)]
-            continue
-        new = [h for g in general if accepts(g, x) for h in specialise(g, x, values)]
-        general = [g for g in general if not accepts(g, x)]
-        general += [h for h in dict.fromkeys(new) if as_general(h, specific) or not against_s]
-        if len(general) > 10 * BOUNDARY_HYPOTHESES:
-            return []
-        general = [h for h in general if not any(g != h and as_general(g, h) for g in general)]
-    tests = [[literal(feature.name, value) for value in feature.values] for feature in data.domain]
-    possible = (g for g in general if EMPTY not in g)
-    return [all_of(tests[n][code] for n, code in enumerate(g) if isinstance(code, int)) for g in possible]
