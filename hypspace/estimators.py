@@ -219,16 +219,11 @@ def _encode(name: str, values: NDArray[Any], named: bool) -> CodedColumn:
 
 def _encode_like(feature: Feature, values: NDArray[Any]) -> CodedColumn:
     """A column to predict from. Values that the training feature lacks come after its own."""
-    if isinstance(feature, NumericFeature) and (coded := _measured(feature.name, values)):
-        return coded
+    if isinstance(feature, NumericFeature):
+        return _measured(feature.name, values) or _numeric(feature.name, text_column_of(values))
     if isinstance(feature, BooleanFeature) and _are_bits(values):
         return CodedColumn(feature, values.astype(np.int32))
-    column = text_column_of(values)
-    if isinstance(feature, NumericFeature):
-        if not column.known:
-            return CodedColumn(feature, np.full(len(column), -1, np.int32))
-        return _numeric(feature.name, column)
-    column = column.map(lambda word: word or MISSING)
+    column = text_column_of(values).map(lambda word: word or MISSING)
     codes = columns.codes_in(feature, column)
     new = column.take(codes == OUTSIDE)
     codes[codes == OUTSIDE] = len(feature.values) + new.codes
@@ -251,6 +246,8 @@ def _measured(name: str, values: NDArray[Any]) -> Any:
 
 
 def _numeric(name: str, column: TextColumn) -> CodedColumn:
+    if not column.known:
+        return CodedColumn(NumericFeature(name, [0]), np.full(len(column), -1, np.int32))
     for word in column.known:
         if not is_numeral(word) or "," in word:
             raise InputError(

@@ -18,8 +18,8 @@ from hypspace.limits import check_time, timed
 from hypspace.logic.evaluation import Truths, evaluate
 from hypspace.logic.rules import AtLeast, Rule
 from hypspace.report import Block, Inline, Line, Plot, Points, Table, Text, Tone
-from hypspace.report.numbers import exact, plural, readable
-from hypspace.report.result import counts_of
+from hypspace.report.numbers import plural, readable
+from hypspace.report.result import counts_of, facts_of
 from hypspace.versions import Space
 from hypspace.versions.capacity_searches import halvings
 from hypspace.versions.engines.base import Engine
@@ -36,19 +36,18 @@ class HalvingStep:
     label: bool
 
     @property
-    def is_mistake(self) -> bool:
+    def mistake(self) -> bool:
         """Whether the majority was wrong."""
         return (self.positive >= self.negative) != self.label
 
     @property
-    def left(self) -> Count:
-        """The hypotheses that were right."""
+    def count(self) -> Count:
+        """The hypotheses that were right, and so are left."""
         return self.positive if self.label else self.negative
 
     def facts(self) -> dict[str, Any]:
         """The votes for JSON."""
-        outcome = {"mistake": self.is_mistake, "count": exact(self.left)}
-        return {"row": self.row, "positive": exact(self.positive), "negative": exact(self.negative)} | outcome
+        return facts_of(self, "row", "mistake") | counts_of(self, "positive", "negative", "count")
 
 
 def halving(hypotheses: Engine, data: Dataset) -> Iterator[HalvingStep]:
@@ -61,10 +60,10 @@ def halving(hypotheses: Engine, data: Dataset) -> Iterator[HalvingStep]:
         )
         yield (step := HalvingStep(example.number, accepting.count(), rejecting.count(), example.positive))
         hypotheses = accepting if example.positive else rejecting
-        if step.left == 0:
+        if step.count == 0:
             return
         # With far fewer hypotheses than rows to come, it is quicker to list them.
-        if step.left < (len(data) - seen) // 10:
+        if step.count < (len(data) - seen) // 10:
             yield from _votes_by_listing(list(hypotheses.members()), data.take(slice(seen, None)))
             return
 
@@ -120,7 +119,6 @@ class Halving(Learned):
 
     @timed("counting votes")
     def _votes(self, data: Dataset) -> list[tuple[Count, Count]]:
-        self.require_hypothesis()
         # On a training row the vote is unanimous.
         known: dict[Any, tuple[Count, Count]] = {
             example.instance: (1, 0) if example.positive else (0, 1) for example in self.data
@@ -137,12 +135,19 @@ class Halving(Learned):
         target = self.data.target
         rows: list[list[Inline]] = []
         for step in self.steps[: self.limit]:
-            verdict = Text("wrong", tone=Tone.NEGATIVE) if step.is_mistake else "right"
+            verdict = Text("wrong", tone=Tone.NEGATIVE) if step.mistake else "right"
             votes = map(readable, (step.positive, step.negative))
-            rows.append([str(step.row), *votes, target.spell(step.label), verdict, readable(step.left)])
+            rows.append([str(step.row), *votes, target.spell(step.label), verdict, readable(step.count)])
         header = ["row", f"for {target.positive}", f"for {target.negative}", target.name, "majority", "left"]
         yield from self.show_steps("Votes", Table(header, rows, "rrrllr"))
-        yield self._plot()
+        alive = [(seen, step) for seen, step in enumerate(self.steps, 1) if step.count != 0]
+        lost = {seen: log2(self.size) - log2(step.count) for seen, step in alive}
+        line = Line([(0, 0), *thinned(list(lost.items()))])
+        points = Points(
+            [(seen, lost[seen]) for seen, step in alive if step.mistake], Tone.NEGATIVE, "mistake"
+        )
+        axes = ["examples seen", "halvings: log2 (|H| / hypotheses left)"]
+        yield Plot("halving", "Each mistake halves the version space at least once.", axes, [line, points])
 
     def outcome(self) -> Iterator[Block]:
         mistakes = plural(self.mistakes, "mistake")
@@ -156,21 +161,10 @@ class Halving(Learned):
     def facts(self) -> dict[str, Any]:
         return super().facts() | counts_of(self, "size", "count", "mistake_bound")
 
-    def _plot(self) -> Plot:
-        alive = [(seen, step) for seen, step in enumerate(self.steps, 1) if step.left != 0]
-        lost = [(seen, _bits_lost(self.size, step.left)) for seen, step in alive]
-        wrong = [point for point, (_, step) in zip(lost, alive, strict=True) if step.is_mistake]
-        line, points = Line([(0, 0), *thinned(lost)]), Points(wrong, Tone.NEGATIVE, "mistake")
-        alt = "Each mistake halves the version space at least once."
-        axes = ["examples seen", "halvings: log2 (|H| / hypotheses left)"]
-        return Plot("halving", alt, axes, [line, points])
 
-
-def _bits_lost(before: Count, after: Count) -> float:
-    """log2 (before / after), for counts of any size."""
-    if isinstance(before, Power) or isinstance(after, Power):
-        return halvings(before) - halvings(after)
-    return math.log2(before) - math.log2(after)
+def log2(count: Count) -> float:
+    """The bits that name one of so many hypotheses, for a count of any size."""
+    return count.exponent if isinstance(count, Power) else math.log2(count or 1)
 
 
 def _share(positive: Count, negative: Count) -> float:
@@ -183,10 +177,10 @@ def _share(positive: Count, negative: Count) -> float:
 def run_halving(data: Dataset, settings: Settings, space: Space) -> Halving:
     """Run halving over a space."""
     version_space = space.fit(data)
-    size = plural(version_space.size, "hypothesis")
-    method = f"Halving over {space.name}, which has {size}. A tied vote predicts positive."
+    size = version_space.size
+    hypotheses = plural(size, "hypothesis")
+    method = f"Halving over {space.name}, which has {hypotheses}. A tied vote predicts positive."
     steps = tuple(halving(whole(space, data.domain), data))
-    left, mistakes = steps[-1].left, sum(step.is_mistake for step in steps)
+    left, mistakes = steps[-1].count, sum(step.mistake for step in steps)
     failure = f"no hypothesis in {space.name} is left after row {steps[-1].row}" if left == 0 else None
-    counts = (version_space.size, left)
-    return Halving(data, method, version_space, *counts, steps=steps, mistakes=mistakes, failure=failure)
+    return Halving(data, method, version_space, size, left, steps=steps, mistakes=mistakes, failure=failure)

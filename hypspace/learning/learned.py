@@ -1,7 +1,6 @@
 """What a learner returns: a hypothesis that labels examples, and the steps that found it."""
 
 import math
-from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from fractions import Fraction
@@ -17,7 +16,7 @@ from hypspace.errors import InputError, LimitError, listing
 from hypspace.limits import PLOTTED_STEPS, SHOWN, timed
 from hypspace.linear.columns import Encoding
 from hypspace.linear.figures import of_boundary
-from hypspace.logic.evaluation import Truths, evaluate, scaled_scores
+from hypspace.logic.evaluation import Truths, scaled_scores
 from hypspace.logic.rules import Quantity, Rule, Threshold
 from hypspace.report import Block, Heading, Table, Text, Tone
 from hypspace.report.numbers import decimal, plural
@@ -50,8 +49,9 @@ class AskedPrediction(Record):
 class Learned(DatasetResult):
     """A hypothesis learned from `data`. `method` says how, in a sentence.
 
-    `steps` led to it, and a learner that takes a row at a time counts its `mistakes` on the way. There is a
-    `unit` if the hypothesis is a threshold unit. If learning ended with no hypothesis, `failure` says why.
+    `steps` led to it, and a learner that takes a row at a time counts its `mistakes` on the way. The
+    hypothesis is a threshold `unit`, unless a subclass has its own way to classify. If learning ended with no
+    hypothesis, `failure` says why. `learn` sets the last three fields, which only the report needs.
     """
 
     title = "Learning a hypothesis"
@@ -64,11 +64,13 @@ class Learned(DatasetResult):
     unit: "Unit | None" = None
     failure: str | None = None
     asked: tuple[AskedPrediction, ...] = ()
+    no_bias: bool = False
     limit: int = field(default=SHOWN, compare=False)
 
-    @abstractmethod
     def accepts(self, data: Dataset) -> Truths:
         """For each of some examples, whether the hypothesis says that it is positive."""
+        assert self.unit
+        return self.unit.accepts(data)
 
     def outputs(self, data: Dataset) -> Floats:
         """Graded answers, where 0 is negative and 1 positive. The squared loss is on these."""
@@ -88,6 +90,9 @@ class Learned(DatasetResult):
 
         That list follows the examples; with `unlabelled`, or if no row has a label, the rows without one.
         """
+        if self.failure:
+            raise InputError(f"there is no hypothesis to predict with: {self.failure}")
+        self.data.target.require_positive()
         if not is_table(instance):
             return self.answer(instance).prediction
         rows = rows_to_predict(instance, unlabelled)
@@ -108,10 +113,10 @@ class Learned(DatasetResult):
         score = self.unit.score(row) if self.unit else None
         return AskedPrediction(tuple(self.data.domain.spell(values)), score, prediction)
 
-    @property
+    @cached_property
     def rule(self) -> Rule | None:
         """The hypothesis in the rule language, if it has a short form there."""
-        return None
+        return self.unit.rule(self.data) if self.unit else None
 
     @property
     def weights(self) -> dict[str, Fraction | float] | None:
@@ -139,11 +144,6 @@ class Learned(DatasetResult):
         """The number of training rows that the hypothesis labels wrongly."""
         return None if self.failure else len(self.wrong_rows)
 
-    def require_hypothesis(self) -> None:
-        """Refuse to predict if learning failed."""
-        if self.failure:
-            raise InputError(f"there is no hypothesis to predict with: {self.failure}")
-
     def outcome(self) -> Iterable[Block]:
         """How learning ended."""
         return ()
@@ -152,9 +152,39 @@ class Learned(DatasetResult):
         """The report of the steps."""
         return ()
 
-    def details(self) -> Iterable[Block]:
-        """What follows the steps in the report."""
-        return ()
+    def details(self) -> Iterator[Block]:
+        """What follows the steps in the report: any weights, and their boundary."""
+        if (unit := self.unit) is None:
+            return
+        yield Heading("Weights")
+        *weights, threshold = map(show, unit.values)
+        rows = [[name, weight] for name, weight in zip(unit.names, weights, strict=True)][: self.limit]
+        yield Table(["column", "weight"], [*rows, [Text("threshold", tone=Tone.STRONG), threshold]], "lr")
+        yield from and_more(len(weights) - len(rows), "column")
+        if unit.quantities == Encoding(self.data.domain).quantities:
+            yield from of_boundary(unit.numbers[:-1], unit.numbers[-1], self.data, self.no_bias)
+
+    def hypothesis(self) -> Iterator[Block]:
+        """The rule, its errors, and what it says of the instances that were asked about."""
+        yield Heading("Hypothesis")
+        if self.rule is not None:
+            yield self.rule.formula()
+        examples, wrong = plural(len(self.data), "training example"), self.wrong_rows
+        if wrong:
+            which = (
+                f": {'rows' if len(wrong) > 1 else 'row'} {listing(wrong, self.limit)}" if self.limit else ""
+            )
+            yield Text(f"It is wrong on {len(wrong):,} of {examples}{which}.", tone=Tone.NEGATIVE)
+        else:
+            yield Text(f"It fits {'all' if len(self.data) > 1 else 'the'} {examples}.", tone=Tone.POSITIVE)
+        if self.asked:
+            yield Heading("Predictions")
+            rows = [
+                [", ".join(each.instance), "" if each.score is None else show(each.score), each.prediction]
+                for each in self.asked
+            ]
+            table = Table(["instance", "score", "prediction"], rows, align="lr")
+            yield table if self.unit else table.only([0, 2])
 
     def __repr__(self) -> str:
         outcome = self.failure or f"{self.rule or 'a hypothesis'}, with {plural(self.errors, 'error')}"
@@ -167,21 +197,9 @@ class Learned(DatasetResult):
         yield Text(self.method)
         yield from self.outcome()
         if not self.failure:
-            yield Heading("Hypothesis")
-            if self.rule is not None:
-                yield self.rule.formula()
-            yield self._verdict()
-        if self.asked:
-            yield Heading("Predictions")
-            rows = [
-                [", ".join(each.instance), "" if each.score is None else show(each.score), each.prediction]
-                for each in self.asked
-            ]
-            table = Table(["instance", "score", "prediction"], rows, align="lr")
-            yield table.only([0, 2]) if self.asked[0].score is None else table
+            yield from self.hypothesis()
         yield from self.working()
-        if not self.failure:
-            yield from self.details()
+        yield from self.details()
 
     def facts(self) -> dict[str, Any]:
         wrong = None if self.failure else list(self.wrong_rows)
@@ -206,31 +224,6 @@ class Learned(DatasetResult):
         if self.failure:
             facts["incomplete"].append({"key": "errors", "reason": self.failure})
         return facts
-
-    def _verdict(self) -> Text:
-        examples, wrong = plural(len(self.data), "training example"), self.wrong_rows
-        if not wrong:
-            return Text(f"It fits {'all' if len(self.data) > 1 else 'the'} {examples}.", tone=Tone.POSITIVE)
-        rows = f": {'rows' if len(wrong) > 1 else 'row'} {listing(wrong, self.limit)}" if self.limit else ""
-        return Text(f"It is wrong on {len(wrong):,} of {examples}{rows}.", tone=Tone.NEGATIVE)
-
-
-@dataclass(frozen=True, repr=False)
-class LearnedRule(Learned):
-    """A hypothesis that is found as a rule."""
-
-    found: Rule
-
-    @property
-    def rule(self) -> Rule:
-        return self.found
-
-    def accepts(self, data: Dataset) -> Truths:
-        return evaluate(self.found, data.domain, data.codes)
-
-    def cannot_classify(self, data: Dataset) -> Truths:
-        tested = data.codes[:, list(map(data.domain.index, self.found.features))]
-        return np.asarray((tested < 0).any(axis=1))
 
 
 def thinned(steps: Sequence[T]) -> list[T]:
@@ -303,44 +296,6 @@ class Unit:
 
     def _totals(self, numbers: Sequence[Fraction], data: Dataset) -> tuple[NDArray[Any], int]:
         return scaled_scores(self._threshold(numbers).terms, numbers[-1], data.domain, data.codes)
-
-
-@dataclass(frozen=True, repr=False)
-class LearnedUnit(Learned):
-    """A hypothesis of the form `w·x >= θ`. There is no `unit` if the learner diverged."""
-
-    no_bias: bool = field(default=False, kw_only=True)
-
-    @cached_property
-    def rule(self) -> Rule | None:
-        return self.unit.rule(self.data) if self.unit else None
-
-    def accepts(self, data: Dataset) -> Truths:
-        return self._found().accepts(data)
-
-    def details(self) -> Iterator[Block]:
-        unit = self._found()
-        yield Heading("Weights")
-        *weights, threshold = map(show, unit.values)
-        rows = [[name, weight] for name, weight in zip(unit.names, weights, strict=True)][: self.limit]
-        yield Table(["column", "weight"], [*rows, [Text("threshold", tone=Tone.STRONG), threshold]], "lr")
-        yield from and_more(len(weights) - len(rows), "column")
-        if unit.quantities == Encoding(self.data.domain).quantities:
-            yield from of_boundary(unit.numbers[:-1], unit.numbers[-1], self.data, self.no_bias)
-
-    def _found(self) -> Unit:
-        self.require_hypothesis()
-        assert self.unit
-        return self.unit
-
-
-@dataclass(frozen=True, repr=False)
-class LogOdds(LearnedUnit):
-    """A unit whose score is the log odds of the positive class."""
-
-    def outputs(self, data: Dataset) -> Floats:
-        # The logistic function, in a form that cannot overflow.
-        return (1 + np.tanh(self._found().scores(data) / 2)) / 2
 
 
 def float_columns(quantities: Sequence[Quantity], data: Dataset) -> Floats:

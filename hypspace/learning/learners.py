@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -15,13 +15,13 @@ from hypspace.errors import Advice, InputError, LimitError, listing, option, unk
 from hypspace.learning import sklearn_models
 from hypspace.learning.decision_list import run_decision_list
 from hypspace.learning.halving import run_halving
-from hypspace.learning.learned import Learned, LearnedRule
+from hypspace.learning.learned import Learned
 from hypspace.learning.lms import run_lms
 from hypspace.learning.perceptron import run_perceptron
 from hypspace.learning.settings import Settings
 from hypspace.learning.winnow import run_winnow
 from hypspace.limits import SHOWN, timed
-from hypspace.logic.evaluation import Truths
+from hypspace.logic.evaluation import Truths, evaluate
 from hypspace.logic.rules import Rule
 from hypspace.spaces import LINE_NAMES, NAMES, space
 from hypspace.trees import DecisionTree, grow_tree
@@ -35,7 +35,7 @@ class LearnedTree(Learned):
 
     tree: DecisionTree
 
-    @property
+    @cached_property
     def rule(self) -> Rule | None:
         return None if self.data.target.positive is None else self.tree.rule
 
@@ -60,6 +60,20 @@ def majority(data: Dataset, settings: Settings) -> LearnedTree:
     """Ignore the features."""
     method = "Predict the majority. A tie goes to the class seen first."
     return replace(tree(data, settings, 0), method=method)
+
+
+@dataclass(frozen=True, repr=False)
+class LearnedRule(Learned):
+    """A hypothesis that is found as a rule."""
+
+    rule: Rule
+
+    def accepts(self, data: Dataset) -> Truths:
+        return evaluate(self.rule, data.domain, data.codes)
+
+    def cannot_classify(self, data: Dataset) -> Truths:
+        tested = data.codes[:, list(map(data.domain.index, self.rule.features))]
+        return np.asarray((tested < 0).any(axis=1))
 
 
 def best_hypothesis(data: Dataset, settings: Settings, space: Space) -> LearnedRule:
@@ -160,7 +174,7 @@ def learn(
     with timed(f"learning with {chosen.name}"):
         result = chosen(data, settings)
         asked = () if result.failure else tuple(map(result.answer, instances))
-        return replace(result, limit=limit, asked=asked)
+        return replace(result, asked=asked, no_bias=settings.no_bias, limit=limit)
 
 
 def named(given: Sequence[Any], settings: Settings) -> list[Learner]:
@@ -188,7 +202,7 @@ def require_examples(data: Dataset) -> None:
 
 def _learner(given: Any, settings: Settings) -> Learner:
     if isinstance(given, Space):
-        return _over(_LEARNERS["best"], "best", given)
+        return _over("best", given)
     if not isinstance(given, str):
         is_classifier = all(hasattr(given, each) for each in ("fit", "predict", "get_params"))
         if isinstance(given, type) or not is_classifier:
@@ -205,11 +219,11 @@ def _learner(given: Any, settings: Settings) -> Learner:
     learner = replace(_LEARNERS[name], name=name + colon + argument)
     if learner.argument == "space":
         if colon:
-            return _over(learner, name, space(argument))
+            return _over(name, space(argument))
         if settings.space is None:
             way_out = f"write it as {name}:conjunctions, or give {option('space')}"
             raise InputError(f"{name} needs a space; {way_out}")
-        return replace(_over(learner, name, space(settings.space)), options=(*learner.options, "space"))
+        return replace(_over(name, space(settings.space)), options=(*learner.options, "space"))
     if not colon:
         return learner
     if not learner.argument:
@@ -219,6 +233,6 @@ def _learner(given: Any, settings: Settings) -> Learner:
     return replace(learner, train=partial(learner.train, **{learner.argument: chosen_number}))
 
 
-def _over(learner: Learner, name: str, chosen: Space) -> Learner:
-    train = partial(learner.train, space=chosen)
-    return replace(learner, train=train, name=f"{name}:{chosen.name}", space=chosen)
+def _over(name: str, chosen: Space) -> Learner:
+    train = partial(_LEARNERS[name].train, space=chosen)
+    return replace(_LEARNERS[name], train=train, name=f"{name}:{chosen.name}", space=chosen)

@@ -3,31 +3,32 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
-from fractions import Fraction
 from functools import cached_property, partial
 from itertools import accumulate
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hypspace.data import Dataset
 from hypspace.data.dataset import deck, examples_in_view
-from hypspace.learning.learned import LearnedUnit, show, thinned
+from hypspace.learning.learned import Learned, show, thinned
 from hypspace.learning.settings import Settings
 from hypspace.limits import FEWEST_PASSES, MOST_PASSES, STEP_COLUMNS, Part, check_time
 from hypspace.linear import separate
 from hypspace.linear.columns import Encoding
 from hypspace.linear.figures import of_update
-from hypspace.linear.separability import Separation
 from hypspace.report import Block, Formula, Inline, Line, Plot, Table, Text, Tone
 from hypspace.report.numbers import exact, plural
-from hypspace.report.result import facts_of
-from hypspace.report.slides import Deck, Slide, sections, slides_of
+from hypspace.report.result import counts_of, facts_of
+from hypspace.report.slides import Deck, Slide, slides_of
+from hypspace.report.text import and_more
 
 # The default number of passes for a learner that takes one row at a time: as many as make this many
 # visits to rows, but within these bounds.
 ROW_VISITS = 100_000
+# Weights in the table of one update.
+SLIDE_WEIGHTS = 8
 
 
 class Ending(Enum):
@@ -54,14 +55,14 @@ class Run:
     """The log of a learner that goes over the rows. It keeps the first `steps`, and knows when to stop.
 
     `start` and `weights` are the first and last weights, each with the threshold. `mistaken` has the row's
-    index for each mistake.
+    index for each mistake, and `totals` the mistakes so far, at the start and after each pass.
     """
 
     def __init__(self, data: Dataset, settings: Settings, start: Sequence[Any]) -> None:
         self.data, self.settings = data, settings
         self.start = self.weights = tuple(start)
         self.passes, self.ending = 0, Ending.OUT_OF_PASSES
-        self.mistakes_by_pass: list[int] = []
+        self.totals = [0]
         self.mistaken: list[int] = []
         self.steps: list[OnlineStep] = []
 
@@ -82,11 +83,10 @@ class Run:
         """
         labels, seen = np.where(self.data.positive, 1, -1).tolist(), set()
         for order in self.orders(most):
-            earlier = len(self.mistaken)
             for index in order:
                 yield index, labels[index]
-            self.mistakes_by_pass.append(len(self.mistaken) - earlier)
-            if len(self.mistaken) == earlier:
+            self.totals.append(len(self.mistaken))
+            if self.totals[-1] == self.totals[-2]:
                 self.ending = Ending.CONVERGED
             elif tuple(state) in seen and not self.settings.shuffle:
                 # The same weights before the same rows make the same mistakes, for ever.
@@ -109,7 +109,7 @@ def _on_the_clock(order: Sequence[int], progress: str) -> Iterator[int]:
 
 
 @dataclass(frozen=True, repr=False)
-class Iterated(LearnedUnit):
+class Iterated(Learned):
     """A unit found in passes over the rows. `advice` says what would help if they did not converge."""
 
     run: Run = field(compare=False)
@@ -121,7 +121,7 @@ class Iterated(LearnedUnit):
     def of(
         cls, run: Run, method: str, advice: str, bound: Callable[[], Any] = lambda: None, **found: Any
     ) -> Self:
-        """The result of a run. `bound` gives the learner's mistake bound, if one applies to these rows."""
+        """The result of a run. `bound` gives the learner's `Bound` on these rows, if it has one."""
         no_bias, kernel = run.settings.no_bias, run.settings.kernel
         decide = partial(separate, run.data, no_bias=no_bias, kernel=kernel, smallest=False)
         parts = {
@@ -130,7 +130,7 @@ class Iterated(LearnedUnit):
         }
         found.setdefault("steps", tuple(run.steps))
         found.setdefault("mistakes", len(run.mistaken))
-        return cls(run.data, method, run, advice, parts, no_bias=no_bias, **found)
+        return cls(run.data, method, run, advice, parts, **found)
 
     @property
     def passes(self) -> int:
@@ -143,25 +143,22 @@ class Iterated(LearnedUnit):
         return self.run.ending is Ending.CONVERGED
 
     @property
-    def separation(self) -> Separation | None:
-        """The evidence on whether any unit fits, unless the run has found one."""
-        return None if self.converged and not self.errors else self.parts["separable"].value
-
-    @property
     def separable(self) -> bool | None:
         """Whether any unit fits the examples. None if that was not computed."""
-        if self.separation is not None:
-            return bool(self.separation)
-        return True if self.errors == 0 else None
+        if self.converged and not self.errors:
+            return True
+        separation = self.parts["separable"].value
+        return None if separation is None else bool(separation)
 
     def facts(self) -> dict[str, Any]:
         return super().facts() | facts_of(self, "converged", "passes", "separable")
 
     def separability(self, advice: str) -> Iterator[Block]:
-        """Whether any unit fits the examples, with `advice` if one does."""
-        if self.separation is not None:
-            yield from self.separation.summary()
-            if self.separation and advice:
+        """Unless the run has found a unit that fits, whether any does; and `advice` if so."""
+        separation = None if self.converged and not self.errors else self.parts["separable"].value
+        if separation is not None:
+            yield from separation.summary()
+            if separation and advice:
                 yield Text(advice)
 
     @cached_property
@@ -170,12 +167,17 @@ class Iterated(LearnedUnit):
         return Encoding(self.data.domain).names
 
     def with_weights(self, header: list[str], lines: list[list[Inline]], steps: Sequence[Any]) -> Table:
-        """A table of steps, with a column for each weight if those are few, and one for any θ."""
-        names = [*self.columns, "θ"]
-        shown = range(0 if len(names) <= STEP_COLUMNS + 1 else len(names) - 1, len(names) - self.no_bias)
-        for line, step in zip(lines, steps, strict=True):
-            line += [show(step.weights[n]) for n in shown]
-        return Table([*header, *(names[n] for n in shown)], lines, align="r" * (len(header) + len(shown)))
+        """A table of steps, with a column for each weight if those are few."""
+        shown = range(len(self.columns) if len(self.columns) <= STEP_COLUMNS else 0)
+        return self.weight_table(header, lines, [step.weights for step in steps], shown)
+
+    def weight_table(
+        self, header: list[str], lines: list[list[Inline]], weights: Sequence[Any], columns: Sequence[int]
+    ) -> Table:
+        """Lines that each go on with their weights for some columns, and with any θ."""
+        names, shown = [*self.columns, "θ"], columns if self.no_bias else [*columns, -1]
+        rows = [[*line, *(show(each[n]) for n in shown)] for line, each in zip(lines, weights, strict=True)]
+        return Table([*header, *(names[n] for n in shown)], rows, align="r" * (len(header) + len(shown)))
 
     def weight_facts(self, numbers: Sequence[Any]) -> dict[str, Any]:
         """Some weights and their threshold for JSON. A step under a kernel has none."""
@@ -190,19 +192,22 @@ class Iterated(LearnedUnit):
         return place | facts_of(step, "score") | self.weight_facts(step.weights)
 
 
+class Bound(NamedTuple):
+    """The most `mistakes` that a learner can make, or None if its bound does not apply; and why."""
+
+    mistakes: int | None
+    text: Text
+
+
 @dataclass(frozen=True, repr=False)
 class Online(Iterated):
     """A run that learns from mistakes. `steps` holds the first `limit` of them, or of all rows seen."""
 
     @property
-    def bound(self) -> Any:
-        """The learner's mistake bound with what it rests on, if it applies and is within the limits."""
-        return self.parts["mistake_bound"].value
-
-    @property
     def mistake_bound(self) -> int | None:
         """The most mistakes that the learner can make on these rows, in any order."""
-        return self.bound.mistakes if self.bound else None
+        bound = self.parts["mistake_bound"].value
+        return bound.mistakes if bound else None
 
     @property
     def step_count(self) -> int:
@@ -222,6 +227,8 @@ class Online(Iterated):
         }
         yield Text(verdicts[self.run.ending], tone=Tone.of(self.converged))
         yield from self.separability(self.advice)
+        if bound := self.parts["mistake_bound"].value:
+            yield bound.text
 
     def working(self) -> Iterator[Block]:
         lines: list[list[Inline]] = []
@@ -230,80 +237,54 @@ class Online(Iterated):
             label = self.data.target.spell(row.positive)
             lines.append([number, str(step.pass_number), str(row.number), label, show(step.score)])
         header = ["mistake", "pass", "row", self.data.target.name, self.score_name]
-        shown, table = self.step_table(header, lines)
         which = "Every row" if self.run.settings.all_steps else "Mistakes"
-        yield from self.show_steps(f"{which}, and the {shown} after each", table)
-        totals = thinned(list(enumerate(accumulate(self.run.mistakes_by_pass, initial=0))))
-        yield Plot(
-            "mistakes", f"Mistakes add up to {self._tally}.", ["pass", "mistakes so far"], [Line(totals)]
-        )
-
-    def step_table(self, header: list[str], lines: list[list[Inline]]) -> tuple[str, Table]:
-        """What is shown after each step, and the table of the steps with it."""
-        return "weights", self.with_weights(header, lines, self.steps)
-
-    def _slides(self) -> Deck:
-        return deck(self.title, self.data, mistake_slides(self))
+        heading = f"{which}, and the {'duals' if self.run.settings.kernel else 'weights'} after each"
+        yield from self.show_steps(heading, self.with_weights(header, lines, self.steps))
+        yield self._plot()
 
     def step_facts(self, step: OnlineStep) -> dict[str, Any]:
         return self.row_facts(step) | facts_of(step, "mistake")
 
     def facts(self) -> dict[str, Any]:
-        facts = super().facts()
-        if self.bound or self.parts["mistake_bound"].error:
-            facts["mistake_bound"] = self.bound and exact(self.bound.mistakes)
-        return facts
+        return super().facts() | counts_of(self, "mistake_bound")
 
     @property
     def _tally(self) -> str:
         return f"{plural(self.mistakes, 'mistake')} in {plural(self.passes, 'pass', 'passes')}"
 
+    def _plot(self) -> Plot:
+        line = Line(thinned(list(enumerate(self.run.totals))))
+        return Plot("mistakes", f"Mistakes add up to {self._tally}.", ["pass", "mistakes so far"], [line])
 
-# Weights in the table of one update.
-SLIDE_WEIGHTS = 8
+    def _slides(self) -> Deck:
+        if self.run.settings.kernel:
+            return super()._slides()
+        examples, before = examples_in_view(self.data), self.run.start
+        slides = [Slide("Learning from mistakes", [Text(self.method)], examples)]
+        mistakes = [step for step in self.steps if step.mistake]
+        for count, step in enumerate(mistakes, 1):
+            slides.append(self._mistake_slide(count, before, step))
+            before = step.weights
+        cut = and_more(len(self.run.mistaken) - len(mistakes), "mistake")
+        slides += slides_of("How the run ends", [*cut, *self.outcome(), self._plot()], examples)
+        slides += slides_of(self.title, self.hypothesis(), examples_in_view(self.data, self.wrong_rows))
+        slides += slides_of(self.title, self.details(), examples)
+        return deck(self.title, self.data, slides)
 
-Weights = Sequence[Fraction]
-
-
-def mistake_slides(run: Online) -> Iterator[Slide]:
-    """The method, the mistakes that the run kept, and the rest of its report."""
-    data, names = run.data, run.columns
-    yield Slide("Learning from mistakes", [Text(run.method)], examples_in_view(data))
-    before = run.run.start
-    for count, step in enumerate((step for step in run.steps if step.mistake), 1):
-        example = data[step.index]
+    def _mistake_slide(self, count: int, before: Sequence[Any], step: OnlineStep) -> Slide:
+        """A row's score, with the weights before and after; of many weights, the first that changed."""
+        example, after, width = self.data[step.index], step.weights, len(self.columns)
         label = Text("positive" if example.positive else "negative", tone=Tone.of(example.positive))
-        score = Formula(run.score_name, r"w \cdot x" if run.no_bias else r"w \cdot x - \theta")
+        score = Formula(self.score_name, r"w \cdot x" if self.no_bias else r"w \cdot x - \theta")
+        shown = [n for n in range(width) if width <= SLIDE_WEIGHTS or before[n] != after[n]][:SLIDE_WEIGHTS]
         blocks: list[Block] = [
             Text(f"Row {example.number} is ", label, ", but its score is ", score, f" = {show(step.score)}."),
-            _update(names, before, step.weights, bias=not run.no_bias),
+            self.weight_table(["weights"], [["before"], ["after"]], [before, after], shown),
+            *and_more(width - len(shown), "weight", advice=""),
         ]
         # Past three columns, each update would be drawn over different axes.
-        if len(names) <= 3:
-            old, new = (Encoding(data.domain).rule(each[:-1], each[-1]) for each in (before, step.weights))
-            blocks += of_update(old, new, data, example.number)
+        if width <= 3:
+            old, new = (Encoding(self.data.domain).rule(each[:-1], each[-1]) for each in (before, after))
+            blocks += of_update(old, new, self.data, example.number)
         title = f"Mistake {count}: row {example.number}, in pass {step.pass_number}"
-        yield Slide(title, blocks, examples_in_view(data, [example.number]))
-        before = step.weights
-    for title, blocks in sections(list(run.blocks())[1:], "The run"):
-        if title == "Hypothesis":
-            yield from slides_of(title, blocks, examples_in_view(data, run.wrong_rows))
-        elif title == "The run" or title.endswith("after each"):
-            outcome = [block for block in blocks if not isinstance(block, Table)]
-            yield from slides_of("How the run ends", outcome, examples_in_view(data))
-        else:
-            yield from slides_of(title, blocks, examples_in_view(data))
-
-
-def _update(names: Sequence[str], before: Weights, after: Weights, bias: bool) -> Table:
-    """The weights before and after; of many, the first that changed."""
-    columns = [n for n in range(len(names)) if len(names) <= SLIDE_WEIGHTS or before[n] != after[n]]
-    cut = ["…"] if len(names) > len(columns[:SLIDE_WEIGHTS]) else []
-
-    def row(name: str, weights: Weights, tone: Tone) -> list[Inline]:
-        cells = [*(show(weights[n]) for n in columns[:SLIDE_WEIGHTS]), *cut, show(weights[-1])]
-        return [name, *(Text(cell, tone=tone) for cell in cells)]
-
-    header = ["weights", *(names[n] for n in columns[:SLIDE_WEIGHTS]), *cut, "θ"]
-    rows = [row("before", before, Tone.PLAIN), row("after", after, Tone.STRONG)]
-    return Table(header, rows, "l" + "r" * len(header)).only(range(len(header) - (not bias)))
+        return Slide(title, blocks, examples_in_view(self.data, [example.number]))

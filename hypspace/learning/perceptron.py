@@ -5,7 +5,7 @@ are each held times a scale that makes them whole.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property, partial
@@ -16,20 +16,19 @@ import numpy as np
 
 from hypspace.data import Dataset
 from hypspace.errors import option
-from hypspace.learning.learned import Floats, Learned, Unit, show
-from hypspace.learning.passes import Online, Run
+from hypspace.learning.learned import Floats, Unit, show
+from hypspace.learning.passes import Bound, Online, Run
 from hypspace.learning.settings import Settings
 from hypspace.limits import MOST_PASSES, PLOTTED_STEPS, STEP_COLUMNS
 from hypspace.linear.columns import Encoding, column_names
 from hypspace.linear.evidence import Certificate, find_evidence
 from hypspace.linear.figures import of_kernel
 from hypspace.linear.kernels import DualForm, PolynomialKernel
-from hypspace.linear.margins import MistakeBound, kernel_variables, mistake_bound
+from hypspace.linear.margins import kernel_variables, mistake_bound
 from hypspace.report import Block, Heading, Inline, Label, Line, Plot, Points, Region, Table, Text, Tone
 from hypspace.report.blocks import Layer, Point
 from hypspace.report.numbers import readable
 from hypspace.report.result import facts_of
-from hypspace.report.slides import Deck
 from hypspace.report.text import and_more
 from hypspace.solvers.integers import Integers, floats, largest, scale_to_integers
 
@@ -99,7 +98,7 @@ def kernel_perceptron(data: Dataset, settings: Settings, kernel: PolynomialKerne
 
 @dataclass(frozen=True, repr=False)
 class Perceptron(Online):
-    """A run of the perceptron. One that starts from zero on separable rows has a `bound` (Novikoff, 1962)."""
+    """A run of the perceptron, with its weights as a sum of rows and as a path."""
 
     @cached_property
     def duals(self) -> dict[int, int]:
@@ -107,35 +106,28 @@ class Perceptron(Online):
         counts = Counter(self.data.numbers[list(self.run.mistaken)].tolist())
         return {row: counts[row] for row in self.data.numbers.tolist()}
 
-    def outcome(self) -> Iterator[Block]:
-        yield from super().outcome()
-        if self.bound:
-            yield Text(f"In any order it makes at most ⌊(R/γ)²⌋ = {readable(self.bound.mistakes)} mistakes.")
+    def details(self) -> Iterator[Block]:
+        w, theta = ("w₀ + ", "θ₀ − ") if any(self.run.start) else ("", "−")
+        threshold = "" if self.no_bias else f" and θ = {theta}{self.dual_sum}"
+        yield from self.show_duals(f"w = {w}{self.dual_sum} x{threshold}")
+        yield from super().details()
+        yield from weight_space(self.run)
 
-    def working(self) -> Iterator[Block]:
-        yield from super().working()
+    @property
+    def dual_sum(self) -> str:
+        """Σ α y, times any rate."""
+        rate = self.run.settings.rate or 1
+        return "Σ α y" if rate == 1 else f"{show(rate)} Σ α y"
+
+    def show_duals(self, hypothesis: str) -> Iterator[Block]:
+        """The duals, under the hypothesis in terms of them."""
         if self.limit:
             yield Heading("The dual form")
-            yield Text(f"α counts the mistakes on each row. With y = 1 or −1, {self.dual_form()}.")
+            yield Text(f"α counts the mistakes on each row. With y = 1 or −1, {hypothesis}.")
             is_short = len(self.duals) <= self.limit
             used = [[str(row), f"{count:,}"] for row, count in self.duals.items() if count or is_short]
             yield Table(["row", "α"], used[: self.limit], align="rr")
             yield from and_more(len(used) - self.limit, "row with mistakes", "rows with mistakes")
-
-    def dual_form(self) -> str:
-        """The hypothesis in terms of the duals."""
-        w, theta = ("w₀ + ", "θ₀ − ") if any(self.run.start) else ("", "−")
-        weights = f"w = {w}{self._rate}Σ α y x"
-        return weights if self.no_bias else f"{weights} and θ = {theta}{self._rate}Σ α y"
-
-    @property
-    def _rate(self) -> str:
-        rate = self.run.settings.rate or 1
-        return "" if rate == 1 else f"{show(rate)} "
-
-    def details(self) -> Iterator[Block]:
-        yield from super().details()
-        yield from weight_space(self.run)
 
     def facts(self) -> dict[str, Any]:
         return super().facts() | facts_of(self, "duals")
@@ -148,25 +140,20 @@ class KernelPerceptron(Perceptron):
     form: DualForm = field(kw_only=True)
     score_name = "score"
 
-    def dual_form(self) -> str:
-        return f"the score of x is {self._rate}Σ α y K(row, x)"
-
-    def step_table(self, header: list[str], lines: list[list[Inline]]) -> tuple[str, Table]:
+    def with_weights(self, header: list[str], lines: list[list[Inline]], steps: Sequence[Any]) -> Table:
         counts: Counter[int] = Counter()
         few = len(self.duals) <= STEP_COLUMNS
-        for step, line in zip(self.steps, lines, strict=True):
+        for step, line in zip(steps, lines, strict=True):
             row = int(self.data.numbers[step.index])
             counts[row] += step.mistake
             line += [str(counts[each]) for each in (self.duals if few else [row])]
         header += [f"α{row}" for row in self.duals] if few else ["its α"]
-        return "duals", Table(header, lines, align="r" * len(header))
+        return Table(header, lines, align="r" * len(header))
 
     def details(self) -> Iterator[Block]:
+        yield from self.show_duals(f"the score of x is {self.dual_sum} K(row, x)")
         yield from kernel_variables(self.form, self.limit)
         yield from of_kernel(self.form)
-
-    def _slides(self) -> Deck:
-        return Learned._slides(self)
 
 
 def run_perceptron(data: Dataset, settings: Settings) -> Perceptron:
@@ -193,13 +180,17 @@ def run_perceptron(data: Dataset, settings: Settings) -> Perceptron:
     return KernelPerceptron.of(run, method, advice, bound, unit=unit, form=form)
 
 
-def _bound(data: Dataset, settings: Settings) -> MistakeBound | None:
+def _bound(data: Dataset, settings: Settings) -> Bound | None:
+    """The mistake bound of a run that starts from zero on separable rows (Novikoff, 1962)."""
     if any(settings.start or ()):
         return None
     # A linear program rules a bound out far sooner than the search for the margin would.
     if settings.kernel is None and isinstance(find_evidence(data, settings.no_bias), Certificate):
         return None
-    return mistake_bound(data, settings.no_bias, settings.kernel)
+    if (bound := mistake_bound(data, settings.no_bias, settings.kernel)) is None:
+        return None
+    most = bound.mistakes
+    return Bound(most, Text(f"In any order it makes at most ⌊(R/γ)²⌋ = {readable(most)} mistakes."))
 
 
 def weight_space(run: Run) -> Iterator[Plot]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from itertools import chain
 from typing import Any
@@ -15,7 +15,7 @@ import numpy as np
 
 from hypspace.data import BooleanFeature, Dataset, Domain, NumericFeature
 from hypspace.errors import InputError, LimitError
-from hypspace.learning.learned import Floats, Learned, LearnedUnit, LogOdds, Unit, float_columns
+from hypspace.learning.learned import Floats, Learned, Unit, float_columns
 from hypspace.learning.settings import Settings
 from hypspace.limits import check_time
 from hypspace.linear.columns import Encoding, column_names
@@ -31,8 +31,6 @@ SVM_ROWS = 10_000
 SVM_WORK = 200_000_000
 # The default number of passes of the multi-layer perceptron.
 NETWORK_PASSES = 200
-# Cells in a table past which scikit-learn runs in a thread, so that it can be left at the time limit.
-QUICK_CELLS = 2_000
 
 # A network stops when its loss has fallen by less than this in so many passes.
 _LEAST_GAIN, _PATIENCE = 1e-3, 10
@@ -46,18 +44,30 @@ class SklearnModel(Learned):
     classifier: Any = field(compare=False)
 
     def accepts(self, data: Dataset) -> Truths:
-        return np.asarray(_call(self.classifier.predict, float_columns(self.quantities, data))) == 1
+        return self._ask(self.classifier.predict, data) == 1
 
     def is_wrong(self, data: Dataset) -> Truths:
         if data.target.positive is not None:
             return super().is_wrong(data)
-        said = _call(self.classifier.predict, float_columns(self.quantities, data))
+        said = self._ask(self.classifier.predict, data)
         return np.array(self.data.target.classes)[said] != np.array(data.target.classes)[data.labels]
 
     def outputs(self, data: Dataset) -> Floats:
         if not hasattr(self.classifier, "predict_proba"):
             return super().outputs(data)
-        return _call(self.classifier.predict_proba, float_columns(self.quantities, data))[:, 1]
+        return self._ask(self.classifier.predict_proba, data)[:, 1]
+
+    def _ask(self, method: Any, data: Dataset) -> Any:
+        return np.asarray(interruptibly(partial(method, float_columns(self.quantities, data))))
+
+
+class LogOdds(Learned):
+    """A unit whose score is the log odds of the positive class."""
+
+    def outputs(self, data: Dataset) -> Floats:
+        assert self.unit
+        # The logistic function, in a form that cannot overflow.
+        return (1 + np.tanh(self.unit.scores(data) / 2)) / 2
 
 
 @dataclass(frozen=True, repr=False)
@@ -67,15 +77,10 @@ class Likeliest(Learned):
     first: str
     odds: dict[str, Unit]
 
-    def accepts(self, data: Dataset) -> Truths:
-        return self._says(data) == data.target.require_positive()
-
     def is_wrong(self, data: Dataset) -> Truths:
-        return self._says(data) != np.array(data.target.classes)[data.labels]
-
-    def _says(self, data: Dataset) -> Any:
         scores = [np.zeros(len(data)), *(unit.scores(data) for unit in self.odds.values())]
-        return np.array([self.first, *self.odds])[np.argmax(scores, axis=0)]
+        said = np.array([self.first, *self.odds])[np.argmax(scores, axis=0)]
+        return said != np.array(data.target.classes)[data.labels]
 
 
 def targets(data: Dataset) -> Any:
@@ -198,10 +203,10 @@ def svm(data: Dataset, settings: Settings) -> Learned:
     if settings.no_bias:
         model = LinearSVC(loss="hinge", fit_intercept=False, random_state=settings.seed, **options)
     method = "A linear support vector machine, with a soft margin and C = 1."
-    return _linear(LearnedUnit, model, data, settings, method)
+    return _linear(Learned, model, data, settings, method)
 
 
-def _linear(kind: type[LearnedUnit], model: Any, data: Dataset, settings: Settings, method: str) -> Learned:
+def _linear(kind: type[Learned], model: Any, data: Dataset, settings: Settings, method: str) -> Learned:
     """A fitted linear model: with a positive class, as a threshold unit."""
     found = fitted(model, data, method)
     if data.target.positive is None:
@@ -211,8 +216,7 @@ def _linear(kind: type[LearnedUnit], model: Any, data: Dataset, settings: Settin
     if np.max(model.n_iter_) >= model.max_iter:
         method += " It ran out of steps before it converged; rescaling the features helps."
     threshold = 0.0 if settings.no_bias else -model.intercept_[0]
-    unit = Unit.over(Encoding(data.domain), [*model.coef_[0], threshold])
-    return kind(data, method, unit=unit, no_bias=settings.no_bias)
+    return kind(data, method, unit=Unit.over(Encoding(data.domain), [*model.coef_[0], threshold]))
 
 
 def neighbours(data: Dataset, settings: Settings, count: int = 1) -> Learned:
@@ -272,14 +276,10 @@ def fitted(model: Any, data: Dataset, method: str) -> SklearnModel:
 
 
 def _fit(model: Any, rows: Any, data: Dataset) -> Any:
+    # scikit-learn reads no clock, so it works where it can be left behind at the time limit.
     with _fitting(model):
-        _call(model.fit, rows, targets(data))
+        interruptibly(partial(model.fit, rows, targets(data)))
     return model
-
-
-def _call(method: Any, rows: Any, *more: Any) -> Any:
-    """scikit-learn reads no clock, so work on many rows is done where it can be left behind."""
-    return method(rows, *more) if rows.size <= QUICK_CELLS else interruptibly(lambda: method(rows, *more))
 
 
 @cache

@@ -6,8 +6,6 @@ fraction as an exponent makes them irrational, and they are then rounded.
 """
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 from typing import Any
@@ -17,10 +15,10 @@ import numpy as np
 from hypspace.data import Dataset, NumericFeature
 from hypspace.errors import Advice, InputError, LimitError, listing, option
 from hypspace.learning.learned import ROUNDING, Floats, Unit, float_columns, show
-from hypspace.learning.passes import Online, Run
+from hypspace.learning.passes import Bound, Online, Run
 from hypspace.learning.settings import Settings
 from hypspace.linear.columns import Encoding
-from hypspace.report import Block, Text, Tone
+from hypspace.report import Text, Tone
 from hypspace.solvers.cover import cheapest_cover
 from hypspace.solvers.integers import as_mask
 
@@ -82,76 +80,47 @@ def winnow(data: Dataset, settings: Settings) -> Run:
     return run
 
 
-@dataclass(frozen=True)
-class WinnowBound:
-    """The columns of a disjunction that is consistent, and the most mistakes that Winnow can then make."""
-
-    columns: tuple[str, ...]
-    value: float
-
-    @property
-    def mistakes(self) -> int:
-        """The bound as a whole number. Rounding cannot make it too low."""
-        return math.floor(self.value * (1 + 1e-12))
-
-
-def _has_usual_start(run: Run) -> bool:
-    *weights, threshold = run.start
-    numeric = (each for each in run.data.domain if isinstance(each, NumericFeature))
-    numbers = {value for feature in numeric for value in feature.values}
-    return numbers <= {0, 1} and set(weights) == {1} and threshold >= 1
-
-
-def winnow_bound(run: Run) -> WinnowBound | None:
+def winnow_bound(run: Run) -> Bound:
     """The mistake bound for n columns of 0 and 1 with weights that start at 1, and a threshold θ >= 1.
 
-    It needs a consistent disjunction of some k columns, and is None if there is none. With the factor α it is
+    It needs a consistent disjunction of some k columns. With the factor α it is
     α/(α - 1)·n/θ + k(α + 1)(1 + log_α θ), or with elimination n/θ + kα(1 + log_α θ).
 
     Each missed positive row multiplies one of those k weights, which never fall and never pass αθ: that is at
     most k(1 + log_α θ) mistakes. Each adds at most (α - 1)θ to the total weight, which starts at n. Each
     missed negative row takes at least (1 - 1/α)θ from it, or θ with elimination, and it cannot go below 0.
     """
-    if not _has_usual_start(run):
-        return None
-    data, threshold, encoding = run.data, run.start[-1], Encoding(run.data.domain)
+    data, encoding = run.data, Encoding(run.data.domain)
+    *weights, threshold = run.start
+    numbers = {value for each in data.domain if isinstance(each, NumericFeature) for value in each.values}
+    if numbers - {0, 1} or set(weights) != {1} or threshold < 1:
+        return _no_bound("inputs of 0 and 1, weights that start at 1, and θ of at least 1")
     ones = encoding.whole(data.codes) != 0
     rows = [as_mask(row) for row in ones[data.positive] & ~ones[~data.positive].any(axis=0)]
     if not all(rows):
-        return None
+        return _no_bound("a consistent disjunction of columns")
     chosen = cheapest_cover(rows, [1] * ones.shape[1]).chosen
     n, k, alpha = ones.shape[1], len(chosen), run.settings.rate or Fraction(2)
     promotions = k * (1 + math.log(threshold) / math.log1p(alpha - 1))
     if run.settings.eliminate:
-        bound = n / threshold + alpha * promotions
+        formula, bound = "n/θ + kα", n / threshold + alpha * promotions
     else:
+        formula = "α/(α − 1)·n/θ + k(α + 1)"
         bound = alpha / (alpha - 1) * n / threshold + (alpha + 1) * promotions
-    return WinnowBound(tuple(encoding.names[column] for column in chosen), bound)
+    named = f" ({listing(encoding.names[column] for column in chosen)})" if chosen else ""
+    text = Text(
+        f"A disjunction of k = {k} of the n = {n} columns is consistent{named}. So with the factor α, "
+        f"in any order, it makes at most {formula}(1 + log_α θ) = {round(bound, 2):g} mistakes."
+    )
+    # Rounding must not make the whole number too low.
+    return Bound(math.floor(bound * (1 + 1e-12)), text)
 
 
-@dataclass(frozen=True, repr=False)
-class WinnowResult(Online):
-    """A run of Winnow. It has a `bound` if its inputs are 0 and 1 and a disjunction of them is consistent."""
-
-    def outcome(self) -> Iterator[Block]:
-        yield from super().outcome()
-        if self.bound:
-            columns, n = self.bound.columns, len(self.run.start) - 1
-            formula = "n/θ + kα" if self.run.settings.eliminate else "α/(α − 1)·n/θ + k(α + 1)"
-            named = f" ({listing(columns)})" if columns else ""
-            yield Text(
-                f"A disjunction of k = {len(columns)} of the n = {n} columns is consistent{named}. "
-                f"So with the factor α, in any order, it makes at most {formula}(1 + log_α θ) = "
-                f"{round(self.bound.value, 2):g} mistakes."
-            )
-        elif not self.parts["mistake_bound"].error:
-            needs = "a consistent disjunction of columns"
-            if not _has_usual_start(self.run):
-                needs = "inputs of 0 and 1, weights that start at 1, and θ of at least 1"
-            yield Text(f"Winnow's mistake bound does not apply: it needs {needs}.", tone=Tone.QUIET)
+def _no_bound(needs: str) -> Bound:
+    return Bound(None, Text(f"Winnow's mistake bound does not apply: it needs {needs}.", tone=Tone.QUIET))
 
 
-def run_winnow(data: Dataset, settings: Settings) -> WinnowResult:
+def run_winnow(data: Dataset, settings: Settings) -> Online:
     """Run Winnow on the columns of a dataset."""
     encoding, factor = Encoding(data.domain), show(settings.rate or Fraction(2))
     run = winnow(data, settings)
@@ -170,4 +139,4 @@ def run_winnow(data: Dataset, settings: Settings) -> WinnowResult:
     advice = f"But Winnow's weights stay positive, and a narrow margin needs {slower}."
     if settings.eliminate:
         advice = "But a weight that is set to 0 never returns, which suits disjunctions alone."
-    return WinnowResult.of(run, method, advice, partial(winnow_bound, run), unit=unit)
+    return Online.of(run, method, advice, partial(winnow_bound, run), unit=unit)

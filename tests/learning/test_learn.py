@@ -56,7 +56,7 @@ def test_winnow_learns_a_disjunction_of_two_in_five_mistakes(cli):
 
 def test_the_perceptron_makes_18_mistakes_on_and_where_the_bound_is_51():
     run = hs.learn(hs.truth_table("a and b"), "perceptron")
-    assert (run.mistakes, run.bound.mistakes) == (18, 51)
+    assert (run.mistakes, run.mistake_bound) == (18, 51)
 
 
 @given(
@@ -83,7 +83,7 @@ def test_halving_follows_the_majority_and_stays_within_the_log_of_the_size(name,
     for place, label in enumerate(data.positive):
         mistakes += (2 * sum(member[place] for member in alive) >= len(alive)) != label
         alive = [member for member in alive if member[place] == label]
-    assert (run.mistakes, run.steps[-1].left) == (mistakes, len(alive))
+    assert (run.mistakes, run.steps[-1].count) == (mistakes, len(alive))
     assert run.mistakes <= math.log2(len(members))
 
 
@@ -129,7 +129,7 @@ def test_a_run_that_does_not_converge_says_whether_the_rows_are_separable(cli, l
 @pytest.mark.parametrize("rate", ["1", "1e90"])
 def test_a_diverging_rate_is_reported_and_leaves_no_weights(cli, rate):
     run = cli("learn", "four-features", "--with", "lms", "--rate", rate, "--json")
-    assert (run.json["diverged"], run.json["weights"]) == (True, None)
+    assert run.json["weights"] is None and "diverges" in run.json["incomplete"][0]["reason"]
     assert "Infinity" not in run.out and "NaN" not in run.out
     with pytest.raises(hs.InputError, match="diverges"):
         hs.learn(hs.load("four-features"), "lms", rate=rate).predict("0000")

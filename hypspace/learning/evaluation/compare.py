@@ -1,6 +1,5 @@
 """The errors of some learners on rows that they did not see: `compare`, curves, selection and Badges."""
 
-import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -9,18 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from hypspace.data import CategoricalFeature, Dataset, DatasetResult, Power
+from hypspace.data import CategoricalFeature, Dataset, DatasetResult
 from hypspace.errors import Advice, InputError, LimitError, listing, option, whole_number
-from hypspace.features import TextFeatures, make_features, original, refit
+from hypspace.features import TextFeatures, make_features, original
 from hypspace.learning import sklearn_models
-from hypspace.learning.evaluation.experiment import (
-    ERROR_TITLES,
-    CostedRows,
-    Error,
-    Experiment,
-    Score,
-    as_json,
-)
+from hypspace.learning.evaluation.experiment import CostedRows, Error, Experiment, Score, as_json
+from hypspace.learning.halving import log2
 from hypspace.learning.learned import Learned
 from hypspace.learning.learners import Learner, require_examples
 from hypspace.learning.settings import exact_number
@@ -30,6 +23,13 @@ from hypspace.report import Block, Heading, Line, Plot, Points, Table, Text, Ton
 from hypspace.report.numbers import decimal, plural
 from hypspace.report.result import facts_of
 from hypspace.spaces import explored
+
+ERROR_TITLES = {
+    "train_error": "training error",
+    "test_error": "test error",
+    "spread": "± between splits",
+    "true_error": "true error",
+}
 
 
 @dataclass(frozen=True, repr=False)
@@ -56,10 +56,6 @@ class Comparison(Evaluation):
         """The learners that tie for the least test error."""
         least = min(score.test_error for score in self.results if score.test_error is not None)
         return tuple(score.learner for score in self.results if score.test_error == least)
-
-    def __repr__(self) -> str:
-        errors = (f"{each.learner} {show_error(each.test_error)}" for each in self.results)
-        return f"<test errors: {listing(errors)}>"
 
     def blocks(self) -> Iterator[Block]:
         yield Text(f"Tested by {self.scheme}. An error is the mean per row of {self.loss}.")
@@ -144,10 +140,6 @@ class LearningCurve(Evaluation):
 
     sizes: tuple[int, ...]
     results: tuple[tuple[Score, ...], ...]
-
-    def __repr__(self) -> str:
-        learners = listing(curve[0].learner for curve in self.results)
-        return f"<learning curve of {learners} at {listing(self.sizes)} rows>"
 
     def blocks(self) -> Iterator[Block]:
         yield Text(
@@ -256,9 +248,9 @@ class ModelSelection(Evaluation):
         for each in self.results:
             errors = f"{each.hypothesis.errors:,}" if each.hypothesis else ""
             bits = "" if each.complexity is None else f"{each.complexity:.4f}"
-            rows.append([each.learner, errors, *([bits] if penalised else []), show_error(each.score)])
-        header = ["learner", "errors", *(["log2 |H|", "score"] if penalised else ["validation error"])]
-        yield Table(header, rows, align="lrrr")
+            rows.append([each.learner, errors, bits, show_error(each.score)])
+        header = ["learner", "errors", "log2 |H|", "score" if penalised else "validation error"]
+        yield Table(header, rows, align="lrrr").only([0, 1, 2, 3] if penalised else [0, 1, 3])
 
     def facts(self) -> dict[str, Any]:
         names = {"chosen": self.chosen.learner, "tied": [each.learner for each in self.tied]}
@@ -287,8 +279,10 @@ def select(data: Dataset, learners: Any = None, *, alpha: object = None, **optio
         if learner.space is None:
             problem = f"{option('alpha')} penalises the size of a space, and {learner.name} has none"
             raise InputError(f"{problem}; name only spaces")
-        bits, found = _log2(learner.space.fit(rows).size), experiment.train(learner, rows)
-        return Candidate(learner.name, len(found.wrong_rows) + penalty * Fraction(bits), found, bits)
+        bits, found = log2(learner.space.fit(rows).size), experiment.train(learner, rows)
+        if bits > 10**100:
+            raise LimitError("a space's size is past 2^(10^100), too large for a penalty")
+        return Candidate(learner.name, len(found.wrong_rows) + penalty * Fraction(bits), found, float(bits))
 
     candidates, parts = experiment.for_each_learner(candidate, Candidate)
     if penalty is None:
@@ -311,12 +305,6 @@ def _alpha(given: object, options: dict[str, Any]) -> Fraction:
     if alpha < 0:
         raise InputError(f"{option('alpha')} is {given}; give the cost of a bit in errors, 0 or more")
     return alpha
-
-
-def _log2(size: int | Power) -> float:
-    if isinstance(size, Power) and size.exponent > 10**100:
-        raise LimitError("a space's size is past 2^(10^100), too large for a penalty")
-    return float(size.exponent) if isinstance(size, Power) else math.log2(size or 1)
 
 
 # The lecture's figures.
@@ -365,8 +353,8 @@ def badges(data: Dataset, *, positions: int = 5, seed: int = 0) -> Badges:
     networks = network("network on words", "words"), network("network on characters", "letters")
     trial = experiment(["vowels", "letters"], "tree:1")
     stump = replace(trial.learners[0], name="single test")
-    [(train, test)] = trial.splits()
-    rule = trial.train(stump, refit(trial.rows.data.take(train), trial.rows.data.take(test))[0]).rule
+    [split] = trial.splits()
+    rule = trial.trial(stump, *split)[0].rule
     assert rule is not None
     results = (*networks, trial.score(stump))
     bayes_error = CostedRows.of(names).bayes_error()

@@ -1,6 +1,5 @@
 """Training on some rows and testing on others. Whatever is fitted sees the training rows alone."""
 
-import operator
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -16,7 +15,7 @@ from numpy.typing import NDArray
 
 from hypspace.data import MISSING, CategoricalFeature, Dataset, Domain, NumericFeature
 from hypspace.errors import InputError, LimitError, listing, option, unknown, whole_number
-from hypspace.features.making import make_features, original, refit
+from hypspace.features import make_features, original, refit
 from hypspace.learning.learned import Learned
 from hypspace.learning.learners import Learner, majority, named, require_examples
 from hypspace.learning.settings import Settings, exact_number
@@ -98,9 +97,8 @@ def scheme(
         wanted = f"give loo, or a number of folds from 2 to {rows:,}, one for each row"
         raise InputError(f"{option('cv')} is {cv!r}; {wanted}")
     name = "leave-one-out" if folds == rows else f"{folds}-fold cross-validation"
-    return Scheme(
-        name if repeats == 1 else f"{name}, {repeats:,} times", partial(_folds, rows, folds, repeats)
-    )
+    times = "" if repeats == 1 else f", {repeats:,} times"
+    return Scheme(name + times, partial(_folds, rows, folds, repeats))
 
 
 # Exact, unless it comes from graded outputs.
@@ -110,10 +108,11 @@ LOSSES = ("0-1", "squared")
 
 @dataclass(frozen=True, eq=False)
 class CostedRows:
-    """Examples, with what a mistake on each costs. With no `costs`, the loss is the squared one."""
+    """Examples, with what a mistake on each costs. The squared loss is on graded outputs."""
 
     data: Dataset
-    costs: NDArray[Any] | None
+    costs: NDArray[Any]
+    is_squared: bool = False
 
     @classmethod
     def of(cls, data: Dataset, loss: str = "0-1", cost: str | Iterable[object] | None = None) -> "CostedRows":
@@ -121,7 +120,7 @@ class CostedRows:
         if loss not in LOSSES:
             raise unknown("loss", loss, LOSSES)
         if cost is None:
-            return cls(data, None if loss == "squared" else np.ones(len(data), object))
+            return cls(data, np.ones(len(data), object), loss == "squared")
         if loss == "squared":
             raise InputError(f"{option('cost')} is a loss of its own; leave out {option('loss', 'squared')}")
         if isinstance(cost, str):
@@ -141,16 +140,16 @@ class CostedRows:
 
     def take(self, indices: Indices) -> "CostedRows":
         """The examples at some indices."""
-        return CostedRows(self.data.take(indices), None if self.costs is None else self.costs[indices])
+        return CostedRows(self.data.take(indices), self.costs[indices], self.is_squared)
 
     def loss(self, hypothesis: Learned) -> tuple[Error, list[int]]:
         """The total loss of a hypothesis, and the rows that it cannot classify. Those count as errors."""
         is_lost = hypothesis.cannot_classify(self.data)
         rest = self.take(np.flatnonzero(~is_lost)) if is_lost.any() else self
-        total: Error = Fraction(int(is_lost.sum()) if self.costs is None else self.costs[is_lost].sum())
-        if len(rest.data) and rest.costs is None:
+        total: Error = Fraction(self.costs[is_lost].sum())
+        if len(rest.data) and self.is_squared:
             total += float(((hypothesis.outputs(rest.data) - rest.data.positive) ** 2).sum())
-        elif len(rest.data) and rest.costs is not None:
+        elif len(rest.data):
             total += rest.costs[hypothesis.is_wrong(rest.data)].sum()
         return total, self.data.numbers[is_lost].tolist()
 
@@ -160,10 +159,10 @@ class CostedRows:
         firsts, classes = self.data.first_indices, targets(self.data)
         weights: dict[int, Counter[int]] = defaultdict(Counter)
         for index in np.flatnonzero(np.bincount(firsts)[firsts] > 1):
-            weights[firsts[index]][classes[index]] += 1 if self.costs is None else self.costs[index]
+            weights[firsts[index]][classes[index]] += self.costs[index]
         # The best graded answer is the share of positive rows, and the best label that of the heaviest class.
         least: Fraction | int
-        if self.costs is None:
+        if self.is_squared:
             least = sum(Fraction(each[0] * each[1], each.total()) for each in weights.values())
         else:
             least = sum(each.total() - max(each.values()) for each in weights.values())
@@ -171,13 +170,6 @@ class CostedRows:
 
 
 T = TypeVar("T")
-
-ERROR_TITLES = {
-    "train_error": "training error",
-    "test_error": "test error",
-    "spread": "± between splits",
-    "true_error": "true error",
-}
 
 
 @dataclass(frozen=True)
@@ -197,8 +189,8 @@ class Score:
 
     def facts(self) -> dict[str, Any]:
         """The errors for programs."""
-        errors = {key: as_json(getattr(self, key)) for key in ERROR_TITLES}
-        return facts_of(self, "learner", "unclassified") | errors
+        errors = {key: as_json(getattr(self, key)) for key in ("train_error", "test_error", "true_error")}
+        return facts_of(self, "learner", "spread", "unclassified") | errors
 
 
 class Experiment:
@@ -276,7 +268,7 @@ class Experiment:
         trials, unclassified = [], set()
         for number, (train, test) in enumerate(splits or self.splits(), 1):
             check_time(f"split {number:,}")
-            hypothesis, parts = self._trial(learner, train, test)
+            hypothesis, parts = self.trial(learner, train, test)
             losses, lost = zip(*(part.loss(hypothesis) for part in parts), strict=True)
             trials.append([(loss, len(part.data)) for loss, part in zip(losses, parts, strict=True)])
             unclassified.update(lost[1])
@@ -300,7 +292,7 @@ class Experiment:
             raise LimitError("; ".join(dict.fromkeys(str(part.error) for part in parts.values())))
         return tuple(answers), parts
 
-    def _trial(self, learner: Learner, train: Indices, test: Indices) -> tuple[Learned, list[CostedRows]]:
+    def trial(self, learner: Learner, train: Indices, test: Indices) -> tuple[Learned, list[CostedRows]]:
         """A hypothesis, with the rows to try it on: in training, in testing and, if known, in truth."""
         training, others = self.rows.take(train), self.test or self.rows
         if not self.knows_truth:
@@ -346,13 +338,11 @@ def _as_seen(train: Dataset, learner: Learner) -> Dataset:
     for index, feature in enumerate(features):
         if isinstance(feature, NumericFeature) and isinstance(feature, learner.narrows):
             used, codes[:, index] = np.unique(codes[:, index], return_inverse=True)
-            features[index] = NumericFeature.from_sorted(
-                feature.name, [feature.values[code] for code in used]
-            )
+            features[index] = feature.from_sorted(feature.name, [feature.values[code] for code in used])
         elif isinstance(feature, learner.narrows):
             seen = {code: new for new, code in enumerate(dict.fromkeys(codes[:, index].tolist()))}
             features[index] = type(feature)(feature.name, tuple(feature.values[code] for code in seen))
             codes[:, index] = [seen[code] for code in codes[:, index].tolist()]
-    if all(map(operator.is_, features, train.domain)):
+    if features == list(train.domain):
         return train
     return replace(train, domain=Domain(features), codes=codes, unlabelled=())

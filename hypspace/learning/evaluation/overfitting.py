@@ -62,9 +62,6 @@ class Overfitting(Result):
         """The degree with the least test error on the sample that is shown."""
         return min(self.degrees, key=lambda each: each.test_error)
 
-    def __repr__(self) -> str:
-        return f"<degrees 0 to {len(self.degrees) - 1}: degree {self.best.degree} tests best>"
-
     def blocks(self) -> Iterator[Block]:
         yield Heading(f"A typical sample of {len(self.points)} points")
         errors = {"training error": "train_error", "test error": "test_error"}
@@ -81,13 +78,8 @@ class Overfitting(Result):
         yield self._table(parts | {"their sum": "expected_error"} | measured)
         yield self._error_plot("bias-variance", "Bias², variance and noise by degree", parts | measured)
 
-    @property
-    def best_degree(self) -> int:
-        """The degree of the `best` polynomial."""
-        return self.best.degree
-
     def facts(self) -> dict[str, Any]:
-        return facts_of(self, "points", "samples", "best_degree", "degrees")
+        return facts_of(self, "points", "samples", "best", "degrees")
 
     def _table(self, columns: dict[str, str]) -> Table:
         rows = [
