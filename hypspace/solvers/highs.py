@@ -49,7 +49,8 @@ class LpSolution(NamedTuple):
 class LinearProgram:
     """Minimise `costs @ x`, with `lower <= x <= upper`. Each solve starts from the one before.
 
-    With `branches`, x has to be whole. A solve then gives the best found in so many, which may be infeasible.
+    With `branches`, each variable that has a cost has to be whole. A solve then gives the best found in so
+    many branches, which may be infeasible.
     """
 
     def __new__(cls, *_: Any, **__: Any) -> "LinearProgram":
@@ -65,9 +66,8 @@ class LinearProgram:
         _check(self._model.addVars(len(costs), *bounds(len(costs), lower, upper)))
         _check(self._model.changeColsCost(len(costs), self._variables, costs.astype(float)))
         if branches:
-            _check(
-                self._model.changeColsIntegrality(len(costs), self._variables, np.ones(len(costs), np.uint8))
-            )
+            is_whole = np.array(costs != 0, np.uint8)
+            _check(self._model.changeColsIntegrality(len(costs), self._variables, is_whole))
 
     def add_rows(self, rows: SparseRows, lower: ArrayLike, upper: ArrayLike) -> None:
         """Require `lower <= rows @ x <= upper`."""
@@ -153,7 +153,7 @@ class WasmLinearProgram(LinearProgram):
         self._js.addVars(*map(_to_js, bounds(len(costs), lower, upper)))
         self._js.changeColsCost(_first(len(costs)), _to_js(costs.astype(float)))
         if branches:
-            self._js.changeColsIntegrality(_first(len(costs)), _to_js(np.ones(len(costs), np.int32)))
+            self._js.changeColsIntegrality(_first(len(costs)), _to_js(np.array(costs != 0, np.int32)))
 
     def add_rows(self, rows: SparseRows, lower: ArrayLike, upper: ArrayLike) -> None:
         count = len(rows.starts)

@@ -30,6 +30,8 @@ from hypspace.solvers.min_norm_point import min_norm_point
 PAIRED_ROWS = 1_000
 
 _BATCH = 128
+# The work for each cell of a program that HiGHS searches in integers.
+_INTEGER_WORK = 100
 
 
 class Proposal(NamedTuple):
@@ -50,10 +52,8 @@ class SeparationLp:
     def __init__(self, points: Floats, positive: NDArray[np.bool_], gap: float = 1.0) -> None:
         self._points, self._signs, self._gap = points, np.where(positive, 1.0, -1.0), gap
         self._width = points.shape[1]
-        costs = np.append(np.ones(2 * self._width), 0)
-        self._model = LinearProgram(costs, np.where(costs, 0, -np.inf), np.inf)
-        self._held = np.zeros(0, np.intp)
-        self._take(np.arange(0, len(points), max(1, len(points) // (_BATCH + self._width))))
+        self._held = np.arange(0, len(points), max(1, len(points) // (_BATCH + self._width)))
+        self._model = self._new_model(gap)
 
     def propose(self) -> Proposal:
         """Solve the program for all rows."""
@@ -70,18 +70,32 @@ class SeparationLp:
             wrong = np.flatnonzero(room < 0)
             if not len(wrong):
                 return Proposal(weights, duals)
-            self._take(wrong[np.argsort(room[wrong], kind="stable")[:_BATCH]])
+            worst = wrong[np.argsort(room[wrong], kind="stable")[:_BATCH]]
+            self._model.add_rows(self._rows(worst), self._gap / 2, np.inf)
+            self._held = np.concatenate([self._held, worst])
+
+    def propose_whole(self, branches: int) -> list[int]:
+        """Small whole weights for the rows held so far, from HiGHS's own search."""
+        check_time(work=_INTEGER_WORK * len(self._held) * self._width)
+        # Within its tolerances, HiGHS would take a narrower gap for none.
+        values = self._new_model(max(self._gap, 1e-4), branches).solve(share=0.5).values
+        return list(map(round, values[: self._width] - values[self._width : -1]))
 
     def confine(self, lower: Floats, upper: Floats) -> None:
         """Keep each weight between two bounds."""
         least, most = np.concatenate([lower, -upper]).clip(0), np.concatenate([upper, -lower]).clip(0)
         self._model.set_bounds(np.append(least, -np.inf), np.append(most, np.inf))
 
-    def _take(self, indices: NDArray[np.intp]) -> None:
+    def _new_model(self, gap: float, branches: int = 0) -> LinearProgram:
+        costs = np.append(np.ones(2 * self._width), 0)
+        model = LinearProgram(costs, np.where(costs, 0, -np.inf), np.inf, branches)
+        model.add_rows(self._rows(self._held), gap / 2, np.inf)
+        return model
+
+    def _rows(self, indices: NDArray[np.intp]) -> SparseRows:
         signs = self._signs[indices, None]
         signed = self._points[indices] * signs
-        self._model.add_rows(SparseRows.of(np.hstack([signed, -signed, -signs])), self._gap / 2, np.inf)
-        self._held = np.concatenate([self._held, indices])
+        return SparseRows.of(np.hstack([signed, -signed, -signs]))
 
 
 class Direction(tuple[int, ...]):
@@ -186,7 +200,7 @@ SHORTENING_BRANCHES = 200
 # That search rarely succeeds past so many rows in the first certificate, or so wide a range in a column.
 SHORTENED_SUMMANDS = 16
 SHORTENED_RANGE = 20
-# Branches in the search for the smallest weights, before it tries to do without some columns.
+# Branches in the search for the smallest weights, before it drops columns and asks HiGHS for a proposal.
 WEIGHT_BRANCHES = 60
 # A total weight past which HiGHS's tolerances hide a step of 1, so that the search could prove nothing.
 SEARCHED_WEIGHT = 10**9
@@ -194,8 +208,6 @@ SEARCHED_WEIGHT = 10**9
 # The least and the greatest value of each weight.
 Box = tuple[tuple[int, int], ...]
 _PRECISION = 2**28
-# The work for each cell of a program that HiGHS searches in integers.
-_INTEGER_WORK = 100
 
 
 def smallest_weights(sample: Sample, start: tuple[int, ...]) -> tuple[tuple[int, ...], int]:
@@ -232,6 +244,7 @@ class _WeightSearch:
             check_time(f"best so far {_total(self.best)}, at least {self.bound}", work=200)
             if visit == WEIGHT_BRANCHES:
                 self._drop_columns()
+                self._offer(self._program.propose_whole(WEIGHT_BRANCHES))
             box = heapq.heappop(waiting)[2]
             self._program.confine(*np.array(box, float).T)
             proposal = self._program.propose()

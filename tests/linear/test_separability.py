@@ -252,3 +252,16 @@ def test_the_weights_get_a_little_work_unless_the_smallest_are_asked_for(monkeyp
         20,
         True,
     )
+
+
+@pytest.mark.slow
+def test_a_longer_search_finds_weights_that_no_rounding_does():
+    from sklearn.datasets import load_wine
+
+    points, classes = load_wine(return_X_y=True)
+    data = hs.load((points, classes == 0))
+    # The work that the search gets grows with the time limit.
+    with hs.limited(time_limit=60):
+        result = hs.separate(data)
+    assert hs.check(result.rule, data)
+    assert result.total_weight <= 16
