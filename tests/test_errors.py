@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import hypspace as hs
-from hypspace.cli.asking import as_flag
+from hypspace.cli.console import as_flag
 from hypspace.errors import Advice, Choice, Doubt, worded_by
 
 LABEL = Doubt("Which is the label?", [Choice("a", label="a"), Choice("b", label="b", ignore=["note"])])

@@ -4,46 +4,20 @@ import atexit
 import gc
 import sys
 from collections.abc import Sequence
-from importlib import import_module
-from pkgutil import iter_modules
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
-from typer.core import TyperGroup
 
 import hypspace
-from hypspace.cli.asking import ask
-from hypspace.cli.console import prepare_streams, print_text, watch_for_interrupt
+from hypspace.cli import classroom, hypotheses, models, puzzles
+from hypspace.cli.console import ask, prepare_streams, print_text, watch_for_interrupt
 from hypspace.cli.running import explaining_errors
 from hypspace.errors import AmbiguousError
-
-COMMANDS = (
-    "explore",
-    "list",
-    "check",
-    "versions",
-    "capacity",
-    "separate",
-    "tree",
-    "formula",
-    "learn",
-    "compare",
-    "puzzle",
-    "verify",
-    "serve",
-    "publish",
-)
-
-
-class _InCourseOrder(TyperGroup):
-    def list_commands(self, ctx: Any) -> list[str]:
-        return sorted(self.commands, key=COMMANDS.index)
 
 
 def build_app() -> typer.Typer:
     """Every command, in the order of a course. Each module's `app` holds its own."""
     app = typer.Typer(
-        cls=_InCourseOrder,
         help="Explore hypothesis spaces exactly. Try: hypspace explore four-features",
         no_args_is_help=True,
         rich_markup_mode=None,
@@ -51,9 +25,8 @@ def build_app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
     app.callback(invoke_without_command=True)(_version)
-    for found in iter_modules(__path__):
-        if commands := getattr(import_module(f"hypspace.cli.{found.name}"), "app", None):
-            app.add_typer(commands)
+    for module in (hypotheses, models, puzzles, classroom):
+        app.add_typer(module.app)
     return app
 
 

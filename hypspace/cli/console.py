@@ -1,20 +1,22 @@
-"""The terminal: narrow encodings, messages, progress and Ctrl-C."""
+"""The terminal: narrow encodings, messages, progress, Ctrl-C, and asking about an ambiguous input."""
 
 import codecs
 import errno
 import io
 import os
+import shlex
 import signal
 import socket
+import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from hypspace.errors import InputError
+from hypspace.errors import AmbiguousError, Choice, Doubt, InputError, joined_options
 from hypspace.limits import showing_progress
 
 if TYPE_CHECKING:
@@ -69,6 +71,13 @@ def print_text(text: str) -> None:
     """Write text, as it is, to standard output."""
     with writing_output():
         print(text, end="", flush=True)
+
+
+def print_json(facts: dict[str, Any]) -> None:
+    """Write JSON to standard output."""
+    from hypspace.report.result import to_json
+
+    print_text(to_json(facts))
 
 
 def print_report(report: "Report") -> None:
@@ -148,3 +157,67 @@ def watch_for_interrupt() -> None:
         os._exit(INTERRUPTED)
 
     threading.Thread(target=watch, daemon=True).start()
+
+
+# The flags that are not their Python keyword with dashes.
+_FLAGS = {"output": "-o", "formula": "-f", "learners": "--with", "task": "--as", "spaces": "--space"}
+
+
+def as_flag(name: str, value: Any) -> str:
+    """An option, ready to be pasted into this system's shell.
+
+    >>> as_flag("max_depth", 2), as_flag("header", False), as_flag("ignore", ["id", "day"])
+    ('--max-depth 2', '--no-header', '--ignore id --ignore day')
+    """
+    return _quoted(_words(name, value))
+
+
+def _quoted(words: list[str]) -> str:
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+
+def _words(name: str, value: Any) -> list[str]:
+    flag = _FLAGS.get(name, f"--{name.replace('_', '-')}")
+    if value is ... or value is True:
+        return [flag]
+    if value is False:
+        return [flag.replace("--", "--no-")]
+    if isinstance(value, Mapping):
+        value = [f"{key}={item}" for key, item in value.items()]
+    values = value if isinstance(value, list | tuple) else [value]
+    return [word for each in values for word in (flag, str(each))]
+
+
+def can_ask(error: AmbiguousError) -> bool:
+    """Whether someone is at a terminal, and flags can settle every doubt."""
+    at_terminal = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+    return at_terminal and all(any(choice.options for choice in doubt.choices) for doubt in error.doubts)
+
+
+def ask(error: AmbiguousError, earlier: Sequence[str]) -> list[str]:
+    """Put each doubt as a numbered prompt, and return the flags that say what was chosen.
+
+    They are shown for next time, after those that `earlier` answers added.
+    """
+    tell(error.text)
+    options = joined_options([_prompt(doubt) for doubt in error.doubts])
+    words = [word for name, value in options.items() for word in _words(name, value)]
+    tell(f"Next time, add: {_quoted([*earlier, *words])}\n")
+    return words
+
+
+def _prompt(doubt: Doubt) -> Choice:
+    numbered = {str(number): choice for number, choice in enumerate(doubt.choices, 1)}
+    tell(doubt.question)
+    for number, choice in numbered.items():
+        tell(f"  {number}. {choice.text}")
+    typed = ""
+    while typed not in numbered:
+        print(f"Type a number from 1 to {len(numbered)}: ", end="", file=sys.stderr, flush=True)
+        if not (line := sys.stdin.readline()):
+            tell("")
+            raise InputError(f"nothing was chosen\n{doubt}")
+        typed = line.strip()
+    if not numbered[typed].options:
+        raise InputError(f"{numbered[typed].text}, and run the command again")
+    return numbered[typed]

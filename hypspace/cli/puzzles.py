@@ -1,4 +1,4 @@
-"""`hypspace puzzle`: posing, solving, playing and making puzzles."""
+"""`hypspace puzzle`: posing, solving, playing, making, assigning and marking puzzles."""
 
 import operator
 import sys
@@ -6,20 +6,66 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Argument, Option, Typer
+from typer import Argument, Typer
 
 import hypspace as hs
-from hypspace.cli import homework
-from hypspace.cli.console import print_report, print_text, progress, tell
-from hypspace.cli.homework import Chosen, Student, Variant
-from hypspace.cli.running import Seed, TimeLimit, answering, explaining_errors, flag, space_flag, with_groups
-from hypspace.cli.source import Source
+from hypspace.cli.console import print_json, print_report, print_text, progress, tell
+from hypspace.cli.running import (
+    Flag,
+    Json,
+    Seed,
+    TimeLimit,
+    answering,
+    command,
+    printing,
+    space_flag,
+)
+from hypspace.cli.source import READING_FLAGS, Source
 from hypspace.errors import InputError
 from hypspace.limits import SECONDS, limited
 
 app = Typer(name="puzzle", help="Pose, solve, mark and make puzzles.", no_args_is_help=True)
+
+
+Encoding: Any = READING_FLAGS["encoding"]
+PuzzleName = Argument(metavar="PUZZLE", help="A built-in puzzle, a .toml file, or an assignment's folder.")
+Variant = Annotated[int | None, Flag("Variant number N.", "N", min=0)]
+Student = Annotated[str | None, Flag("In an assignment: this student's table.", "ID")]
+
+
+@dataclass(frozen=True)
+class Chosen:
+    """A puzzle, one of its variants, or one student's puzzle in an assignment."""
+
+    puzzle: Annotated[str, PuzzleName]
+    variant: Variant = None
+    student: Student = None
+
+    def is_assignment(self) -> bool:
+        """Whether PUZZLE is the folder of an assignment. Flags that do not suit it are refused."""
+        if not hs.homework.is_assignment(self.puzzle):
+            if self.student is not None:
+                raise InputError(f"{self.puzzle} is no assignment, so it has no --student; see puzzle assign")
+            return False
+        if self.variant is not None:
+            raise InputError(f"{self.puzzle} is an assignment; choose a table with --student, not --variant")
+        return True
+
+    def own(self) -> "hs.teaching.Puzzle":
+        """The puzzle or its variant, where PUZZLE is no assignment."""
+        puzzle = hs.load_puzzle(self.puzzle)
+        return puzzle if self.variant is None else puzzle.variant(self.variant)
+
+    def load(self) -> "hs.teaching.Puzzle | hs.teaching.Sheet":
+        """The puzzle, or a student's sheet of several."""
+        if not self.is_assignment():
+            return self.own()
+        assignment = hs.load_assignment(self.puzzle)
+        if self.student is None:
+            raise InputError(f"{self.puzzle} has a table for each student; add --student ID")
+        return assignment.puzzle(self.student)
 
 
 @dataclass(frozen=True)
@@ -30,10 +76,14 @@ class Several:
         list[str],
         Argument(metavar="PUZZLE...", help="Built-in names or .toml files, or one assignment's folder."),
     ]
-    title: Annotated[str | None, flag("--title", "TEXT", "The title of the whole.")] = None
+    title: Annotated[str | None, Flag("The title of the whole.", "TEXT")] = None
     question: Annotated[
         list[str] | None,
-        flag("-q --question", "ID", "Only these questions, such as 3; of several puzzles, 1.3 or all of 2."),
+        Flag(
+            "Only these questions, such as 3; of several puzzles, 1.3 or all of 2.",
+            "ID",
+            names="-q --question",
+        ),
     ] = None
 
     def is_assignment(self) -> bool:
@@ -98,10 +148,10 @@ def _line(prompt: str) -> str | None:
 
 
 @app.command()
-@with_groups
+@command
 def play(chosen: Chosen, time_limit: TimeLimit = SECONDS) -> None:
     """Answer a puzzle's questions in the terminal, with hints."""
-    with explaining_errors(), limited(time_limit=time_limit):
+    with limited(time_limit=time_limit):
         playing, lines = chosen.load().play(), _lines()
         moves = {"hint": playing.hint, "skip": playing.skip, "solve": playing.solve}
         print_text("Type an answer, or hint, skip, solve or quit. To use several lines, type lines first.\n")
@@ -114,17 +164,18 @@ def play(chosen: Chosen, time_limit: TimeLimit = SECONDS) -> None:
 
 
 @app.command()
+@command
 def guess(
     source: Annotated[
         str | None, Argument(metavar="[SOURCE]", help="A puzzle or a table, whose features are used.")
     ] = None,
     space: Annotated[str, space_flag("The space of the hidden rule.")] = "conjunctions",
-    features: Annotated[str | None, flag("--features", "N|NAMES", "With no SOURCE. 4 by default.")] = None,
+    features: Annotated[str | None, Flag("With no SOURCE. 4 by default.", "N|NAMES")] = None,
     seed: Seed = 0,
     time_limit: TimeLimit = SECONDS,
 ) -> None:
     """Guess a hidden rule by asking for labels, against halving."""
-    with explaining_errors(), limited(time_limit=time_limit):
+    with limited(time_limit=time_limit):
         given = Source(source, features=features or (None if source else "4"))
         table = given.load() if source else hs.Dataset.from_rows(given.domain(), [], [])
         game, lines = hs.teaching.Game(hs.space(space), table, seed), _lines()
@@ -139,34 +190,28 @@ def guess(
 class SpecificationFlags:
     """The specification, as in a file's `[variants]` section."""
 
-    features: Annotated[
-        str | None, flag("--features", "N|NAMES", "x1 to xN, or names with commas. 4 by default.")
-    ] = None
-    rows: Annotated[int | None, flag("--rows", "N", "How many examples.")] = None
+    features: Annotated[str | None, Flag("x1 to xN, or names with commas. 4 by default.", "N|NAMES")] = None
+    rows: Annotated[int | None, Flag("How many examples.", "N")] = None
     space: Annotated[str | None, space_flag("Some hypothesis in it fits.")] = None
-    fit: Annotated[str | None, flag("--fit", "K", "Exactly K hypotheses fit, or a range as 2..6.")] = None
-    no_smaller_space: Annotated[bool, Option("--no-smaller-space", help="No smaller space fits.")] = False
-    no_ties: Annotated[bool, Option("--no-ties", help="ID3 meets no tie.")] = False
-    greedy_not_smallest: Annotated[
-        bool, Option("--greedy-not-smallest", help="No tree of ID3 has the fewest leaves.")
-    ] = False
-    new_variables: Annotated[int | None, flag("--new-variables", "K", "It needs K new variables.")] = None
-    among: Annotated[
-        str | None, flag("--among", "KIND", "Among products (the default), terms or powers.")
-    ] = None
-    positives: Annotated[str | None, flag("--positives", "K", "K rows are positive.")] = None
-    s_size: Annotated[str | None, flag("--s-size", "K", "S has K hypotheses.")] = None
-    g_size: Annotated[str | None, flag("--g-size", "K", "G has K hypotheses.")] = None
-    leaves: Annotated[str | None, flag("--leaves", "K", "ID3's tree has K leaves.")] = None
-    depth: Annotated[str | None, flag("--depth", "K", "ID3's tree has depth K.")] = None
+    fit: Annotated[str | None, Flag("Exactly K hypotheses fit, or a range as 2..6.", "K")] = None
+    no_smaller_space: Annotated[bool, Flag("No smaller space fits.")] = False
+    no_ties: Annotated[bool, Flag("ID3 meets no tie.")] = False
+    greedy_not_smallest: Annotated[bool, Flag("No tree of ID3 has the fewest leaves.")] = False
+    new_variables: Annotated[int | None, Flag("It needs K new variables.", "K")] = None
+    among: Annotated[str | None, Flag("Among products (the default), terms or powers.", "KIND")] = None
+    positives: Annotated[str | None, Flag("K rows are positive.", "K")] = None
+    s_size: Annotated[str | None, Flag("S has K hypotheses.", "K")] = None
+    g_size: Annotated[str | None, Flag("G has K hypotheses.", "K")] = None
+    leaves: Annotated[str | None, Flag("ID3's tree has K leaves.", "K")] = None
+    depth: Annotated[str | None, Flag("ID3's tree has depth K.", "K")] = None
     separable: Annotated[
-        bool | None, flag("--separable/--not-separable", None, "Whether a threshold function fits.")
+        bool | None, Flag("Whether a threshold function fits.", names="--separable/--not-separable")
     ] = None
-    terms: Annotated[str | None, flag("--terms", "K", "The minimal DNF has K terms.")] = None
+    terms: Annotated[str | None, Flag("The minimal DNF has K terms.", "K")] = None
 
 
 @app.command()
-@with_groups
+@command
 def new(
     flags: SpecificationFlags,
     puzzle: Annotated[
@@ -174,17 +219,16 @@ def new(
         Argument(metavar="[PUZZLE]", help="A puzzle with a [variants] section, in place of the flags."),
     ] = None,
     seed: Seed = 0,
-    count: Annotated[int, Option("--count", min=1, metavar="N", help="N different variants.")] = 1,
+    count: Annotated[int, Flag("N different variants.", "N", min=1)] = 1,
     output: Annotated[
-        Path | None, flag("-o --output", "FILE", "Write FILE.toml; with --count, FILE-0.toml and so on.")
+        Path | None,
+        Flag("Write FILE.toml; with --count, FILE-0.toml and so on.", "FILE", names="-o --output"),
     ] = None,
-    json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    json: Json = False,
     time_limit: TimeLimit = SECONDS,
 ) -> None:
     """Make a puzzle file whose table is verified to meet a specification. The seed decides which."""
-    from hypspace.report.result import to_json
-
-    with explaining_errors(), limited(time_limit=time_limit):
+    with limited(time_limit=time_limit):
         if output is not None and output.suffix.lower() != ".toml":
             raise InputError(f"a puzzle file ends in .toml, unlike {output}; for worksheets use puzzle sheet")
         if count > 1 and output is None and not json:
@@ -195,7 +239,7 @@ def new(
             _write(made, output, [puzzle] if puzzle else [])
         if json:
             variants = [{**each.solve().to_dict(), "file": each.text} for each in made]
-            print_text(to_json({"variants": variants, "omitted": {}, "incomplete": []}))
+            print_json({"variants": variants, "omitted": {}, "incomplete": []})
         elif output is None:
             print_text(made[0].text)
         if made[0].variants:
@@ -224,8 +268,87 @@ def _write(made: list["hs.teaching.Puzzle"], output: Path, sources: list[str]) -
     tell(f"wrote {paths[0]} to {paths[-1]}" if len(paths) > 1 else f"wrote {output}")
 
 
-app.command()(homework.assign)
-app.command()(homework.mark)
+@app.command()
+@command
+def assign(
+    puzzle: Annotated[list[str], PuzzleName],
+    roster: Annotated[str, Flag("The students: a CSV file or a workbook.", "FILE")],
+    output: Annotated[Path, Flag("The folder of the assignment.", "FOLDER", names="-o --output")],
+    id: Annotated[str | None, Flag("The roster's column that names the students.", "COL")] = None,
+    title: Annotated[str | None, Flag("The title of the sheets and of the total.", "TEXT")] = None,
+    question: Annotated[
+        list[str] | None,
+        Flag("Set only these questions, such as 1.2. Repeatable.", "ID", names="-q --question"),
+    ] = None,
+    seed: Seed = 0,
+    encoding: Encoding = None,
+    json: Json = False,
+    time_limit: TimeLimit = SECONDS,
+) -> None:
+    """Give each student of a roster a table, a sheet and a key. Run it again to add or correct."""
+    with limited(time_limit=time_limit), progress():
+        handout = hs.assign(
+            puzzle, roster, output, id=id, seed=seed, title=title, question=question, encoding=encoding
+        )
+    printing(handout, json)()
+
+
+@app.command()
+@partial(answering, fails=operator.not_)
+def mark(
+    chosen: Chosen,
+    question: Annotated[
+        list[str] | None,
+        Flag("The question that each -a answers. By default 1, 2, …", "ID", names="-q --question"),
+    ] = None,
+    answer: Annotated[list[str] | None, Flag("An answer. Repeatable.", "TEXT", names="-a --answer")] = None,
+    answers: Annotated[
+        list[str] | None, Flag("A spreadsheet, or a folder of saved files. Repeatable.", "FILE")
+    ] = None,
+    grades: Annotated[Path | None, Flag("With --answers: write the points here.", "CSV")] = None,
+    review: Annotated[
+        Path | None, Flag("An assignment's review file, with your points filled in.", "CSV")
+    ] = None,
+    gradescope: Annotated[
+        Path | None, Flag("Write one student's marks as Gradescope's results.json.", "FILE")
+    ] = None,
+    syntax: Annotated[bool, Flag("Only show how each answer is read.")] = False,
+    due: Annotated[
+        str | None, Flag("List the work that came later, as in '2026-11-02 23:59'.", "TIME")
+    ] = None,
+    replace: Annotated[bool, Flag("Replace a gradebook even if it loses marks.")] = False,
+    encoding: Encoding = None,
+) -> "hs.report.Result":
+    """Mark answers by their meaning, with a reason for each fault."""
+    if answers:
+        if answer or question:
+            raise InputError("--answers holds all the answers; leave out -a and -q")
+        return hs.mark_class(
+            chosen.puzzle if chosen.is_assignment() else chosen.own(),
+            answers,
+            student=chosen.student,
+            review=review,
+            grades=grades,
+            gradescope=gradescope,
+            syntax=syntax,
+            due=due,
+            replace=replace,
+            encoding=encoding,
+        )
+    if grades or review or due or replace:
+        raise InputError("--grades, --review, --due and --replace are for a class; add --answers FILE")
+    if syntax and gradescope:
+        raise InputError("--syntax gives no marks; leave out --gradescope")
+    if not answer:
+        raise InputError("give an answer, as in -q 1 -a 512, or a class's answers with --answers FILE")
+    puzzle = chosen.load()
+    ids = question or [each.id for each in puzzle.questions[: len(answer)]]
+    if len(ids) != len(answer) or len(set(ids)) < len(ids):
+        raise InputError("give each question one answer, as in -q 1 -a 512 -q 3 -a 'row 7'")
+    marks = hs.homework.Marks.of(puzzle, dict(zip(ids, answer, strict=True)), syntax=syntax)
+    if gradescope:
+        marks.write_gradescope(gradescope)
+    return marks
 
 
 @app.command()
@@ -241,11 +364,9 @@ def lint(chosen: Chosen) -> "hs.report.Result":
 @answering
 def sheet(
     several: Several,
-    students: Annotated[
-        int | None, Option("--students", min=1, metavar="N", help="N sheets, with tables for practice.")
-    ] = None,
-    key: Annotated[bool, Option("--key", help="Give the keys of the sheets.")] = False,
-    seed: Annotated[int | None, Option("--seed", min=0, metavar="N", help="Draw other tables.")] = None,
+    students: Annotated[int | None, Flag("N sheets, with tables for practice.", "N", min=1)] = None,
+    key: Annotated[bool, Flag("Give the keys of the sheets.")] = False,
+    seed: Annotated[int | None, Flag("Draw other tables.", "N", min=0)] = None,
 ) -> "hs.report.Result":
     """Make worksheets or their keys. Write them with -o sheets.tex, .html or .md."""
     names, title, question = several.puzzles, several.title, several.question

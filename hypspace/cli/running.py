@@ -6,23 +6,42 @@ from contextlib import contextmanager
 from dataclasses import dataclass, fields, is_dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any, get_args
 
 import typer
 from typer import Argument, Option
 
-from hypspace.cli.asking import as_flag, can_ask
-from hypspace.cli.console import INTERRUPTED, print_report, print_text, progress, say_stopped, tell
+import hypspace as hs
+from hypspace.cli.console import (
+    INTERRUPTED,
+    as_flag,
+    can_ask,
+    print_json,
+    print_report,
+    progress,
+    say_stopped,
+    tell,
+)
 from hypspace.errors import AmbiguousError, HypspaceError, InputError, LimitError, worded_by
 from hypspace.limits import DIAGRAM_NODES, SECONDS, limited
 
-if TYPE_CHECKING:
-    from hypspace.report import Result
 
+@dataclass(frozen=True)
+class Flag:
+    """An option, which is named after its parameter unless it has other `names`, as in "-o --output"."""
 
-def flag(names: str, metavar: str | None, help: str) -> Any:
-    """An option whose help says its default in words."""
-    return Option(*names.split(), metavar=metavar, help=help, show_default=False)
+    help: str
+    metavar: str | None = None
+    names: str = ""
+    min: int | None = None
+    max: int | None = None
+    completions: Callable[[], list[str]] | None = None
+
+    def option(self, parameter: str) -> Any:
+        """The same for typer, which by itself would give each switch an opposite."""
+        names = self.names.split() or [f"--{parameter.replace('_', '-')}"]
+        bounds: Any = {"min": self.min, "max": self.max}
+        return Option(*names, metavar=self.metavar, help=self.help, autocompletion=self.completions, **bounds)
 
 
 def _spaces() -> list[str]:
@@ -31,40 +50,32 @@ def _spaces() -> list[str]:
     return [name.replace("K", "2") for name in (*NAMES, *LINE_NAMES)]
 
 
-def space_flag(help: str) -> Any:
+def space_flag(help: str) -> Flag:
     """`--space`, whose value the shell completes."""
-    return Option("--space", metavar="SPACE", help=help, autocompletion=_spaces)
+    return Flag(help, "SPACE", names="--space", completions=_spaces)
 
 
 ANY_SPACE = "Such as conjunctions, m-of-n or 2-term-dnf."
 SpaceName = Annotated[str, Argument(metavar="SPACE", help=ANY_SPACE, autocompletion=_spaces)]
-TimeLimit = Annotated[float, Option("--time-limit", metavar="SECONDS", help="Give up on what takes longer.")]
-Limit = Annotated[int, Option("--limit", min=0, metavar="N", help="Show at most N items of each list.")]
-Seed = Annotated[int, Option("--seed", min=0, metavar="N", help="The seed of every random choice.")]
+TimeLimit = Annotated[float, Flag("Give up on what takes longer.", "SECONDS")]
+Limit = Annotated[int, Flag("Show at most N items of each list.", "N", min=0)]
+Json = Annotated[bool, Flag("Print JSON.")]
+Seed = Annotated[int, Flag("The seed of every random choice.", "N", min=0)]
 
 
 @dataclass(frozen=True)
 class Output:
     """Where an answer goes, and what it may cost."""
 
-    json: Annotated[bool, Option("--json", help="Print JSON.")] = False
+    json: Json = False
     output: Annotated[
-        Path | None,
-        Option("-o", "--output", metavar="FILE", help="Write to FILE, in the format that its ending names."),
+        Path | None, Flag("Write to FILE, in the format that its ending names.", "FILE", names="-o --output")
     ] = None
-    figure: Annotated[str | None, Option("--figure", metavar="NAME", help="With -o: this figure alone.")] = (
-        None
-    )
-    fragment: Annotated[
-        bool, Option("--fragment", help="With -o: LaTeX or HTML to set inside a document of your own.")
-    ] = False
-    slides: Annotated[
-        bool, Option("--slides", help="With -o FILE.tex: a beamer deck, a step to a frame.")
-    ] = False
+    figure: Annotated[str | None, Flag("With -o: this figure alone.", "NAME")] = None
+    fragment: Annotated[bool, Flag("With -o: LaTeX or HTML to set inside a document of your own.")] = False
+    slides: Annotated[bool, Flag("With -o FILE.tex: a beamer deck, a step to a frame.")] = False
     time_limit: TimeLimit = SECONDS
-    max_nodes: Annotated[
-        int, Option("--max-nodes", metavar="N", help="The most nodes in a decision diagram.")
-    ] = DIAGRAM_NODES
+    max_nodes: Annotated[int, Flag("The most nodes in a decision diagram.", "N")] = DIAGRAM_NODES
 
 
 FAILED, BAD_INPUT, PAST_LIMIT = 1, 2, 3
@@ -92,28 +103,35 @@ def explaining_errors() -> Iterator[None]:
             raise typer.Exit(INTERRUPTED) from None
 
 
-def with_groups(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Let a command take a dataclass of flags, such as `Source`, as one parameter."""
+def command(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Make a command of a function. It may take a dataclass of flags, such as `Source`, as one parameter."""
     own = inspect.signature(function).parameters.values()
     groups: dict[str, Any] = {each.name: each.annotation for each in own if is_dataclass(each.annotation)}
 
     def run(**given: Any) -> Any:
         for name, group in groups.items():
             given[name] = group(**{field.name: given.pop(field.name) for field in fields(group)})
-        return function(**given)
+        with explaining_errors():
+            return function(**given)
 
     flags = [each for each in own if each.name not in groups]
     flags += [each for group in groups.values() for each in inspect.signature(group).parameters.values()]
-    return _signed(run, function, flags)
+    return _signed(run, function, list(map(_for_typer, flags)))
+
+
+def _for_typer(parameter: inspect.Parameter) -> inspect.Parameter:
+    kind, about = get_args(parameter.annotation)
+    option = about.option(parameter.name) if isinstance(about, Flag) else about
+    return parameter.replace(annotation=Annotated[kind, option])
 
 
 def answering(
-    function: Callable[..., "Result"], *, fails: Callable[[Any], bool] = lambda _: False
+    function: Callable[..., "hs.report.Result"], *, fails: Callable[[Any], bool] = lambda _: False
 ) -> Callable[..., None]:
     """Make a command of a function that returns a `Result`. It exits with 1 if the result `fails`."""
 
     def run(out: Output, **given: Any) -> None:
-        with explaining_errors(), limited(time_limit=out.time_limit, max_nodes=out.max_nodes):
+        with limited(time_limit=out.time_limit, max_nodes=out.max_nodes):
             _check_output(out, given.values())
             with progress():
                 result = function(**given)
@@ -123,7 +141,7 @@ def answering(
                 raise typer.Exit(FAILED)
 
     out = inspect.Parameter("out", inspect.Parameter.KEYWORD_ONLY, annotation=Output)
-    return with_groups(_signed(run, function, [*inspect.signature(function).parameters.values(), out]))
+    return command(_signed(run, function, [*inspect.signature(function).parameters.values(), out]))
 
 
 def _files_named(given: Iterable[Any]) -> Iterator[str | Path]:
@@ -153,17 +171,18 @@ def _check_output(out: Output, given: Iterable[Any]) -> None:
         )
 
 
-def _delivery(result: "Result", out: Output) -> Callable[[], None]:
+def _delivery(result: "hs.report.Result", out: Output) -> Callable[[], None]:
     """Do the work that may take time now, and return the step that prints."""
     if out.output is not None:
         result.save(out.output, figure=out.figure, fragment=out.fragment, slides=out.slides)
-    if out.json:
-        from hypspace.report.result import to_json
+        if not out.json:
+            return partial(tell, f"wrote {out.output}")
+    return printing(result, out.json)
 
-        return partial(print_text, to_json(result.to_dict()))
-    if out.output is not None:
-        return partial(tell, f"wrote {out.output}")
-    return partial(print_report, result.report())
+
+def printing(result: "hs.report.Result", json: bool) -> Callable[[], None]:
+    """Work out the JSON or the report, and return the step that prints it."""
+    return partial(print_json, result.to_dict()) if json else partial(print_report, result.report())
 
 
 def _signed(run: Any, like: Callable[..., Any], parameters: list[inspect.Parameter]) -> Callable[..., Any]:

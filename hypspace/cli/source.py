@@ -8,16 +8,16 @@ from typer import Argument
 
 import hypspace as hs
 from hypspace import sources
-from hypspace.cli.running import flag
+from hypspace.cli.running import Flag
 from hypspace.errors import InputError
 from hypspace.sources.options import Options, assignments
 
 
 def _annotation(option: "Field[Any]") -> Any:
-    declared, name = option.metadata, option.name.replace("_", "-")
-    names = f"--{name}/--no-{name}" if declared.get("has_opposite") else f"--{name}"
+    declared, name = option.metadata, option.name
+    names = f"--{name}/--no-{name}" if declared.get("has_opposite") else ""
     kind = declared["typed"] | None
-    return Annotated[kind, flag(names, declared.get("metavar"), declared["help"])]
+    return Annotated[kind, Flag(declared["help"], declared.get("metavar"), names)]
 
 
 # The annotation of each reading option's flag, by its name.
@@ -36,29 +36,23 @@ class Source(_ReadingFlags):
     source: Annotated[
         str | None, Argument(metavar="SOURCE", help="A file, a puzzle's name, or - for standard input.")
     ] = None
-    formula: Annotated[str | None, flag("-f --formula", "RULE", "Use this formula's truth table.")] = None
-    features: Annotated[
-        str | None, flag("--features", "N|NAMES", "With no table: x1 to xN, or names with commas.")
-    ] = None
+    formula: Annotated[str | None, Flag("Use this formula's truth table.", "RULE", names="-f --formula")] = (
+        None
+    )
+    features: Annotated[str | None, Flag("With no table: x1 to xN, or names with commas.", "N|NAMES")] = None
     _: KW_ONLY
     define: Annotated[
-        list[str] | None, flag("--define", "'NAME := RULE'", "Add a feature: a rule, or a sum such as x^2.")
+        list[str] | None, Flag("Add a feature: a rule, or a sum such as x^2.", "'NAME := RULE'")
     ] = None
     bins: Annotated[
-        list[str] | None,
-        flag("--bins", "COL=N|CUTS", "Cut numbers into N ranges, or at cuts: 'Temp=70,80'."),
+        list[str] | None, Flag("Cut numbers into N ranges, or at cuts: 'Temp=70,80'.", "COL=N|CUTS")
     ] = None
     merge: Annotated[
-        list[str] | None,
-        flag("--merge", "COL=NEW:OLD,…", "Give some values one name: 'Outlook=Dry:Sunny,Overcast'."),
+        list[str] | None, Flag("Give some values one name: 'Outlook=Dry:Sunny,Overcast'.", "COL=NEW:OLD,…")
     ] = None
-    one_hot: Annotated[
-        list[str] | None, flag("--one-hot", "COL|all", "Make a Boolean feature of each value.")
-    ] = None
-    rescale: Annotated[
-        list[str] | None, flag("--rescale", "COL|all", "Bring numbers to the range 0 to 1.")
-    ] = None
-    most_gain: Annotated[int | None, flag("--most-gain", "K", "Keep the K features of most gain.")] = None
+    one_hot: Annotated[list[str] | None, Flag("Make a Boolean feature of each value.", "COL|all")] = None
+    rescale: Annotated[list[str] | None, Flag("Bring numbers to the range 0 to 1.", "COL|all")] = None
+    most_gain: Annotated[int | None, Flag("Keep the K features of most gain.", "K")] = None
 
     def load(self, *, missing_numbers: bool = False) -> "hs.Dataset":
         """The examples. Only trees ask to keep rows with missing numbers."""

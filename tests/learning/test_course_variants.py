@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import hypspace as hs
 from hypspace import strategies as hst
-from hypspace.cli.learning import learner_flag
+from hypspace.cli.models import WITH
 from hypspace.learning import learners
 from hypspace.learning.settings import Settings
 from hypspace.linear import kernels
@@ -184,7 +184,7 @@ def test_a_table_is_no_domain():
 
 
 def test_the_shell_completes_learners_that_exist():
-    names = learner_flag().autocompletion()
+    names = WITH.completions()
     assert {"perceptron", "rays", "signed-2-intervals"} <= set(names)
     assert learners.named([name for name in names if name not in ("halving", "best")], Settings())
 

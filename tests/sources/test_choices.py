@@ -5,7 +5,7 @@ import shlex
 import pytest
 
 import hypspace as hs
-from hypspace.cli.asking import as_flag
+from hypspace.cli.console import as_flag
 from hypspace.errors import AmbiguousError
 from hypspace.sources import read_text
 from hypspace.sources.loading import parse_puzzle, puzzle_doubts, puzzle_names, puzzle_text
