@@ -286,9 +286,7 @@ class TextFeatures(Maker):
         for kind in kinds:
             if kind not in _KINDS:
                 raise unknown("kind", kind, _KINDS, of="text feature")
-        if not 1 <= positions <= 1000:
-            raise InputError(f"positions is {positions}; give 1 to 1,000")
-        vars(self).update(column=column, kinds=kinds, positions=positions)
+        vars(self).update(column=column, kinds=kinds, positions=whole_number("positions", positions, 1, 1000))
 
     def fit(self, train: Dataset) -> FittedMaker:
         texts = _texts(train.domain[self.column], train.column(self.column))
@@ -301,8 +299,7 @@ class TextFeatures(Maker):
             if kind == "vowels":
                 names += _true_features(kind, "a" * self.positions, self.positions, lengths)
             else:
-                found = Counter(name for text in texts for name in self._true_of(text, [kind], lengths))
-                names += sorted(self._chosen(kind, found, len(texts)), key=_natural_order)
+                names += sorted(self._chosen(kind, texts, lengths), key=_natural_order)
         if not names:
             raise InputError(f"no such feature tells the texts in {self.column} apart; name other kinds")
         change = partial(self._split, names, lengths, f"{self.column}_" if len(train.domain) > 1 else "")
@@ -310,16 +307,16 @@ class TextFeatures(Maker):
         note = f"{len(names):,} features made from the text in {self.column} ({kinds})"
         return FittedMaker(self, note, {self.column: change}, made=len(names))
 
-    def _chosen(self, kind: str, found: Counter[str], rows: int) -> list[str]:
-        least = 1 if self.kinds else max(2, _RARE * rows)
-        apart = {name: min(count, rows - count) for name, count in found.items()}
-        useful = sorted(
-            (name for name in found if apart[name] >= least), key=lambda name: (-apart[name], name)
+    def _chosen(self, kind: str, texts: Sequence[str], lengths: Sequence[int]) -> list[str]:
+        """The features of one kind that set enough texts apart from the others."""
+        found = Counter(
+            name for text in texts for name in {*_true_features(kind, text, self.positions, lengths)}
         )
-        return useful if self.kinds else useful[: _MOST[kind]]
-
-    def _true_of(self, text: str, kinds: Iterable[str], lengths: Iterable[int]) -> set[str]:
-        return {name for kind in kinds for name in _true_features(kind, text, self.positions, lengths)}
+        apart = {name: min(count, len(texts) - count) for name, count in found.items()}
+        if self.kinds:
+            return [name for name in found if apart[name]]
+        common = (name for name in found if apart[name] >= max(2, _RARE * len(texts)))
+        return sorted(common, key=lambda name: (-apart[name], name))[: _MOST[kind]]
 
     def _split(
         self, names: Sequence[str], lengths: Sequence[int], prefix: str, feature: Feature, codes: Codes
@@ -327,8 +324,9 @@ class TextFeatures(Maker):
         indices = {name: index for index, name in enumerate(names)}
         truths = np.zeros((len(codes), len(indices)), bool)
         for row, text in enumerate(_texts(feature, codes)):
-            found = self._true_of(text, self.kinds or _KINDS, lengths)
-            truths[row, [indices[name] for name in found if name in indices]] = True
+            for kind in self.kinds or _KINDS:
+                found = _true_features(kind, text, self.positions, lengths)
+                truths[row, [indices[name] for name in found if name in indices]] = True
         return [(BooleanFeature(prefix + name), truths[:, index]) for name, index in indices.items()]
 
 

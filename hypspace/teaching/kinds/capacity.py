@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
@@ -38,13 +38,11 @@ from hypspace.versions.formulas import SampleSizes, probability
 ASKED_INSTANCES = 8
 # Instances up to which an argument shows a rule for each labelling.
 _TABULATED = 3
-_WHOLE = "a whole number, or with a working that ends in one"
 
 _VERDICT = re.compile(
     r"(?i)(?:(?P<no>no|not shattered|impossible|not possible)|yes|shattered)\b\s*(?:[:,;.\n]|(?=\()|$)\s*"
     r"(?:(?:e\.g\.|for example)[,:]?\s*)?"
 )
-
 
 # Rules, each with the labelling that it is said to give, if that was said.
 Claims: TypeAlias = list[tuple[Rule, Labels | None]]
@@ -134,11 +132,11 @@ class ShatterInstances(OnInstances, name="shatter"):
                 lambda: read_labelling(text, self.data, self.instances),
                 lambda: self._labels(read_rule(text, self.data)),
             )
-        readers: list[Callable[[], Labels | Claims]] = [
-            lambda: self._rules(text),
-            lambda: read_labelling(text, self.data, self.instances),
-        ]
-        return first_understood(*(readers[:1] if verdict else readers[::-1]))
+        if verdict:
+            return self._rules(text)
+        return first_understood(
+            lambda: read_labelling(text, self.data, self.instances), lambda: self._rules(text)
+        )
 
     def _rules(self, text: str) -> Claims:
         require_clear_list(text, self.data)
@@ -285,8 +283,6 @@ class ShatteredSet(OnInstances, ExistenceQuestion, name="shattered-set"):
 class VcDimension(OnInstances, WholeNumber, name="vc-dimension"):
     """What is the VC dimension?"""
 
-    syntax = _WHOLE
-
     def ask(self) -> str:
         return f"What is the VC dimension of the {self.nouns} over these features?"
 
@@ -313,7 +309,6 @@ class VcDimension(OnInstances, WholeNumber, name="vc-dimension"):
 class SampleSize(OnInstances, WholeNumber, name="pac"):
     """How many examples make every consistent hypothesis probably approximately correct?"""
 
-    syntax = _WHOLE
     answer_lines = 2
 
     epsilon: NumberKey = Fraction(1, 10)

@@ -1,6 +1,5 @@
 """What the consistent hypotheses say of a new instance, and which instance to ask about."""
 
-from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice, zip_longest
@@ -64,9 +63,9 @@ class AboutInstance(InSpace):
         else:
             yield from self.on_unseen()
 
-    @abstractmethod
     def on_unseen(self) -> Iterator[Block]:
         """The argument where some hypotheses fit, and the instance is no row of the table."""
+        return _sides(self, self.instance)
 
     def doubts(self) -> Iterator[Caveat]:
         if not self.version_space:
@@ -171,9 +170,6 @@ class Tally(AboutInstance, name="votes"):
     def credit(self, answer: Counts) -> float:
         """Half for each number that is right."""
         return ((answer[0] == self.votes.positive) + (answer[1] == self.votes.negative)) / 2
-
-    def on_unseen(self) -> Iterator[Block]:
-        return _sides(self, self.instance)
 
 
 class BestQuery(InSpace, ExistenceQuestion, name="query"):
