@@ -199,3 +199,9 @@ def test_a_test_row_that_lacks_a_value_lacks_its_one_hot_features(makers):
     test = hs.load(b"X,y\n1,no\n?,yes\n9,yes", like=data, missing_numbers=True)
     assert test.domain == data.domain
     assert hs.grow_tree(data, test=test).to_dict()["test"]["unclassified"] == [2]
+
+
+@pytest.mark.parametrize("positions", [0, 2.5, "3"])
+def test_the_positions_of_a_text_are_a_whole_number(positions):
+    with pytest.raises(hs.InputError, match="whole number from 1 to 1,000"):
+        TextFeatures("name", positions=positions)
