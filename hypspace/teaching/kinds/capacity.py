@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
@@ -132,11 +132,11 @@ class ShatterInstances(OnInstances, name="shatter"):
                 lambda: read_labelling(text, self.data, self.instances),
                 lambda: self._labels(read_rule(text, self.data)),
             )
-        if verdict:
-            return self._rules(text)
-        return first_understood(
-            lambda: read_labelling(text, self.data, self.instances), lambda: self._rules(text)
-        )
+        readers: list[Callable[[], Labels | Claims]] = [
+            lambda: read_labelling(text, self.data, self.instances),
+            lambda: self._rules(text),
+        ]
+        return self._rules(text) if verdict else first_understood(*readers)
 
     def _rules(self, text: str) -> Claims:
         require_clear_list(text, self.data)
