@@ -18,7 +18,7 @@ disjunction, until the line that uses it asks for one of them.
 """
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import reduce
@@ -137,16 +137,13 @@ class Parser(values.LiteralParser):
         return piece
 
     def connected(self) -> Piece:
-        links: list[Any] = [self.test()]
+        first, chain = self.test(), []
         while sign := self.connective():
             token = self.take(2 if self.peek().sign == "<" else 1)
             if token.text == "=>" and self.peek(int(self.peek().sign == "-")).sign == NUMBER:
                 raise PositionedError(token.start, "before a number, write >= to compare, or -> for implies")
-            links += [replace(token, sign=sign), self.test()]
-        if len(links) == 1:
-            return links[0]
-        chains = (link.required_links() if isinstance(link, Piece) else [link] for link in links)
-        return Piece(joined([link for chain in chains for link in chain]), links[0].start)
+            chain += [replace(token, sign=sign), *self.test().required_links()]
+        return Piece(joined([*first.required_links(), *chain]), first.start) if chain else first
 
     def connective(self) -> str | None:
         """The connective that comes next, if one does."""
@@ -444,14 +441,12 @@ def _all_bounds(tests: tuple[rules.Threshold, ...]) -> Rule:
     return rules.all_of(tests)
 
 
-def _entries(runs: list[list[Token]]) -> list[tuple[list[Token], list[Token]]]:
-    entries = []
+def _entries(runs: list[list[Token]]) -> Iterator[tuple[list[Token], list[Token]]]:
     for run in runs:
         if ":" not in signs(run[1:-1]):
             raise PositionedError(run[0].start, "each entry is a key, a colon and what the key leads to")
         colon = signs(run).index(":", 1)
-        entries.append((run[:colon], run[colon + 1 :]))
-    return entries
+        yield run[:colon], run[colon + 1 :]
 
 
 def _dictionary(context: Context, runs: list[list[Token]]) -> Rule:

@@ -18,7 +18,7 @@ import numpy as np
 from hypspace.data import BooleanFeature, CategoricalFeature, NumericFeature, Value, parse_number
 from hypspace.data.domain import value_symbol
 from hypspace.errors import InputError, LimitError, unknown
-from hypspace.logic.spellings import value_text
+from hypspace.logic.spellings import is_value_of, value_text
 
 # The terms that an m-of-n or threshold rule may take when it is spelled out for sympy.
 SYMPY_TERMS = 20_000
@@ -152,8 +152,10 @@ def quick_number(number: Fraction) -> Fraction | int:
     return number.numerator if number.denominator == 1 else number
 
 
-class OneInstance(Algebra):
+class OneInstance(Arrays):
     """A function as its value on one instance. With no domain, the rule tells each feature's kind."""
+
+    size = 1
 
     def __init__(self, instance: Any) -> None:
         if domain := getattr(instance, "domain", None):
@@ -172,10 +174,6 @@ class OneInstance(Algebra):
             raise unknown("feature", feature, list(self.instance), of="the instance")
         return self.instance[feature]
 
-    def constant(self, value: bool) -> Any:
-        # Python's own ~True is -2.
-        return np.bool_(value)
-
     def among(self, feature: str, values: Sequence[Value]) -> Any:
         given = self._given(feature)
         if self.domain:
@@ -185,27 +183,15 @@ class OneInstance(Algebra):
         if any(isinstance(each, bool | np.bool_) for each in (given, *values)):
             truth = BooleanFeature(feature).read
             return self.constant(truth(given) in map(truth, values))
-        try:
-            CategoricalFeature(feature, dict.fromkeys(map(value_text, values))).read(given)
-        except InputError:
-            return self.constant(False)
-        return self.constant(True)
-
-    def number(self, value: Fraction) -> Fraction:
-        return value
+        named = dict.fromkeys(map(value_text, values))
+        return self.constant(bool(named) and is_value_of(CategoricalFeature(feature, named), given))
 
     def column(self, feature: str) -> Value:
         return NumericFeature(feature, [self._given(feature)]).values[0]
 
-    def indicator(self, holds: Any) -> int:
-        return int(holds)
-
     def variable(self, feature: str) -> Any:
         number = parse_number(str(self._given(feature)))
         return super().variable(feature) if number is None else number
-
-    def threshold(self, terms: Weighted, comparison: str, bound: Fraction) -> Any:
-        return self.constant(super().threshold(terms, comparison, bound))
 
 
 class SympyFormulas(Algebra):

@@ -8,9 +8,9 @@ from typing import NoReturn
 
 from hypspace.data import CategoricalFeature, Domain, Feature, NumericFeature, Target
 from hypspace.data.features import parse_number, parse_truth
-from hypspace.errors import AmbiguousError, Choice, Doubt, InputError
+from hypspace.errors import AmbiguousError, Choice, Doubt
 from hypspace.logic.rules import Rule
-from hypspace.logic.spellings import COMPARISONS, CONNECTIVES, INFIX_WORDS, SUBSCRIPTS
+from hypspace.logic.spellings import COMPARISONS, CONNECTIVES, INFIX_WORDS, SUBSCRIPTS, is_value_of
 from hypspace.logic.tokens import NAME, NUMBER, Token, flattened, signs, spelled, unexpected
 
 # A token, and what to type in its place.
@@ -89,15 +89,6 @@ def product_letters(word: str, others: Collection[str], *, in_algebra: bool = Fa
 def _are_close(letters: str) -> bool:
     """The variables of one exercise are close in the alphabet: A to H, or s to z."""
     return ord(max(letters)) - ord(min(letters)) <= 7
-
-
-def is_value_of(feature: Feature, text: str) -> bool:
-    """Whether a text spells a value that a feature can have."""
-    try:
-        feature.read(text)
-    except InputError:
-        return False
-    return True
 
 
 def features_with_value(word: str, domain: Domain) -> list[str]:

@@ -35,7 +35,7 @@ class Polynomial:
     def of_truths(cls, names: Sequence[str], truths: NDArray[np.bool_], basis: str) -> "Polynomial":
         """The polynomial of a truth table, by the Möbius transform, or for ±1 the Walsh transform."""
         if basis not in BASES:
-            raise unknown("kind of polynomial", basis, list(BASES))
+            raise unknown("polynomial", basis, list(BASES))
         table = (2 * truths - 1 if basis == "pm1" else truths).astype(np.int64).reshape([2] * len(names))
         for axis in range(len(names)):
             # f is f(0) + x·(f(1) − f(0)). Over ±1 it is half of f(1) + f(−1) + x·(f(1) − f(−1)).

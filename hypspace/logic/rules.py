@@ -220,9 +220,6 @@ class Connective(Rule):
     operands: tuple[Rule, ...]
     sign: ClassVar[str]
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "operands", tuple(self.operands))
-
     def written(self, writer: Writer) -> Written:
         if len(self.operands) < 2:
             return next(iter(self.operands), Constant(self.sign == "∧")).written(writer)
@@ -269,15 +266,16 @@ class Vector(And):
         return cls(tuple(literals), domain.names, tuple(spellings))
 
     def written(self, writer: Writer) -> Written:
+        if FALSE in self.operands:
+            return writer.sign("⟨") + writer.sign("∅") + writer.sign("⟩"), Level.ATOM
         slots = dict.fromkeys(self.names, writer.sign("?"))
         spellings = dict(zip(self.names, self.spellings, strict=False))
-        for test in self.operands if FALSE not in self.operands else ():
+        for test in self.operands:
             name, value = test.features[0], test.value if isinstance(test, Equals) else isinstance(test, Var)
             if isinstance(value, bool) and (spelling := spellings.get(name)) and spelling[1] != "true":
                 value = spelling[value]
             slots[name] = writer.value(value)
-        inside = writer.sign("∅") if FALSE in self.operands else ", ".join(slots.values())
-        return writer.sign("⟨") + inside + writer.sign("⟩"), Level.ATOM
+        return writer.sign("⟨") + ", ".join(slots.values()) + writer.sign("⟩"), Level.ATOM
 
 
 class Between(And):
@@ -416,7 +414,7 @@ def _join(kind: type[And] | type[Or], neutral: Constant, rules: Iterable[Rule]) 
             operands.append(rule)
         elif rule != neutral:
             return rule
-    return kind(tuple(operands)) if len(operands) > 1 else operands[0] if operands else neutral
+    return kind(tuple(operands)) if len(operands) > 1 else next(iter(operands), neutral)
 
 
 def literal(feature: str, value: Value = True) -> Rule:

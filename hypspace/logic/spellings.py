@@ -9,7 +9,8 @@ from enum import IntEnum
 from fractions import Fraction
 from typing import Any
 
-from hypspace.data import CategoricalFeature, Domain, Value, parse_number
+from hypspace.data import CategoricalFeature, Domain, Feature, Value, parse_number
+from hypspace.errors import InputError
 from hypspace.limits import RULE_NESTING
 from hypspace.report.numbers import decimal
 from hypspace.report.text import latex_text
@@ -125,7 +126,9 @@ def with_plain_signs(text: str, domain: Domain | None) -> str:
         text = quote_unusual(text, values, r"(?<=[=≠,(\[{<⟨])\s*", r"(?=$|[\s,:)\]}>⟩&|∧∨])")
         names = [name for name in domain.names if re.search(r"\w", name)]
         text = quote_unusual(text, names, r"(?<!\w)", r"(?!\w)")
-    text = replaced(text, r"[！-～]|(?![0-9])\d", _as_ascii)
+    # Digits of any script, and full-width signs, become those of ASCII.
+    text = replaced(text, r"(?![0-9])\d", lambda found: str(int(found[0])))
+    text = replaced(text, "[！-～]", lambda found: unicodedata.normalize("NFKC", found[0]))
     # These two are drawn with slashes, and are no LaTeX.
     text = replaced(replaced(text, r"/\\(?![a-z]{3})", "∧"), r"\\/", "∨")
     if re.search(r"[\\$]|[_^]\{", re.sub(QUOTATION, "", text)):
@@ -135,11 +138,6 @@ def with_plain_signs(text: str, domain: Domain | None) -> str:
     # In a longer word, such as Latvian's mēnesis, a bar belongs to its letter.
     text = replaced(text, r"\b(?!\w*[a-z]{3})\w*[ĀāĒēḠḡȲȳ]\w*", lambda m: unicodedata.normalize("NFD", m[0]))
     return replaced(text, "[\u0304\u0305]([0-9]*)[\u0304\u0305]?", r"\1'")
-
-
-def _as_ascii(found: re.Match[str]) -> str:
-    """A full-width sign, or a digit of any script, as ASCII has it."""
-    return str(int(found[0])) if found[0].isdecimal() else unicodedata.normalize("NFKC", found[0])
 
 
 def _without_latex(text: str) -> str:
@@ -181,6 +179,15 @@ def quoted(name: str) -> str:
 def value_text(value: Value) -> str:
     """A value as plain text, with a number written as a decimal."""
     return decimal(value) if isinstance(value, Fraction) else str(value)
+
+
+def is_value_of(feature: Feature, given: object) -> bool:
+    """Whether a text, a number or a truth value spells a value that a feature can have."""
+    try:
+        feature.read(given)
+    except InputError:
+        return False
+    return True
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,15 @@ from collections.abc import Iterator, Sequence
 
 from hypspace.data import BooleanFeature, Domain
 from hypspace.errors import InputError
-from hypspace.logic.names import Edit, edited, is_value_of, matching, parse_label, product_letters
-from hypspace.logic.spellings import INFIX_WORDS, KEYWORDS, SUBSCRIPTS, replaced, with_plain_signs
+from hypspace.logic.names import Edit, edited, matching, parse_label, product_letters
+from hypspace.logic.spellings import (
+    INFIX_WORDS,
+    KEYWORDS,
+    SUBSCRIPTS,
+    is_value_of,
+    replaced,
+    with_plain_signs,
+)
 from hypspace.logic.tokens import NUMBER, Token, flattened, signs, top_level
 from hypspace.logic.values import split_dont_cares
 
@@ -152,13 +159,10 @@ def _are_booleans(name: Token, word: Token, domain: Domain) -> bool:
 
 def _signs(tokens: Sequence[Token]) -> Iterator[Edit]:
     """`~` negates a whole comparison, `<-` compares, and a `^` that is left is a power."""
+    spellings = {"¬": " not ", "<": "< ", "^": "**"}
     for token in flattened(tokens):
-        if token.sign == "¬" and not token.is_word:
-            yield token, " not "
-        elif token.sign == "<":
-            yield token, "< "
-        elif token.sign == "^":
-            yield token, "**"
+        if token.sign in spellings and not token.is_word:
+            yield token, spellings[token.sign]
 
 
 def _quoted(token: Token) -> str:

@@ -11,9 +11,9 @@ from hypspace.data.features import parse_number
 from hypspace.errors import InputError, listing
 from hypspace.logic import rules
 from hypspace.logic.arithmetic import between
-from hypspace.logic.names import EMPTY_MARKS, Context, is_letter, is_value_of, parse_label
+from hypspace.logic.names import EMPTY_MARKS, Context, is_letter, parse_label
 from hypspace.logic.rules import FALSE, TRUE, Rule, all_of
-from hypspace.logic.spellings import CONNECTIVES
+from hypspace.logic.spellings import CONNECTIVES, is_value_of
 from hypspace.logic.tokens import NAME, NUMBER, PositionedError, Token, signs, split, unexpected
 
 # In every slot of a vector these marks are the empty concept. Beside values they stand for any value.

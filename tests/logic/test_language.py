@@ -214,3 +214,7 @@ def test_a_rule_can_be_called_on_an_example_and_says_what_a_bare_tuple_lacks():
     assert sum(parse_rule("Outlook=overcast")(example.instance) for example in tennis) == 4
     with pytest.raises(InputError, match="which feature has which value"):
         parse_rule("a and b")((1, 1))
+
+
+def test_an_empty_set_accepts_no_instance():
+    assert parse_rule("Sky in {}")({"Sky": "Sunny"}) is False

@@ -6,9 +6,9 @@ from typing import NamedTuple, TypeAlias
 
 from hypspace.data import Count, Dataset, Domain, Instance, Target, Value, parse_number
 from hypspace.errors import InputError, listing, unknown
-from hypspace.logic.names import is_value_of, matching, parse_label
+from hypspace.logic.names import matching, parse_label
 from hypspace.logic.rules import And, Equals, Not, Var
-from hypspace.logic.spellings import quoted
+from hypspace.logic.spellings import is_value_of, quoted
 from hypspace.logic.tokens import unquoted
 from hypspace.report.numbers import plural
 from hypspace.teaching.answers.numbers import NumberMeanings, without_grouping

@@ -18,7 +18,8 @@ from hypspace.teaching.answers.parsing import Meanings, first_understood
 
 _WORDS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
     sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety"""
-_NUMBER_WORDS = dict(zip(_WORDS.split(), [*range(20), *range(20, 100, 10)], strict=True), none=0, single=1)
+_NUMBER_WORDS = dict(zip(_WORDS.split(), [*range(20), *range(20, 100, 10)], strict=True))
+_NUMBER_WORDS |= {"no": 0, "none": 0, "single": 1}
 # How far two steps of a working may differ through rounding, as a share of their size or of 1.
 _ROUNDING = Fraction(11, 1000)
 _MOST_BITS = 4 * ANSWER_LENGTH
@@ -125,9 +126,6 @@ class NumberMeanings(Meanings):
     def number_word(self, token: str) -> Term:
         words = re.split("[- ]", token.casefold().removeprefix("a "))
         return Term.of(sum(_NUMBER_WORDS[word] for word in words))
-
-    def zero(self) -> Term:
-        return Term.of(0)
 
     def symbol(self, token: str) -> Term:
         name = re.split(r"[(\[]| of | for ", token.casefold())[0]
