@@ -18,7 +18,7 @@ import numpy as np
 from hypspace.data import BooleanFeature, CategoricalFeature, NumericFeature, Value, parse_number
 from hypspace.data.domain import value_symbol
 from hypspace.errors import InputError, LimitError, unknown
-from hypspace.logic.spellings import is_value_of, value_text
+from hypspace.logic.spellings import has_value, value_text
 
 # The terms that an m-of-n or threshold rule may take when it is spelled out for sympy.
 SYMPY_TERMS = 20_000
@@ -184,7 +184,7 @@ class OneInstance(Arrays):
             truth = BooleanFeature(feature).read
             return self.constant(truth(given) in map(truth, values))
         named = dict.fromkeys(map(value_text, values))
-        return self.constant(bool(named) and is_value_of(CategoricalFeature(feature, named), given))
+        return self.constant(bool(named) and has_value(CategoricalFeature(feature, named), given))
 
     def column(self, feature: str) -> Value:
         return NumericFeature(feature, [self._given(feature)]).values[0]

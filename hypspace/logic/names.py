@@ -10,7 +10,7 @@ from hypspace.data import CategoricalFeature, Domain, Feature, NumericFeature, T
 from hypspace.data.features import parse_number, parse_truth
 from hypspace.errors import AmbiguousError, Choice, Doubt
 from hypspace.logic.rules import Rule
-from hypspace.logic.spellings import COMPARISONS, CONNECTIVES, INFIX_WORDS, SUBSCRIPTS, is_value_of
+from hypspace.logic.spellings import COMPARISONS, CONNECTIVES, INFIX_WORDS, SUBSCRIPTS, has_value
 from hypspace.logic.tokens import NAME, NUMBER, Token, flattened, signs, spelled, unexpected
 
 # A token, and what to type in its place.
@@ -97,7 +97,7 @@ def features_with_value(word: str, domain: Domain) -> list[str]:
         feature.name
         for feature in domain
         if isinstance(feature, CategoricalFeature)
-        and (is_value_of(feature, word) or word in dict(feature.hierarchy))
+        and (has_value(feature, word) or word in dict(feature.hierarchy))
         and parse_truth(word) is None
     ]
 

@@ -181,7 +181,7 @@ def value_text(value: Value) -> str:
     return decimal(value) if isinstance(value, Fraction) else str(value)
 
 
-def is_value_of(feature: Feature, given: object) -> bool:
+def has_value(feature: Feature, given: object) -> bool:
     """Whether a text, a number or a truth value spells a value that a feature can have."""
     try:
         feature.read(given)

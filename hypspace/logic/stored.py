@@ -10,14 +10,7 @@ from collections.abc import Iterator, Sequence
 from hypspace.data import BooleanFeature, Domain
 from hypspace.errors import InputError
 from hypspace.logic.names import Edit, edited, matching, parse_label, product_letters
-from hypspace.logic.spellings import (
-    INFIX_WORDS,
-    KEYWORDS,
-    SUBSCRIPTS,
-    is_value_of,
-    replaced,
-    with_plain_signs,
-)
+from hypspace.logic.spellings import INFIX_WORDS, KEYWORDS, SUBSCRIPTS, has_value, replaced, with_plain_signs
 from hypspace.logic.tokens import NUMBER, Token, flattened, signs, top_level
 from hypspace.logic.values import split_dont_cares
 
@@ -154,7 +147,7 @@ def _literals(tokens: Sequence[Token], domain: Domain | None) -> Iterator[Edit]:
 def _are_booleans(name: Token, word: Token, domain: Domain) -> bool:
     booleans = [feature.name for feature in domain if isinstance(feature, BooleanFeature)]
     left, right = (matching(token.content, booleans) for token in (name, word))
-    return bool(left and right and not is_value_of(domain[left], word.content))
+    return bool(left and right and not has_value(domain[left], word.content))
 
 
 def _signs(tokens: Sequence[Token]) -> Iterator[Edit]:

@@ -13,7 +13,7 @@ from hypspace.logic import rules
 from hypspace.logic.arithmetic import between
 from hypspace.logic.names import EMPTY_MARKS, Context, is_letter, parse_label
 from hypspace.logic.rules import FALSE, TRUE, Rule, all_of
-from hypspace.logic.spellings import CONNECTIVES, is_value_of
+from hypspace.logic.spellings import CONNECTIVES, has_value
 from hypspace.logic.tokens import NAME, NUMBER, PositionedError, Token, signs, split, unexpected
 
 # In every slot of a vector these marks are the empty concept. Beside values they stand for any value.
@@ -150,7 +150,7 @@ def _slot(tokens: list[Token], feature: Feature | None, opener: str) -> Rule:
         return membership(name, mark, feature) if mark.items else FALSE
     if len(tokens) == 1:
         word = mark.content.lower()
-        is_value = feature is not None and is_value_of(feature, mark.content)
+        is_value = feature is not None and has_value(feature, mark.content)
         # Only the rule language's own <"?"> is the missing value.
         if (word == "?" and (mark.text, opener) != ('"?"', "⟨")) or (word in ("*", "any") and not is_value):
             return TRUE
@@ -251,7 +251,7 @@ class LiteralParser:
         if right.text.endswith("]") or (right.sign == "¬" and sign.text == "=="):
             return True
         if self.domain is not None:
-            is_truth = isinstance(feature, BooleanFeature) and not is_value_of(feature, right.content)
+            is_truth = isinstance(feature, BooleanFeature) and not has_value(feature, right.content)
             return is_truth and isinstance(self.context.feature(right), BooleanFeature)
         # A rule prints `c=a` for the value a, but nobody numbers values as they number features.
         are_numbered = left.text[0] == right.text[:1] and left.text[1:].isdigit() and right.text[1:].isdigit()
@@ -270,7 +270,7 @@ class LiteralParser:
         if feature is None or isinstance(feature, BooleanFeature) or self.peek().sign not in ("∨", "v"):
             return False
         is_alone = after.sign in (*CONNECTIVES, "", "v", "if", "then", "else")
-        return is_alone and not (word.is_word and word.sign == NAME) and is_value_of(feature, word.content)
+        return is_alone and not (word.is_word and word.sign == NAME) and has_value(feature, word.content)
 
     def value(self) -> Value:
         if self.peek().sign == "¬" and self.peek(1).is_name:

@@ -8,7 +8,7 @@ from hypspace.data import Count, Dataset, Domain, Instance, Target, Value, parse
 from hypspace.errors import InputError, listing, unknown
 from hypspace.logic.names import matching, parse_label
 from hypspace.logic.rules import And, Equals, Not, Var
-from hypspace.logic.spellings import is_value_of, quoted
+from hypspace.logic.spellings import has_value, quoted
 from hypspace.logic.tokens import unquoted
 from hypspace.report.numbers import plural
 from hypspace.teaching.answers.numbers import NumberMeanings, without_grouping
@@ -140,7 +140,7 @@ class InstanceMeanings(LabelMeanings):
 
     def value(self, token: str) -> str:
         word = unquoted(token)
-        is_value = parse_number(word) is not None or any(is_value_of(each, word) for each in self.domain)
+        is_value = parse_number(word) is not None or any(has_value(each, word) for each in self.domain)
         if not is_value and not matching(word, (*self.domain.names, *self.data.target.classes)):
             raise InputError(f"{word[:20]!r} is not a value in this table")
         return word
