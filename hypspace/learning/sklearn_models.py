@@ -3,7 +3,6 @@
 import math
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache, partial
@@ -244,11 +243,10 @@ def network(data: Dataset, settings: Settings, batch: int = 200) -> Learned:
     rate = float(settings.rate or 0.01)
     size, random = min(batch, len(data)), np.random.RandomState(settings.seed)
     model = MLPClassifier((32, 32), learning_rate_init=rate, batch_size=size, random_state=random)
-    # A pass at a time, so that the clock is read.
+    # A pass at a time, so that no work goes on past the time limit.
     for number in range(1, (settings.passes or NETWORK_PASSES) + 1):
         check_time(f"pass {number:,}")
-        with _fitting(model):
-            losses = model.partial_fit(rows, targets(data), classes=np.unique(targets(data))).loss_curve_
+        losses = _fit(model, rows, data, "partial_fit", classes=np.unique(targets(data))).loss_curve_
         if number > _PATIENCE and min(losses[:-_PATIENCE]) - min(losses) < _LEAST_GAIN:
             break
     method = (
@@ -275,10 +273,14 @@ def fitted(model: Any, data: Dataset, method: str) -> SklearnModel:
     return SklearnModel(data, method, quantities, _fit(model, float_columns(quantities, data), data))
 
 
-def _fit(model: Any, rows: Any, data: Dataset) -> Any:
-    # scikit-learn reads no clock, so it works where it can be left behind at the time limit.
-    with _fitting(model):
-        interruptibly(partial(model.fit, rows, targets(data)))
+def _fit(model: Any, rows: Any, data: Dataset, how: str = "fit", **options: Any) -> Any:
+    """The model, fitted. scikit-learn reads no clock, so it works where it can be left behind."""
+    # On matrices this small, threads spend longer waiting for each other than working.
+    with _threads().limit(limits=1, user_api="blas"), warnings.catch_warnings(action="ignore"):
+        try:
+            interruptibly(partial(getattr(model, how), rows, targets(data), **options))
+        except ValueError as error:
+            raise InputError(f"{type(model).__name__} cannot learn from these rows: {error}") from error
     return model
 
 
@@ -287,17 +289,3 @@ def _threads() -> Any:
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()
-
-
-@contextmanager
-def _fitting(model: Any) -> Iterator[None]:
-    # On matrices this small, threads spend longer waiting for each other than working.
-    with _threads().limit(limits=1, user_api="blas"), warnings.catch_warnings(record=True) as heard:
-        warnings.simplefilter("always")
-        try:
-            yield
-        except ValueError as error:
-            raise InputError(f"{type(model).__name__} cannot learn from these rows: {error}") from error
-    # The networks of scikit-learn turn Ctrl-C into a warning.
-    if any("interrupted by user" in str(warning.message) for warning in heard):
-        raise KeyboardInterrupt

@@ -212,3 +212,11 @@ def test_conflicts_alone_lead_to_the_fewest_errors(name, data):
     members, found = hs.space(name).over(3), fewest_errors_by_conflicts(data, hs.space(name))
     assert found in members
     assert errors(found) == min(map(errors, members))
+
+
+@pytest.mark.parametrize("limit", [0, 2])
+def test_a_deck_counts_the_mistakes_that_have_no_slide(limit):
+    slides = hs.learn(hs.truth_table("a and b"), "perceptron", limit=limit)._slides().slides
+    assert sum(slide.title.startswith("Mistake") for slide in slides) == limit
+    ending = slides[1 + limit]
+    assert ending.title == "How the run ends" and f"{18 - limit} more mistakes" in str(ending.blocks[0])

@@ -92,7 +92,10 @@ def scheme(
         samples = whole_number(option("bootstrap"), bootstrap, 1, SPLITS) * repeats
         name = f"{plural(samples, 'bootstrap sample')}, tested on the rows not drawn"
         return Scheme(name, partial(_bootstraps, rows, samples))
-    folds = {"None": min(10, rows), "loo": rows}.get(str(cv), int(str(cv)[:18]) if str(cv).isdecimal() else 0)
+    typed = str(min(10, rows) if cv is None else cv)
+    folds = int(typed) if typed.isdecimal() and len(typed) < 10 else 0
+    if typed == "loo":
+        folds = rows
     if not 2 <= folds <= rows:
         wanted = f"give loo, or a number of folds from 2 to {rows:,}, one for each row"
         raise InputError(f"{option('cv')} is {cv!r}; {wanted}")
