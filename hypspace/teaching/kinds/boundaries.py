@@ -13,7 +13,7 @@ from hypspace.exploration.check import check
 from hypspace.logic import comparing
 from hypspace.logic.comparing import accepted_instance, equivalent, generality
 from hypspace.logic.evaluation import evaluate
-from hypspace.logic.rules import And, Or, Rule
+from hypspace.logic.rules import FALSE, And, Or, Rule
 from hypspace.report import Block, Text
 from hypspace.report.numbers import plural, readable
 from hypspace.teaching.answers.instances import write_instance
@@ -240,15 +240,14 @@ class General(Boundary, name="general"):
 
     def mistakes(self, answer: Sequence[Rule]) -> Iterator[KnownMistake]:
         yield from super().mistakes(answer)
-        negatives = self.data.take(~self.data.positive)
-        if self.boundary:
-            # An unpruned G has the true one, and more hypotheses that only a positive row rules out.
-            pruned = [rule for rule in answer if check(rule, self.data)]
-            rejecting = self.space.fit(negatives)
-            is_unpruned = _same(pruned, self.boundary, self.data) and all(g in rejecting for g in answer)
-        else:
-            is_unpruned = self.is_boundary(answer, "general", negatives)
-        if is_unpruned:
+        # An unpruned G has the true one, and more hypotheses that only a positive row rules out.
+        rejecting = self.space.fit(self.data.take(~self.data.positive))
+        pruned = [rule for rule in answer if check(rule, self.data)]
+        # The rule that accepts nothing rejects the negative rows too, but it is where S starts, not G.
+        could_be_in_g = (
+            rule in rejecting and not equivalent(rule, FALSE, self.data.domain) for rule in answer
+        )
+        if _same(pruned, self.boundary, self.data) and all(could_be_in_g):
             yield KnownMistake("G not pruned", "that is G without dropping what rejects a positive example")
 
 
