@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from hypspace.data import Dataset, Domain, Feature, NumericFeature, Value
-from hypspace.errors import Advice, InputError, LimitError, whole_number
+from hypspace.errors import Advice, InputError, LimitError
 from hypspace.limits import REMEMBERED_BYTES, check_time, timed
 from hypspace.logic import rules
 from hypspace.logic.arithmetic import Column
 from hypspace.logic.evaluation import accepts
 from hypspace.logic.rules import Among, Case, ClassLeaf, Constant, Equals, If, Not, Rule, Threshold, Var
-from hypspace.trees.criteria import CRITERIA, Criterion, criterion_named, figure
+from hypspace.trees.criteria import CRITERIA, Criterion, figure
 from hypspace.trees.rows import Rows, Split, TrainingSet, TreeNode, taken_branches, training_for
 from hypspace.trees.splits import TALLY_CELLS, Indices, candidates
 from hypspace.trees.tree import Outline, Tests, Tree, build, check_nodes
@@ -84,13 +84,6 @@ class Id3:
         lows = np.where(rows.training.numeric[columns], found.codes[found.starts[chosen]], 0)
         tests[:, inner] = columns, lows, [split.arity for split in splits]
         return dict(zip(inner.tolist(), splits, strict=True)), tests
-
-
-def greedy_rule(criterion: str = "entropy", max_depth: int | None = None) -> Id3:
-    """ID3 with a user's options."""
-    if max_depth is not None:
-        whole_number("the depth limit", max_depth)
-    return Id3(criterion_named(criterion), max_depth)
 
 
 def _outline(levels: Iterable[list[TreeNode]]) -> Iterator[TreeNode]:
