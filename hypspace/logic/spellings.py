@@ -245,29 +245,25 @@ def _latex_name(name: str) -> str:
     return _latex_word(quoted(name))
 
 
+_LATEX_SIGNS = {
+    "¬": r"\neg ",
+    "∧": r"\wedge",
+    "∨": r"\vee",
+    "⊕": r"\oplus",
+    "→": r"\rightarrow",
+    "↔": r"\leftrightarrow",
+    "=": "{=}",
+    "!=": r"{\neq}",
+    ">=": r"\geq",
+    "<=": r"\leq",
+    "in": r"\in",
+    "*": r" \cdot ",
+    "{": r"\{",
+    "}": r"\}",
+    "⟨": r"\langle ",
+    "⟩": r"\rangle ",
+    "?": "{?}",
+    "∅": r"\emptyset",
+}
 TEXT = Writer(quoted, str, {"⟨": "<", "⟩": ">"}, "^%d")
-LATEX = Writer(
-    _latex_name,
-    _latex_word,
-    {
-        "¬": r"\neg ",
-        "∧": r"\wedge",
-        "∨": r"\vee",
-        "⊕": r"\oplus",
-        "→": r"\rightarrow",
-        "↔": r"\leftrightarrow",
-        "=": "{=}",
-        "!=": r"{\neq}",
-        ">=": r"\geq",
-        "<=": r"\leq",
-        "in": r"\in",
-        "*": r" \cdot ",
-        "{": r"\{",
-        "}": r"\}",
-        "⟨": r"\langle ",
-        "⟩": r"\rangle ",
-        "?": "{?}",
-        "∅": r"\emptyset",
-    },
-    "^{%d}",
-)
+LATEX = Writer(_latex_name, _latex_word, _LATEX_SIGNS, "^{%d}")

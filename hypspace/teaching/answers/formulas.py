@@ -130,10 +130,8 @@ def first_difference(first: FormulaInN, second: FormulaInN, start: int = 1) -> i
     for n in sorted({*range(start, start + _RUN), *(each for each in (*_LARGE, *numbers) if each > start)}):
         try:
             one, other = first.at(n), second.at(n)
-        except TimeLimitError:
-            raise
-        except LimitError:
-            if compared < _FEWEST_COMPARED:
+        except LimitError as error:
+            if isinstance(error, TimeLimitError) or compared < _FEWEST_COMPARED:
                 raise
             continue
         if one is None or other is None or abs(one - other) > _TOLERANCE:
