@@ -4,13 +4,13 @@ import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hypspace.data.dataset import Reading, opening_blocks, reading_facts
+from hypspace.data import Dataset, DatasetResult
 from hypspace.errors import InputError
-from hypspace.report import Block, Report, Result, Text, Tone
+from hypspace.report import Block, Text, Tone
 from hypspace.report.files import FileName, check_target, write_whole
 from hypspace.report.numbers import plural
 from hypspace.report.result import facts_of, to_json
@@ -30,7 +30,6 @@ class GradescopeTest(NamedTuple):
 def gradescope_results(tests: Sequence[GradescopeTest], output: str = "") -> str:
     """The file's text. `output` is about the whole submission, and all output is shown as plain text.
 
-    >>> import json
     >>> results = json.loads(gradescope_results([GradescopeTest("entropy", 0.5, 1, "Half right.")]))
     >>> results["score"], results["tests"][0]["status"]
     (0.5, 'failed')
@@ -69,7 +68,7 @@ def rounded(points: float) -> float:
 
 
 @dataclass(frozen=True, repr=False)
-class Marked(Result):
+class Marked(DatasetResult):
     """Answers to a puzzle that were marked, or with `syntax` only read. Marks open as the puzzle does."""
 
     title = "Marks"
@@ -78,23 +77,12 @@ class Marked(Result):
     syntax: bool = field(default=False, kw_only=True)
 
     @property
-    def reading(self) -> Reading | None:
-        """How the puzzle's table was read, unless there are several puzzles."""
-        return self.puzzle.data.reading if isinstance(self.puzzle, Puzzle) else None
+    def data(self) -> Dataset | None:  # type: ignore[override]
+        """The table that the marks open with. Several puzzles have no one table."""
+        return self.puzzle.data if isinstance(self.puzzle, Puzzle) and not self.syntax else None
 
-    def _sources(self) -> Sequence[FileName]:
+    def _sources(self) -> Sequence[FileName]:  # type: ignore[override]
         return self.puzzle._sources()
-
-    def report(self) -> Report:
-        report = super().report()
-        if self.syntax or not isinstance(self.puzzle, Puzzle):
-            return report
-        return replace(report, blocks=(*opening_blocks(self.puzzle.data), *report.blocks))
-
-    def to_dict(self) -> dict[str, Any]:
-        if self.syntax or not isinstance(self.puzzle, Puzzle):
-            return super().to_dict()
-        return {"reading": reading_facts(self.puzzle.data), **super().to_dict()}
 
 
 @dataclass(frozen=True, repr=False)
@@ -133,14 +121,15 @@ class Marks(Marked):
     def right(self) -> bool | None:
         """Whether every answer is right. It is None if that depends on one that is not marked."""
         rights = [each.right for each in self.marks]
-        return False if False in rights else None if None in rights else True
+        if False in rights:
+            return False
+        return None if None in rights else True
 
     @property
     def pending(self) -> list[Mark]:
         """The marks that a person has to give. A question with no points needs none."""
-        return [
-            each for each in self.marks if each.needs_review and self.puzzle.question(each.question).points
-        ]
+        worth = {question.id: question.points for question in self.puzzle.questions}
+        return [each for each in self.marks if each.needs_review and worth[each.question]]
 
     @property
     def provisional(self) -> bool:

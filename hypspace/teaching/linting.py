@@ -4,15 +4,15 @@ import os
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any, TypeAlias
+from dataclasses import dataclass, replace
+from typing import Any
 
 import tomli_w
 
 from hypspace.data import MISSING, CategoricalFeature, Dataset, DatasetResult, NumericFeature
 from hypspace.errors import HypspaceError, TimeLimitError, listing
 from hypspace.limits import timed
-from hypspace.report import Block, Inline, Table, Text, Tone
+from hypspace.report import Block, Table, Text, Tone
 from hypspace.report.numbers import plural
 from hypspace.report.result import Record, facts_of
 from hypspace.sources.columns import obvious_positive
@@ -26,10 +26,6 @@ from hypspace.teaching.specification import MEASURES, Specification
 
 # Variants that `lint` draws to see whether they are fair.
 SAMPLED_VARIANTS = 24
-
-_ADVICE = ("same-answer", "uneven-work")
-# A caveat with the id of its question, or None if it is about the whole puzzle.
-Found: TypeAlias = tuple[str | None, Caveat]
 
 
 @dataclass(frozen=True)
@@ -53,31 +49,26 @@ class Lint(DatasetResult):
 
     @property
     def passes(self) -> bool:
-        return all(each.intended or each.kind in _ADVICE for each in self.warnings)
+        return all(each.intended or each.kind in ("same-answer", "uneven-work") for each in self.warnings)
 
     def __bool__(self) -> bool:
         return self.passes
 
-    def __repr__(self) -> str:
-        return f"<{self._verdict()}>"
-
-    def _verdict(self) -> Text:
+    def blocks(self) -> Iterator[Block]:
         if not self.warnings:
-            return Text("no warnings", tone=Tone.POSITIVE)
+            yield Text("no warnings", tone=Tone.POSITIVE)
+            return
         intended = sum(each.intended for each in self.warnings)
         amount = "all" if intended == len(self.warnings) else intended or "none"
-        return Text(f"{plural(len(self.warnings), 'warning')}, {amount} intended", tone=Tone.of(self))
-
-    def blocks(self) -> Iterator[Block]:
-        yield self._verdict()
-        rows: list[list[Inline]] = [
+        yield Text(f"{plural(len(self.warnings), 'warning')}, {amount} intended", tone=Tone.of(self))
+        rows = [
             [each.question or "all", f"{each.kind} (intended)" if each.intended else each.kind, each.text]
             for each in self.warnings
         ]
-        if rows:
-            yield Table(["question", "kind", "warning"], rows)
-        for kind in [each.kind for each in self.warnings if not each.intended and each.kind != "fault"][:1]:
-            yield Text(f'To accept a warning, name its kind, as in intended = ["{kind}"].', tone=Tone.QUIET)
+        yield Table(["question", "kind", "warning"], rows)
+        if kinds := [each.kind for each in self.warnings if not each.intended and each.kind != "fault"]:
+            advice = f'To accept a warning, name its kind, as in intended = ["{kinds[0]}"].'
+            yield Text(advice, tone=Tone.QUIET)
 
     def facts(self) -> dict[str, Any]:
         return facts_of(self, "passes", "warnings")
@@ -91,17 +82,11 @@ def lint(puzzle: str | os.PathLike[str] | Puzzle) -> Lint:
     """
     puzzle = load_puzzle(puzzle)
     keys = parse_puzzle(puzzle.text)
-    found: list[Found] = [(None, caveat) for caveat in _on_table(puzzle, keys)]
+    found = [LintWarning(None, *each, each.kind in puzzle.front.intended) for each in _on_table(puzzle, keys)]
     for question in puzzle.questions:
-        found += [(question.id, caveat) for caveat in _on_question(puzzle, question, keys.get("values", {}))]
-    found += variant_warnings(puzzle)
-    warnings = []
-    for name, (kind, text) in found:
-        intended = puzzle.question(name).intended if name else ()
-        if name is None or kind in _ADVICE:
-            intended += puzzle.front.intended
-        warnings.append(LintWarning(name, kind, text, kind in intended))
-    return Lint(puzzle.data, tuple(warnings))
+        caveats = _on_question(puzzle, question, keys.get("values", {}))
+        found += [LintWarning(question.id, *each, each.kind in question.intended) for each in caveats]
+    return Lint(puzzle.data, (*found, *variant_warnings(puzzle)))
 
 
 def _on_table(puzzle: Puzzle, keys: dict[str, Any]) -> Iterator[Caveat]:
@@ -183,7 +168,7 @@ _LEAST_TABLES, _LEAST_ROWS = 4, 6
 _TRIED_KEYS = 2
 
 
-def variant_warnings(puzzle: Puzzle) -> list[Found]:
+def variant_warnings(puzzle: Puzzle) -> list[LintWarning]:
     """The warnings about a sample of a puzzle's variants, if it has any."""
     if puzzle.variants is None:
         return []
@@ -193,13 +178,19 @@ def variant_warnings(puzzle: Puzzle) -> list[Found]:
             for seed in range(1, SAMPLED_VARIANTS):
                 variants.append(puzzle.variant(seed))
     except HypspaceError as error:
-        return [(None, Caveat("fault", f"no variant can be made: {error}"))]
-    return list(fairness_warnings(variants, puzzle.variants))
+        return [LintWarning(None, "fault", f"no variant can be made: {error}")]
+    return list(unfairness(puzzle, variants))
 
 
-def fairness_warnings(variants: Sequence[Puzzle], spec: Specification) -> Iterator[Found]:
-    """Each warning about some variants."""
-    if len(variants) < _LEAST_TABLES:
+def fairness_warnings(variants: Sequence[Puzzle], spec: Specification) -> Iterator[tuple[str | None, Any]]:
+    """Each warning about some variants, after the id of its question."""
+    return ((each.question, each) for each in unfairness(replace(variants[0], variants=spec), variants))
+
+
+def unfairness(puzzle: Puzzle, variants: Sequence[Puzzle]) -> Iterator[LintWarning]:
+    """Each warning about some variants of a puzzle."""
+    spec, intended = puzzle.variants, puzzle.front.intended
+    if spec is None or len(variants) < _LEAST_TABLES:
         return
     if spec.positives is None and spec.rows >= _LEAST_ROWS:
         positives = Counter(int(variant.data.positive.sum()) for variant in variants)
@@ -207,15 +198,15 @@ def fairness_warnings(variants: Sequence[Puzzle], spec: Specification) -> Iterat
             if 5 * tables >= len(variants):
                 found = f"{tables} of {len(variants)} tables have a single {label} row"
                 advice = f'for balance, set positives = "2..{spec.rows - 2}" under [variants]'
-                yield None, Caveat("uneven-work", f"{found}; {advice}")
-    for questions in zip(*(variant.questions for variant in variants), strict=True):
+                yield LintWarning(None, "uneven-work", f"{found}; {advice}", "uneven-work" in intended)
+    for model, *questions in zip(puzzle.questions, *(each.questions for each in variants), strict=True):
         # These have nothing to do with the table.
-        if questions[0].kind in ("choice", "formula", "open"):
+        if model.kind in ("choice", "formula", "open"):
             continue
         # A key that cannot be worked out is reported where the keys are made.
         with suppress(HypspaceError):
-            for doubt in (*_same_answer(questions, spec), *_uneven_work(questions, spec)):
-                yield questions[0].id, doubt
+            for kind, text in (*_same_answer(questions, spec), *_uneven_work(questions, spec)):
+                yield LintWarning(model.id, kind, text, kind in (*intended, *model.intended))
 
 
 def _same_answer(questions: Sequence[Question], spec: Specification) -> Iterator[Caveat]:

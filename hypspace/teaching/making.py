@@ -5,11 +5,12 @@ import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import count, cycle, islice
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from hypspace.data import Dataset
 from hypspace.errors import Advice, InputError, LimitError, whole_number
 from hypspace.report import Block, Result, Table, Text, Tone
+from hypspace.report.result import Record
 from hypspace.sources.loading import Features, declared_domain, parse_puzzle, puzzle_names, puzzle_text
 from hypspace.teaching.puzzle import Puzzle, parse
 from hypspace.teaching.specification import Specification
@@ -96,8 +97,8 @@ def different_variants(
     seen = {each.examples for each in taken}
     found: list[Puzzle] = []
     spare: list[Puzzle] = []
-    latest = first = seed + FIRST_PRACTICE if purpose == "practice" else seed
-    for number in count(first):
+    latest = seed + FIRST_PRACTICE if purpose == "practice" else seed
+    for number in count(latest):
         variant = puzzle.variant(number)
         if variant.examples not in seen:
             seen.add(variant.examples)
@@ -129,12 +130,12 @@ def purpose_of(variant: Puzzle) -> Purpose:
 def check_class_size(size: int) -> None:
     """Refuse a number of variants or worksheets that makes no sense, or is too large."""
     if whole_number("the number of students or variants", size, 1) > VARIANTS:
-        raise LimitError(
-            f"{size:,} is past the limit of {VARIANTS:,} at once", Advice("make parts, with {}", seed=...)
-        )
+        advice = Advice("make parts, with {}", seed=...)
+        raise LimitError(f"{size:,} is past the limit of {VARIANTS:,} at once", advice)
 
 
-class CourseEntry(NamedTuple):
+@dataclass(frozen=True)
+class CourseEntry(Record):
     """A puzzle in the list, with the kind of each of its questions."""
 
     name: str
@@ -144,7 +145,7 @@ class CourseEntry(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Course(Result):
+class Course(Record, Result):
     """The built-in puzzles."""
 
     title = "Puzzles"
@@ -158,9 +159,6 @@ class Course(Result):
         ]
         yield Table(["", "name", "title", "asks for"], rows, align="r")
         yield Text("Try: hypspace puzzle play four-features", tone=Tone.QUIET)
-
-    def facts(self) -> dict[str, Any]:
-        return {"puzzles": [each._asdict() for each in self.puzzles]}
 
 
 def course() -> Course:

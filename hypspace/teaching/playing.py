@@ -68,8 +68,8 @@ class Play(Reportable):
         """Mark an answer, and go on if it is right. One that is not understood costs no attempt."""
         mark = self.question.mark(answer)
         if mark.needs_review:
-            reply = self._go_on if self.question.kind == "open" else _said
-            return reply(mark.line(), Text("That costs no attempt."))
+            reply = (mark.line(), Text("That costs no attempt."))
+            return self._go_on(*reply) if self.question.kind == "open" else _said(*reply)
         self.attempts.append(mark)
         # A guess that counts for nothing is made once.
         return self._go_on(mark.line()) if mark.right or not self.question.points else _said(mark.line())

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from itertools import zip_longest
 from pathlib import Path
 from string import ascii_lowercase
-from typing import Annotated, Any, Self, TypeAlias, TypeVar
+from typing import Annotated, Any, Self, TypeAlias
 
 from pydantic import Field
 
@@ -40,7 +40,6 @@ from hypspace.teaching.rng import Rng
 from hypspace.teaching.specification import Specification, as_marked
 from hypspace.teaching.variants import draw_table, with_table
 
-S = TypeVar("S", bound=Section)
 # The key to each question, by its id.
 Keys: TypeAlias = Mapping[str, Part[Key]]
 
@@ -324,21 +323,21 @@ def parse(text: str, name: str = "puzzle", path: Path | None = None) -> Puzzle:
         front = Front.read(keys, data, others=(*TABLE_KEYS, "questions", "variants", "warm_up"))
         with naming("story"):
             front.paragraphs()
-        shared = {"rows": len(data)} | ({"space": front.space} if front.space else {})
-        variants = _section(Specification, keys, "variants", data, shared)
-        warm_up = _section(WarmUp, keys, "warm_up", data, {})
+        variants = warm_up = None
+        if "variants" in keys:
+            with naming("variants"):
+                shared = {"rows": len(data)} | ({"space": front.space} if front.space else {})
+                variants = Specification.read(shared | _section(keys, "variants"), as_marked(data))
+        if "warm_up" in keys:
+            with naming("warm_up"):
+                warm_up = WarmUp.read(_section(keys, "warm_up"), data)
         return Puzzle(text, front, data, _questions(keys, data), variants, warm_up)
 
 
-def _section(
-    kind: type[S], keys: Mapping[str, Any], name: str, data: Dataset, defaults: dict[str, Any]
-) -> S | None:
-    if name not in keys:
-        return None
-    with naming(name):
-        if not isinstance(keys[name], dict):
-            raise InputError(f"start the section with a line [{name}], in single brackets")
-        return kind.read(defaults | keys[name], data)
+def _section(keys: Mapping[str, Any], name: str) -> dict[str, Any]:
+    if not isinstance(keys[name], dict):
+        raise InputError(f"start the section with a line [{name}], in single brackets")
+    return keys[name]
 
 
 def _questions(keys: Mapping[str, Any], data: Dataset) -> tuple[Question, ...]:

@@ -174,7 +174,8 @@ class Question(Section):
 
     def form_text(self) -> Text:
         """How to write an answer, with an example of several lines under it."""
-        lines: list[Inline] = ["\n", preformatted(example)] if "\n" in (example := self.example()) else []
+        example = self.example()
+        lines: list[Inline] = ["\n", preformatted(example)] if "\n" in example else []
         return Text(coded(self.form), *lines, tone=Tone.QUIET)
 
     def option_lines(self) -> list[Text]:
@@ -361,9 +362,8 @@ def _with_mistakes(mark: Mark, found: Iterable[KnownMistake]) -> Mark:
 def require_proof(proven: bool | None, what: str) -> None:
     """A key that is not proven smallest could fail a better answer, or pass a worse one."""
     if not proven:
-        raise LimitError(
-            f"{what} could not be proven in time", Advice("raise {}, or use a smaller table", time_limit=...)
-        )
+        advice = Advice("raise {}, or use a smaller table", time_limit=...)
+        raise LimitError(f"{what} could not be proven in time", advice)
 
 
 def rows_named(numbers: Collection[int], most: int = 12) -> str:

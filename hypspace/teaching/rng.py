@@ -75,10 +75,9 @@ class Rng:
         def redrawn(part: Any) -> Any:
             match part:
                 case Var(name) | Equals(name):
+                    new = renamed[name]
                     index = domain[name].values.index(getattr(part, "value", True)) + shifts[name]
-                    return literal(
-                        renamed[name].name, renamed[name].values[index % len(renamed[name].values)]
-                    )
+                    return literal(new.name, new.values[index % len(new.values)])
                 case Threshold(((weight, Column(name)),)):
                     bound = weight * Fraction(self.choice(renamed[name].values) or 0)
                     return replace(part, terms=((weight, Column(renamed[name].name)),), bound=bound)

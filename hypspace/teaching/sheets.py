@@ -87,7 +87,8 @@ def _picked(puzzles: Sequence[Puzzle], picks: Sequence[str]) -> Iterator[Puzzle]
     """The puzzles, each with its picked questions in the order given. One that has none is dropped."""
     ids = [each.id for puzzle in puzzles for each in puzzle.questions]
     picked: list[str] = []
-    for name in (name.strip() for pick in picks for name in ([pick] if pick in ids else pick.split(","))):
+    names = (name for pick in picks for name in ([pick] if pick in ids else pick.split(",")))
+    for name in map(str.strip, names):
         meant = [name] if name in ids else [each for each in ids if each.startswith(f"{name}.")]
         if not meant:
             raise unknown("question", name, ids)

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self, TypeAlias
 from pydantic import Field, PlainValidator
 
 from hypspace import spaces
-from hypspace.data import Dataset, Power, Target
+from hypspace.data import Dataset, Power
 from hypspace.errors import InputError, LimitError, listing
 from hypspace.limits import check_time
 from hypspace.linear.blow_up import FAMILIES
@@ -235,11 +235,7 @@ def smallest_tree(data: Dataset) -> BestTree:
     return best
 
 
-def two_classes(target: Target) -> Target:
-    """A label as it is marked: the negative class, which stands for all others, and the positive one."""
-    return Target(target.name, (target.negative, target.require_positive()), target.positive)
-
-
 def as_marked(data: Dataset) -> Dataset:
-    """The examples with just those two classes, even if they show only one."""
-    return replace(data, target=two_classes(data.target), labels=data.positive.astype(data.labels.dtype))
+    """The examples with two classes, even if they show only one: the positive, and one for all others."""
+    target = replace(data.target, classes=(data.target.negative, data.target.require_positive()))
+    return replace(data, target=target, labels=data.positive.astype(data.labels.dtype))

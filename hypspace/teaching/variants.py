@@ -24,15 +24,7 @@ from hypspace.logic.rules import Rule
 from hypspace.report.numbers import plural, readable
 from hypspace.sources.loading import FORMAT, TABLE_KEYS, parse_puzzle
 from hypspace.teaching.rng import Rng
-from hypspace.teaching.specification import (
-    LINEAR_SPACES,
-    MEASURES,
-    MET,
-    Distance,
-    Specification,
-    in_words,
-    two_classes,
-)
+from hypspace.teaching.specification import LINEAR_SPACES, MEASURES, MET, Distance, Specification, in_words
 from hypspace.versions import Space
 
 # Up to so many possible tables, each is tried, so that a failed search proves that there is none.
@@ -106,9 +98,8 @@ def _hill_climbing(given: Specification, rng: Rng) -> Iterator[tuple[Distance, D
     def labelled(instances: list[int], teacher: Rule | None) -> list[_Row]:
         if teacher is None:
             return [(instance, bool(rng.below(2))) for instance in instances]
-        return list(
-            zip(instances, evaluate(teacher, domain, _codes(domain, instances)).tolist(), strict=True)
-        )
+        labels = evaluate(teacher, domain, _codes(domain, instances))
+        return list(zip(instances, labels.tolist(), strict=True))
 
     for restart in count():
         # Aiming at a whole range would end at its nearest edge, and give most tables one count.
@@ -134,10 +125,10 @@ def _codes(domain: Domain, instances: Sequence[int]) -> Codes:
 
 
 def _scored(spec: Specification, rows: Sequence[_Row]) -> tuple[Distance, Dataset]:
+    # A specification is read with its table as it is marked, so class 0 is negative and class 1 positive.
     domain, (instances, labels) = spec.table.domain, zip(*rows, strict=True)
     numbers = np.arange(1, len(rows) + 1, dtype=np.int32)
-    target = two_classes(spec.table.target)
-    table = Dataset(domain, target, _codes(domain, instances), np.array(labels, np.int32), numbers)
+    table = Dataset(domain, spec.table.target, _codes(domain, instances), np.array(labels, np.int32), numbers)
     return spec.distance(table), table
 
 
@@ -176,8 +167,8 @@ def _reasons_about_count(spec: Specification, space: Space, fit: int) -> Iterato
 
 
 def _reasons_about_sizes(spec: Specification) -> Iterator[str]:
-    bounds = {"positives": (1, spec.rows - 1), "terms": (1, spec.rows - 1), "leaves": (2, math.inf)}
-    bounds["depth"] = (1, spec.rows - 1)
+    below_rows = (1, spec.rows - 1)
+    bounds = {"positives": below_rows, "terms": below_rows, "leaves": (2, math.inf), "depth": below_rows}
     if spec.must_fit:
         bounds["s_size"] = bounds["g_size"] = (1, spec.fit[-1] if spec.fit else math.inf)
     for key, (least, most) in bounds.items():

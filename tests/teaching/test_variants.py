@@ -6,7 +6,7 @@ import pytest
 
 import hypspace as hs
 from hypspace.sources.loading import puzzle_names
-from hypspace.teaching.linting import fairness_warnings, variant_warnings
+from hypspace.teaching.linting import unfairness, variant_warnings
 from hypspace.teaching.making import different_variants, practice_variant
 from hypspace.teaching.puzzle import parse
 from tests.teaching.altering import assert_key_passes_and_altered_answers_fail
@@ -148,7 +148,7 @@ def test_unfair_variants_are_warned_of_with_the_counts():
     variants = different_variants(puzzle := parse(text), 20)
     singles = sum(sum(row.positive for row in each.data) == 1 for each in variants)
     sizes = [len(conjunctions_and_g(each.data)[1]) for each in variants]
-    warnings = {question: doubt.text for question, doubt in fairness_warnings(variants, puzzle.variants)}
+    warnings = {each.question: each.text for each in unfairness(puzzle, variants)}
     assert warnings[None].startswith(f"{singles} of 20 tables have a single positive row")
     assert warnings["1"].startswith("the answer 4 is right on 20 of 20 tables")
     assert warnings["3"].startswith(

@@ -110,9 +110,8 @@ class Edit(CitingRows, ExistenceQuestion, name="edit"):
         if self.change != "add":
             return data.numbers.tolist()
         if data.domain.size > TRIED_INSTANCES:
-            raise LimitError(
-                f"{readable(data.domain.size)} instances are too many to try; use fewer features"
-            )
+            amount = readable(data.domain.size)
+            raise LimitError(f"{amount} instances are too many to try; use fewer features")
         seen = {each.instance for each in data}
         unseen = [each for each in data.domain.instances() if each not in seen]
         is_about_space = self.goal.keys() <= {"space", "fit", "s_size", "g_size"}

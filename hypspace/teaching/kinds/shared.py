@@ -24,7 +24,7 @@ from hypspace.data import (
     Feature,
     NumericFeature,
 )
-from hypspace.errors import InputError, listing
+from hypspace.errors import InputError
 from hypspace.exploration.check import check, predictions
 from hypspace.limits import check_time
 from hypspace.linear.columns import Encoding
@@ -127,9 +127,8 @@ class InSpace(Question):
         """What the positive rows leave a conjunction to choose from."""
         tests = "tests" if self.space.name == "conjunctions" else "tests without negation"
         only = f"A conjunction that fits can use only {tests} that every positive row passes."
-        return Text(
-            f"{only} That leaves ", joined(self.common_tests, ", ") if self.common_tests else "none", "."
-        )
+        left = joined(self.common_tests, ", ") if self.common_tests else "none"
+        return Text(f"{only} That leaves ", left, ".")
 
     def narrowing(self) -> Iterator[Text]:
         """How the rows of a table narrow down the conjunctions."""
@@ -316,7 +315,8 @@ def net_share(items: Sequence[T], identify: Callable[[T], object], total: int) -
 
 def definition(space: Space, tables: Sequence[Dataset] = ()) -> Text:
     """What the hypotheses are, since books differ on that. Its example fits none of the `tables`."""
-    example = tables and not space.objection(tables[0].domain) and example_of(space.name, tables)
+    has_example = bool(tables) and not space.objection(tables[0].domain)
+    example = example_of(space.name, tables) if has_example else ""
     such_as = f" An example is `{example}`." if example else ""
     return coded(space.meaning and f"A{indefinite(space)[1:]} {space.meaning}.{such_as}")
 
@@ -385,9 +385,8 @@ def contradiction(data: Dataset) -> str:
 def misclassified(rule: Rule, data: Dataset, number: int) -> str:
     """What a rule says of a row, against its label."""
     row = data.rows([number])
-    return (
-        f"{row_named(data, number)} is labelled {row[0].label}, but the rule says {predictions(rule, row)[0]}"
-    )
+    [said] = predictions(rule, row)
+    return f"{row_named(data, number)} is labelled {row[0].label}, but the rule says {said}"
 
 
 def require_count(given: Count, true: Count, subject: str = "there are") -> None:
@@ -407,9 +406,7 @@ def require_consistent(rule: Rule, data: Dataset, subject: str = "it") -> None:
 def columns_note(domain: Domain) -> str:
     """How the features become numbers, unless they are numbers already. It starts with a space."""
     if any(isinstance(feature, CategoricalFeature) for feature in domain):
-        names = Encoding(domain).names
-        return (
-            f" The columns are {listing(names, len(names))}, where a test that passes counts 1, and else 0."
-        )
+        names = ", ".join(Encoding(domain).names)
+        return f" The columns are {names}, where a test that passes counts 1, and else 0."
     spellings = dict.fromkeys(each.spelling for each in domain if isinstance(each, BooleanFeature))
     return "".join(f" Count {no} as 0 and {yes} as 1." for no, yes in spellings if (no, yes) != ("0", "1"))
