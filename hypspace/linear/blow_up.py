@@ -10,14 +10,14 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from hypspace.data import BooleanFeature, Dataset, Domain, Feature, NumericFeature
+from hypspace.data import Dataset, Domain, Feature, NumericFeature
 from hypspace.errors import Advice, InputError, LimitError
 from hypspace.limits import RULE_DEGREE, check_time, timed
-from hypspace.linear.columns import free_names, product_of
+from hypspace.linear.columns import Atom, as_quantity, atoms_of, free_names, product_of
 from hypspace.linear.evidence import Certificate, sample_of
-from hypspace.logic.arithmetic import Column, Definition, Indicator
+from hypspace.logic.arithmetic import Column, Definition
 from hypspace.logic.evaluation import evaluate, measure
-from hypspace.logic.rules import And, Quantity, Rule, literal
+from hypspace.logic.rules import And, Quantity, Rule
 from hypspace.report.numbers import plural
 from hypspace.report.result import Record
 from hypspace.solvers.cover import cheapest_cover
@@ -27,10 +27,11 @@ from hypspace.solvers.separation import FarkasCertificate, Sample, decide
 # The candidates for new variables, and candidates times rows.
 BLOW_UP_CANDIDATES = 20_000
 BLOW_UP_CELLS = 10_000_000
+# The degree up to which powers are candidates, unless the examples need a higher one.
+BLOW_UP_DEGREE = 8
 # Instances on which a student's new variable is compared with a product.
 COMPARED_INSTANCES = 100_000
 
-Atom: TypeAlias = Rule | Column
 # Indices among the atoms, in rising order.
 Factors: TypeAlias = tuple[int, ...]
 
@@ -43,20 +44,14 @@ class CandidateFamily:
     negation: bool = False
     repeats: bool = False
 
-    def atoms(self, feature: Feature) -> list[Atom]:
-        """What one feature can bring to a product."""
-        if isinstance(feature, BooleanFeature):
-            return [literal(feature.name, value) for value in ((True, False) if self.negation else (True,))]
-        if isinstance(feature, NumericFeature) and not self.negation:
-            return [Column(feature.name)]
-        return [literal(feature.name, value) for value in feature.values]
-
 
 FAMILIES = {
     "products": CandidateFamily("products of features"),
     "terms": CandidateFamily("conjunctions with negation", negation=True),
     "powers": CandidateFamily("powers and products", repeats=True),
 }
+DNF = "dnf"
+BLOW_UPS = (*FAMILIES, DNF)
 
 
 def is_among(family: CandidateFamily, body: Rule | Quantity, domain: Domain) -> bool:
@@ -65,7 +60,7 @@ def is_among(family: CandidateFamily, body: Rule | Quantity, domain: Domain) -> 
     A product changes with each feature as that feature's own factor does, which tells the factors.
     """
     # A conjunction of atoms as it stands needs no instances, however long it is.
-    atoms = {atom for name in body.features for atom in family.atoms(domain[name])}
+    atoms = {atom for name in body.features for atom in atoms_of(domain[name], family.negation)}
     if isinstance(body, And) and set(body.operands) <= atoms:
         return True
     grid = _grid(domain, body.features)
@@ -86,7 +81,7 @@ def is_among(family: CandidateFamily, body: Rule | Quantity, domain: Domain) -> 
 
 def _factors_like(values: Integers, feature: Feature, family: CandidateFamily) -> Iterator[list[Atom]]:
     """The factors that one feature can bring whose values are in proportion to some given ones."""
-    atoms, first = family.atoms(feature), np.argmax(values != 0)
+    atoms, first = atoms_of(feature, family.negation), np.argmax(values != 0)
     most = RULE_DEGREE if family.repeats and isinstance(atoms[0], Column) else 1
     for factor in [[], *([atom] * power for atom in atoms for power in range(1, most + 1))]:
         check_time()
@@ -115,7 +110,7 @@ def _measured(body: Rule | Quantity, grid: Domain) -> Integers:
     """An expression's value on every instance, with an axis for each feature."""
     shape = [len(feature.values) for feature in grid]
     codes = np.indices(shape, np.int32).reshape(len(shape), math.prod(shape)).T
-    return measure(Indicator(body) if isinstance(body, Rule) else body, grid, codes).reshape(shape)
+    return measure(as_quantity(body), grid, codes).reshape(shape)
 
 
 class CandidatePool:
@@ -126,7 +121,7 @@ class CandidatePool:
 
     def __init__(self, family: CandidateFamily, data: Dataset) -> None:
         self.family, self._positive = family, data.positive
-        self._atoms = [atom for feature in data.domain for atom in family.atoms(feature)]
+        self._atoms = [atom for feature in data.domain for atom in atoms_of(feature, family.negation)]
         self._room = min(BLOW_UP_CANDIDATES, BLOW_UP_CELLS // len(data))
         if len(self._atoms) * len(data) > 3 * BLOW_UP_CELLS:
             raise LimitError(f"the table has too many values to try {family.noun}; use fewer features")
@@ -209,12 +204,6 @@ def _values(atom: Atom, data: Dataset) -> Integers:
     return integers(lowest_terms(measure(atom, data.domain, data.codes)))
 
 
-# The degree up to which powers are candidates, unless the examples need a higher one.
-BLOW_UP_DEGREE = 8
-DNF = "dnf"
-BLOW_UPS = (*FAMILIES, DNF)
-
-
 class FamilyTooSmall(Exception):
     """Even all the candidates of a family leave a certificate standing."""
 
@@ -237,8 +226,8 @@ class HittingSetSearch:
 
     def run(self) -> None:
         """Find some variables that do, and then improve on them while there is time."""
+        pool = self._pool
         with contextlib.suppress(LimitError), timed("listing candidates", share=0.3):
-            pool = self._pool
             while not (pool.full or pool.complete or (pool.family.repeats and pool.degree >= BLOW_UP_DEGREE)):
                 pool.grow()
         self.best = self._completed([])
@@ -331,7 +320,8 @@ class HittingSetSearch:
             rest = chosen[:index] + chosen[index + 1 :]
             taken, earlier = _mask(rest), (1 << candidate) - 1
             for _, breakers in self._known:
-                earlier &= -1 if breakers & taken else breakers
+                if not breakers & taken:
+                    earlier &= breakers
             swaps = (other for other in bits(earlier) if not self._certificate([*rest, other]))
             chosen[index] = next(swaps, candidate)
         self.best = self._pruned(list(dict.fromkeys(chosen)))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import count
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,11 +18,14 @@ from hypspace.limits import check_time
 from hypspace.logic.arithmetic import Column, Definition, Indicator, Product, Raised
 from hypspace.logic.evaluation import E, evaluate, measure
 from hypspace.logic.parsing import parse_definition
-from hypspace.logic.rules import Equals, Mention, Quantity, Rule, Threshold, Var, all_of
+from hypspace.logic.rules import Equals, Mention, Quantity, Rule, Threshold, Var, all_of, literal
 from hypspace.solvers.integers import Integers, dot, integers
 
 # Rows times columns, once each categorical feature has become a column for each value.
 LINEAR_CELLS = 30_000_000
+
+# A literal or a numeric feature.
+Atom: TypeAlias = Rule | Column
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class Encoding:
     @cached_property
     def quantities(self) -> tuple[Quantity, ...]:
         """What each column measures."""
-        return tuple(quantity for feature in self.domain for quantity in _quantities(feature))
+        return tuple(as_quantity(atom) for feature in self.domain for atom in atoms_of(feature))
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -96,20 +99,22 @@ class Encoding:
             check_time()
             whole, scale = feature.scaled
             return integers(dot(integers(whole)[:, None], [self.denominator // scale]))[codes, None]
-        ones = (
-            codes[:, None]
-            if isinstance(feature, BooleanFeature)
-            else codes[:, None] == np.arange(len(feature.values))
-        )
-        return integers([0, self.denominator])[ones.astype(np.intp)]
+        ones = [1] if isinstance(feature, BooleanFeature) else np.arange(len(feature.values))
+        return integers([0, self.denominator])[(codes[:, None] == ones).astype(np.intp)]
 
 
-def _quantities(feature: Feature) -> list[Quantity]:
-    if isinstance(feature, NumericFeature):
-        return [Column(feature.name)]
+def atoms_of(feature: Feature, negation: bool = False) -> list[Atom]:
+    """What a feature's columns hold. With `negation`, a test for each value, even of a number."""
     if isinstance(feature, BooleanFeature):
-        return [Indicator(Var(feature.name))]
-    return [Indicator(Equals(feature.name, value)) for value in feature.values]
+        return [literal(feature.name, value) for value in ((True, False) if negation else (True,))]
+    if isinstance(feature, NumericFeature) and not negation:
+        return [Column(feature.name)]
+    return [literal(feature.name, value) for value in feature.values]
+
+
+def as_quantity(body: Rule | Quantity) -> Quantity:
+    """A quantity as it is, or a rule as 1 where it holds and 0 elsewhere."""
+    return Indicator(body) if isinstance(body, Rule) else body
 
 
 def column_names(quantities: Collection[Quantity]) -> tuple[str, ...]:
@@ -149,7 +154,7 @@ def read_variables(given: Iterable[str | Definition], data: Dataset) -> tuple[De
     return tuple(variables)
 
 
-def product_of(atoms: Iterable[Rule | Column]) -> Rule | Quantity:
+def product_of(atoms: Iterable[Atom]) -> Rule | Quantity:
     """A product of literals and numeric columns, as it is written: `x1 ∧ ¬x2`, or `x^2*y`."""
     powers = Counter(atoms)
     literals = all_of(atom for atom in powers if isinstance(atom, Rule))

@@ -5,6 +5,7 @@ then tries each smaller number in turn, which either finds a network or proves t
 """
 
 import contextlib
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, reduce
 from itertools import pairwise
@@ -20,7 +21,7 @@ from hypspace.limits import check_time, timed
 from hypspace.linear.columns import Encoding
 from hypspace.linear.threshold_functions import monotone_gates, threshold_functions
 from hypspace.solvers.integers import Integers, as_mask, bits, dot, integers
-from hypspace.solvers.separation import Direction, Sample, decide
+from hypspace.solvers.separation import FarkasCertificate, Sample, decide
 
 # Hidden units up to which a network is searched for exhaustively: 4 allow 17 output units, and 5 allow 92.
 SEARCHED_UNITS = 4
@@ -66,13 +67,13 @@ def fewest_hidden_units(data: Dataset) -> tuple[list[Truths], int]:
 
 
 def _is_separable(points: Any, positive: Truths) -> bool:
-    return isinstance(decide(Sample(integers(points * 1), positive)), Direction)
+    return not isinstance(decide(Sample(integers(points), positive)), FarkasCertificate)
 
 
 def _scores(points: Integers, on: Sequence[int], off: Sequence[int]) -> Integers | None:
     """Each row's w·x - θ, for a unit that fires on some rows and not on others, if there is such a unit."""
     found = decide(Sample(points[[*on, *off]], np.arange(len(on) + len(off)) < len(on)))
-    if not isinstance(found, Direction):
+    if isinstance(found, FarkasCertificate):
         return None
     scores = dot(points, found).astype(object)
     return scores - (scores[list(on)].min() if len(on) else 1)
@@ -176,21 +177,17 @@ def _search(solver: Solver, positive: Truths, size: int, steps: int) -> list[Tru
     A hidden unit can be negated, so the output unit may be taken to be monotone, and there are few of those.
     For each, take a row that the network gets wrong, and try each least set of units that can put it right.
     """
-    gates = monotone_gates(size)
-    searches = [_backtrack(solver, positive, weights, threshold) for weights, threshold in gates]
+    searches = deque(_backtrack(solver, positive, *gate) for gate in monotone_gates(size))
     # The searches take turns, since an output unit that works is usually found long before one is ruled out.
-    while searches and steps > 0:
-        for search in list(searches):
-            check_time(f"{size} hidden units")
-            steps -= 1
-            found = next(search, None)
-            if found is None:
-                searches.remove(search)
-            elif found:
-                return found
-    if searches:
-        raise LimitError(f"the search for {size} hidden units ran out of steps")
-    return None
+    for _ in range(steps):
+        check_time(f"{size} hidden units")
+        search = searches.popleft()
+        found = next(search, None)
+        if found == []:
+            searches.append(search)
+        elif found or not searches:
+            return found
+    raise LimitError(f"the search for {size} hidden units ran out of steps")
 
 
 def _backtrack(
@@ -210,18 +207,16 @@ def _backtrack(
         wrong = rows[True] & ~accepted | rows[False] & accepted
         if not wrong:
             yield [np.array([unit.fires >> row & 1 for row in range(len(labels))], bool) for unit in units]
-        # For each way, the rows on which it is not yet ruled out. The row with the fewest ways goes first.
-        open_rows = {
-            label: [
-                ~reduce(or_, (units[u].off if label else units[u].on for u in way)) for way in ways[label]
-            ]
-            for label in ways
+        # For each way, the rows on which it is ruled out. The row with the fewest ways left goes first.
+        closed = {
+            True: [reduce(or_, (units[n].off for n in way)) for way in ways[True]],
+            False: [reduce(or_, (units[n].on for n in way)) for way in ways[False]],
         }
-        row = min(bits(wrong), key=lambda row: sum(mask >> row & 1 for mask in open_rows[labels[row]]))
-        for way, mask in zip(ways[labels[row]], open_rows[labels[row]], strict=True):
-            if not mask >> row & 1:
+        row = min(bits(wrong), key=lambda row: sum(~mask >> row & 1 for mask in closed[labels[row]]))
+        on, off = (1 << row, 0) if labels[row] else (0, 1 << row)
+        for way, mask in zip(ways[labels[row]], closed[labels[row]], strict=True):
+            if mask >> row & 1:
                 continue
-            on, off = (1 << row, 0) if labels[row] else (0, 1 << row)
             after: list[Any] = list(units)
             for n in way:
                 after[n] = solver(Unit(units[n].on | on, units[n].off | off, units[n].fires))

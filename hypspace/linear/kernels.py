@@ -18,9 +18,9 @@ import numpy as np
 from hypspace.data import Dataset
 from hypspace.errors import InputError, whole_number
 from hypspace.limits import check_time
-from hypspace.linear.columns import Encoding, product_of
+from hypspace.linear.columns import Encoding, as_quantity, product_of
 from hypspace.logic.arithmetic import Indicator, Number, Raised, Sum
-from hypspace.logic.rules import Quantity, Rule
+from hypspace.logic.rules import Quantity
 from hypspace.solvers.integers import Integers, dot
 
 # The degree of a polynomial kernel.
@@ -116,4 +116,4 @@ def _quantity(monomial: Monomial, encoding: Encoding) -> Quantity | None:
     if len({literal.features for literal in literals}) < len(literals):
         return None
     product = product_of(factor.rule if factor in literals else factor for factor in factors)
-    return _ONE if not factors else Indicator(product) if isinstance(product, Rule) else product
+    return as_quantity(product) if factors else _ONE

@@ -6,7 +6,6 @@ from itertools import count, islice
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hypspace.data import BooleanFeature, Dataset, Domain, Target
 from hypspace.data.dataset import example_table
@@ -117,17 +116,11 @@ def fit_network(data: Dataset, variables: tuple[Definition, ...] = ()) -> Networ
     codes = np.array(columns, np.int32).reshape(len(columns), len(data)).T
     values = replace(data, domain=Domain(map(BooleanFeature, names)), codes=codes, unlabelled=())
     # Each table is separable, by the choice of the units.
-    tables = [values, *(_labelled(data, column) for column in columns)]
+    tables = [values, *(replace(data, target=Target(), labels=column.astype(np.int32)) for column in columns)]
     work = NETWORK_WORK // len(tables)
     output, *units = (cast(Separator, find_evidence(table, work=work)) for table in tables)
     hidden = tuple(written_out(unit.rule, variables) for unit in units)
     return Network(dict(zip(names, units, strict=True)), hidden, output, values, bound)
-
-
-def _labelled(data: Dataset, positive: NDArray[np.bool_]) -> Dataset:
-    target = Target()
-    labels = np.where(positive, *(target.classes.index(target.spell(each)) for each in (True, False)))
-    return replace(data, target=target, labels=labels)
 
 
 def _picture(network: Network) -> Graph:

@@ -60,14 +60,13 @@ def separate(
     limit = whole_number("the limit", limit)
     polynomial = None if kernel is None else PolynomialKernel.named(kernel)
     target = require_dataset(data).target
-    if either := target.positive is None and len(target.classes) <= 2:
+    notes: tuple[str, ...] = ()
+    if target.positive is None and len(target.classes) <= 2:
         data = data.with_positive(target.classes[0])
+        notes = (f"The verdict is the same for either class. Here {target.classes[0]} is the positive one.",)
     added = list(read_variables(add, data))
-    result = Separation(data, find_evidence(data, no_bias), no_bias=no_bias, limit=limit)
+    result = Separation(data, find_evidence(data, no_bias), no_bias=no_bias, notes=notes, limit=limit)
     result = replace(_with_variables(result, added), blow_up=blow_up, kernel=polynomial)
-    if either:
-        note = f"The verdict is the same for either class. Here {target.classes[0]} is the positive one."
-        result = _noting(result, note)
     if blow_up:
         result = _blown_up(result, blow_up)
     if smallest is not False and not kernel and not (result and blow_up == DNF):
@@ -127,9 +126,8 @@ def _with_terms(result: Separation) -> Separation:
     """The lecture's construction: name each term of a DNF. Their disjunction is `z1 + z2 + … >= 1`."""
     domain = result.after.domain
     variables = list(map(Definition, free_names(domain.names), minimal_dnf(result.data).parts))
-    terms = dict.fromkeys(Encoding(domain).quantities, 0) | {
-        Indicator(Var(each.name)): 1 for each in variables
-    }
+    named = {Indicator(Var(each.name)): 1 for each in variables}
+    terms = dict.fromkeys(Encoding(domain).quantities, 0) | named
     return _with_variables(result, variables, Separator(terms, Fraction(1)))
 
 

@@ -24,7 +24,6 @@ from hypspace.report import Block, Columns, Formula, Heading, Inline, Report, Ta
 from hypspace.report.numbers import decimal, exact, plural, readable
 from hypspace.report.result import facts_of
 from hypspace.report.slides import Deck, Slide, slides_of
-from hypspace.report.text import and_more
 
 _MISTAKES = "The perceptron's mistake bound"
 
@@ -258,7 +257,7 @@ class Separation(DatasetResult):
         if self.blow_up != DNF:
             yield _smallness(separator)
         if not self.no_bias:
-            yield from _canonical(separator, self.limit)
+            yield from _canonical(separator)
         yield from self._examples(self.after, separator)
 
     def _sums(self, certificate: Certificate) -> Iterator[Block]:
@@ -362,20 +361,15 @@ def _smallness(separator: Separator) -> Text:
     return Text(advised(f"{total}, which is not proven smallest{bound}", advice), ".")
 
 
-def _canonical(separator: Separator, limit: int) -> Iterator[Block]:
+def _canonical(separator: Separator) -> Iterator[Block]:
     """The threshold as one more weight, on a column that is always -1."""
     terms = separator.terms
     used = [(column, weight) for column, weight in terms.items() if weight or len(terms) <= WIDE]
     unused = len(terms) - len(used)
     rest = f", leaving out {plural(unused, 'column')} of weight 0" if unused else ""
     yield Text("In canonical form the rule is ", Formula("w'·x' >= 0", r"w' \cdot x' \geq 0"), f"{rest}:")
-    if len(used) <= 2 * WIDE:
-        yield _vector("x'", [*(column for column, _ in used), Number(Fraction(-1))])
-        yield _vector("w'", [*(Number(Fraction(weight)) for _, weight in used), Number(separator.threshold)])
-        return
-    lines: list[list[Inline]] = [[column.formula(), decimal(weight)] for column, weight in used[:limit]]
-    lines += [[line, ""] for line in and_more(len(used) - limit, "column")]
-    yield Table(["x'", "w'"], [*lines, ["-1", decimal(separator.threshold)]], align="lr")
+    yield _vector("x'", [*(column for column, _ in used), Number(Fraction(-1))])
+    yield _vector("w'", [*(Number(Fraction(weight)) for _, weight in used), Number(separator.threshold)])
 
 
 def _vector(name: str, entries: Sequence[Expression]) -> Formula:
@@ -392,7 +386,7 @@ class CountingRuleSeparation(Separation):
         features = plural(len(self.data.domain), "feature")
         opening = f"a formula on {features}; it counts tests, so no truth table is needed"
         verdict = Text(Text("Linearly separable", tone=Tone.POSITIVE), ": ", self.separator.rule.formula())
-        weights = _smallness(self.separator), *_canonical(self.separator, self.limit)
+        weights = _smallness(self.separator), *_canonical(self.separator)
         return Report(self.title, (Text(opening, tone=Tone.QUIET), verdict, *weights))
 
     def to_dict(self) -> dict[str, Any]:

@@ -62,7 +62,8 @@ class LinearProgram:
 
         self._model, self._variables = highspy.Highs(), np.arange(len(costs), dtype=np.int32)
         self._is_whole = branches > 0
-        self._set(threads=1, **_options(branches))
+        for name, value in {"threads": 1, **_options(branches)}.items():
+            _check(self._model.setOptionValue(name, value))
         _check(self._model.addVars(len(costs), *bounds(len(costs), lower, upper)))
         _check(self._model.changeColsCost(len(costs), self._variables, costs.astype(float)))
         if branches:
@@ -84,7 +85,7 @@ class LinearProgram:
         """Solve within a `share` of the time left."""
         check_time()
         model = self._model
-        self._set(time_limit=model.getRunTime() + time_left() * share + 0.01)
+        _check(model.setOptionValue("time_limit", model.getRunTime() + time_left() * share + 0.01))
         (_run_here if model.getNumNz() < _QUICK and not self._is_whole else _run_in_thread)(model)
         status, solution = model.getModelStatus().name, model.getSolution()
         if status in ("kNotset", "kLoadError", "kModelError"):
@@ -93,10 +94,6 @@ class LinearProgram:
         duals = model.getDualRay()[2] if has_ray else solution.row_dual  # type: ignore[attr-defined]
         values = _finite(solution.col_value, len(self._variables))
         return LpSolution(status == "kOptimal", values, _finite(duals, model.getNumRow()))
-
-    def _set(self, **options: Any) -> None:
-        for name, value in options.items():
-            _check(self._model.setOptionValue(name, value))
 
 
 def _options(branches: int) -> dict[str, Any]:

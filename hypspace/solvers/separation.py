@@ -28,10 +28,26 @@ from hypspace.solvers.min_norm_point import min_norm_point
 
 # Rows of each class among which a certificate of two rows against two is looked for.
 PAIRED_ROWS = 1_000
+# Rows, and branches, in the search for a certificate that is shorter than the first one found.
+SHORTENED_ROWS = 1_000
+SHORTENING_BRANCHES = 200
+# That search rarely succeeds past so many rows in the first certificate, or so wide a range in a column.
+SHORTENED_SUMMANDS = 16
+SHORTENED_RANGE = 20
+# Branches in the search for the smallest weights, before it drops columns and asks HiGHS for a proposal.
+WEIGHT_BRANCHES = 60
+# A total weight past which HiGHS's tolerances hide a step of 1, so that the search could prove nothing.
+SEARCHED_WEIGHT = 10**9
 
 _BATCH = 128
 # The work for each cell of a program that HiGHS searches in integers.
 _INTEGER_WORK = 100
+# Duals are rounded to so many parts of the largest.
+_PRECISION = 2**28
+
+Weights = tuple[int, ...]
+# The least and the greatest value of each weight.
+Box = tuple[tuple[int, int], ...]
 
 
 class Proposal(NamedTuple):
@@ -98,10 +114,6 @@ class SeparationLp:
         return SparseRows.of(np.hstack([signed, -signed, -signs]))
 
 
-class Direction(tuple[int, ...]):
-    """Weights that separate."""
-
-
 class FarkasCertificate(dict[int, int]):
     """The multiplicity of each of some points, by index, such that the two classes have the same sum."""
 
@@ -131,14 +143,14 @@ class Sample:
         return np.hstack([self.points[indices] * signs, -signs])
 
 
-def decide(sample: Sample) -> Direction | FarkasCertificate:
+def decide(sample: Sample) -> Weights | FarkasCertificate:
     """Verified evidence for or against separability.
 
     >>> decide(Sample(np.array([[0], [1], [2]]), np.array([True, False, True])))
     {0: 1, 1: 2, 2: 1}
     """
     if sample.positive.all() or not sample.positive.any():
-        return Direction((0,) * sample.width)
+        return (0,) * sample.width
     spans = np.maximum(sample.points.max(axis=0), 1)
     proposal = SeparationLp(floats(sample.points, spans), sample.positive).propose()
     if proposal.weights is not None:
@@ -158,16 +170,16 @@ def decide(sample: Sample) -> Direction | FarkasCertificate:
     return FarkasCertificate(sorted(zip(indices, lowest_terms(nearest.weights.values()), strict=True)))
 
 
-def rounded(sample: Sample, weights: tuple[int, ...]) -> Direction:
+def rounded(sample: Sample, weights: Weights) -> Weights:
     """The coarsest rounding of some weights that separates, and else the weights themselves."""
     top, size = max(map(abs, weights)), 1
     while size < top:
         check_time()
         coarse = lowest_terms((2 * weight * size + top) // (2 * top) for weight in weights)
         if sample.is_separated_by(coarse):
-            return Direction(coarse)
+            return coarse
         size += 1 + size // 8 if size < 1000 else size
-    return Direction(weights)
+    return weights
 
 
 def _two_against_two(sample: Sample) -> dict[int, int]:
@@ -194,23 +206,7 @@ def _two_against_two(sample: Sample) -> dict[int, int]:
     return {}
 
 
-# Rows, and branches, in the search for a certificate that is shorter than the first one found.
-SHORTENED_ROWS = 1_000
-SHORTENING_BRANCHES = 200
-# That search rarely succeeds past so many rows in the first certificate, or so wide a range in a column.
-SHORTENED_SUMMANDS = 16
-SHORTENED_RANGE = 20
-# Branches in the search for the smallest weights, before it drops columns and asks HiGHS for a proposal.
-WEIGHT_BRANCHES = 60
-# A total weight past which HiGHS's tolerances hide a step of 1, so that the search could prove nothing.
-SEARCHED_WEIGHT = 10**9
-
-# The least and the greatest value of each weight.
-Box = tuple[tuple[int, int], ...]
-_PRECISION = 2**28
-
-
-def smallest_weights(sample: Sample, start: tuple[int, ...]) -> tuple[tuple[int, ...], int]:
+def smallest_weights(sample: Sample, start: Weights) -> tuple[Weights, int]:
     """The smallest separating weights that the limits let it find, and a lower bound on the total of any."""
     if not 1 < _total(start) < SEARCHED_WEIGHT:
         return start, min(_total(start), 1)
@@ -227,7 +223,7 @@ def _total(weights: Sequence[int]) -> int:
 class _WeightSearch:
     """Best-first search over boxes of weights. At any moment `best` separates, and `bound` is proven."""
 
-    def __init__(self, sample: Sample, start: tuple[int, ...]) -> None:
+    def __init__(self, sample: Sample, start: Weights) -> None:
         self.best, self.bound = start, 1
         self._sample, self._scale = sample, largest(sample.points)
         self._rough = floats(sample.points, self._scale)

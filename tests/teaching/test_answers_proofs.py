@@ -7,7 +7,7 @@ import pytest
 import hypspace as hs
 from hypspace.teaching.answers.formulas import first_difference, read_formula
 from hypspace.teaching.answers.instances import read_examples, read_labelled
-from hypspace.teaching.answers.weights import read_inequalities
+from hypspace.teaching.answers.weights import read_inequalities, read_separator
 
 SPELLINGS = [
     (
@@ -77,6 +77,12 @@ def test_what_is_no_clear_formula_in_n_is_not_understood(text):
 def test_a_tower_is_refused_at_once(text):
     with pytest.raises(hs.LimitError):
         first_difference(read_formula(text), read_formula(text))
+
+
+@pytest.mark.parametrize("weighted_sum", ["(1, 2)·x", "w = (1, 2) x", "w1 = 1, w2 = 2, w·x"])
+@pytest.mark.parametrize("comparison", [">= 3", "- 3 >= 0", ">= θ, θ = 3", "+ b >= 0, b = -3"])
+def test_any_comparison_follows_any_weighted_sum(weighted_sum, comparison):
+    assert str(read_separator(f"{weighted_sum} {comparison}", hs.load("xor"))) == "x1 + 2*x2 >= 3"
 
 
 # Each is weights, the coefficient of θ, the constant and the comparison.

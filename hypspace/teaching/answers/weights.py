@@ -85,12 +85,6 @@ class WeightMeanings(LabelMeanings):
             raise InputError(f"{word[:20]} is not {weights}, the threshold or the bias")
         return _ROLES[word.casefold()]
 
-    def least_sum(self, name: str, number: Fraction) -> Settings:
-        """`threshold >= 2`."""
-        if name.casefold() != "threshold":
-            raise InputError(f"give {name[:20]} one value, with =")
-        return ((_THRESHOLD, number),)
-
     def other_weights(self, number: Fraction) -> Settings:
         return ((_OTHERS, number),)
 
@@ -116,15 +110,8 @@ class WeightMeanings(LabelMeanings):
             raise InputError("say whether the last number is a threshold or a bias")
         return *self.bare_vector(vector), (_THRESHOLD, number)
 
-    def compared_vector(self, *parts: Any) -> Settings:
-        vector, sign, number = parts[-3:]
-        return *self.bare_vector(vector), (_COMPARISON, str(sign)), (_THRESHOLD, number)
-
-    def compared_with_bias(self, vector: Any, bias: Fraction, sign: str, number: Fraction) -> Settings:
-        return self.compared_vector(vector, sign, number - bias)
-
     def comparison(self, added: Fraction | str | None, sign: str, bound: Fraction | str) -> Settings:
-        """`w·x >= 3`, `w·x > θ` or `w·x + b >= 0`."""
+        """What follows w·x: `>= 3`, `> θ` or `+ b >= 0`."""
         if isinstance(bound, Fraction) and not isinstance(added, str):
             return (_COMPARISON, str(sign)), (_THRESHOLD, bound - (added or 0))
         role = _ROLES.get(str(added or bound).lstrip("+- ").casefold())

@@ -86,10 +86,9 @@ class WeightsOrProof(Question, name="separate"):
         return separate(self.data)
 
     def solve(self) -> Inline:
-        if self.separation.rule is not None:
-            return self.separation.rule.formula()
-        proof = self.separation.certificate
-        assert proof is not None
+        proof = self.separation.evidence
+        if isinstance(proof, Separator):
+            return proof.rule.formula()
         sides = (proof.positive, proof.negative)
         return self.write(tuple(tuple((Fraction(side[row]), row) for row in side) for side in sides))
 
@@ -161,12 +160,11 @@ class WeightsOrProof(Question, name="separate"):
                 rows[number] = rows.get(number, False) or line.comparison == ">" or line.constant < 0
             else:
                 steps.append(line)
-        cited = self.data.rows(rows)
-        found = separate(cited) if rows else None
-        if found is None or found.certificate is None:
+        found = separate(self.data.rows(rows))
+        if found.certificate is None:
             if steps:
                 raise Wrong(f"{steps[0]} is not the inequality of any row")
-            raise Wrong(f"they can all hold, as the weights of {found and found.rule} show")
+            raise Wrong(f"they can all hold, as the weights of {found.rule} show")
         if not any(rows.values()):
             raise Wrong("they all hold if the weights and θ are 0, so those of one label must be strict")
         clashing = found.certificate.both
