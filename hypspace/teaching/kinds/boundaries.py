@@ -247,7 +247,7 @@ class General(Boundary, name="general"):
         could_be_in_g = (
             rule in rejecting and not equivalent(rule, FALSE, self.data.domain) for rule in answer
         )
-        if _same(pruned, self.boundary, self.data) and all(could_be_in_g):
+        if pruned and _same(pruned, self.boundary, self.data) and all(could_be_in_g):
             yield KnownMistake("G not pruned", "that is G without dropping what rejects a positive example")
 
 
