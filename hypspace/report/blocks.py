@@ -63,14 +63,13 @@ class Graph:
             waiting += [(child, depth + 1) for child in reversed(children[node])]
         return depths
 
-
-def outline(tree: Graph) -> Iterator[tuple[int, Text]]:
-    """A tree as indented lines: each node's depth, and the node after the branch that leads to it."""
-    labels = {edge.target: f"{edge.label}: " for edge in tree.edges if edge.label}
-    for index, depth in tree.depths().items():
-        node = tree.nodes[index]
-        note = f"  {node.note}" if node.note else ""
-        yield depth, Text(labels.get(index, ""), Text(node.marked(), tone=node.tone), note)
+    def lines(self) -> Iterator[tuple[int, Text]]:
+        """An outline as indented lines: each node's depth, and the node after the branch that leads to it."""
+        labels = {edge.target: f"{edge.label}: " for edge in self.edges if edge.label}
+        for index, depth in self.depths().items():
+            node = self.nodes[index]
+            note = f"  {node.note}" if node.note else ""
+            yield depth, Text(labels.get(index, ""), Text(node.marked(), tone=node.tone), note)
 
 
 @dataclass(frozen=True)
@@ -199,6 +198,16 @@ class Document:
     title: str
     blocks: tuple[Block, ...]
 
+    def figures(self) -> dict[str, Figure]:
+        """The figures that `save` can pick, in order. A name used again gets a number: `tree`, `tree-2`."""
+        named: dict[str, Figure] = {}
+        uses: Counter[str] = Counter()
+        for block in walk(self.blocks):
+            if isinstance(block, Figure) and block.name:
+                uses[block.name] += 1
+                named[block.name if uses[block.name] == 1 else f"{block.name}-{uses[block.name]}"] = block
+        return named
+
 
 def walk(blocks: Iterable[Block]) -> Iterator[Block]:
     """Every block, with those inside columns after their container."""
@@ -207,14 +216,3 @@ def walk(blocks: Iterable[Block]) -> Iterator[Block]:
         if isinstance(block, Columns):
             for stack in block.stacks:
                 yield from walk(stack)
-
-
-def named_figures(blocks: Iterable[Block]) -> dict[str, Figure]:
-    """The figures that `save` can pick, in order. A name used again gets a number: `tree`, `tree-2`."""
-    named: dict[str, Figure] = {}
-    uses: Counter[str] = Counter()
-    for block in walk(blocks):
-        if isinstance(block, Figure) and block.name:
-            uses[block.name] += 1
-            named[block.name if uses[block.name] == 1 else f"{block.name}-{uses[block.name]}"] = block
-    return named

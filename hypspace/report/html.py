@@ -143,28 +143,20 @@ def _escape(text: str) -> str:
 
 def to_notebook(report: Document) -> str:
     """As much of a report as a notebook should hold, with a note at each cut."""
-    left = NOTEBOOK_SIZE
-
-    def stack(blocks: Sequence[Block]) -> Iterator[Block]:
-        nonlocal left
-        for index, block in enumerate(blocks):
-            if isinstance(block, Columns) and left > 0:
-                stacks = [list(stack(inner)) for inner in block.stacks[:NOTEBOOK_ROWS]]
-                yield Columns(stacks, alt=block.alt[:NOTEBOOK_LETTERS])
-                yield from _cut(len(block.stacks) - NOTEBOOK_ROWS, "column")
-                continue
-            short = _shortened(block)
-            left -= len(html_blocks(short)) if left > 0 else 0
-            if left <= 0:
-                yield from _cut(len(blocks) - index, "part")
-                return
-            yield from short
-
-    return _framed(report.title[:NOTEBOOK_LETTERS], html_blocks(list(stack(report.blocks))))
+    parts: list[str] = []
+    for index, block in enumerate(report.blocks):
+        parts.append(html_blocks(_shortened(block)))
+        if sum(map(len, parts)) > NOTEBOOK_SIZE:
+            parts[-1] = html_blocks(_cut(len(report.blocks) - index, "part"))
+            break
+    return _framed(report.title[:NOTEBOOK_LETTERS], "\n".join(parts))
 
 
 def _shortened(block: Block) -> list[Block]:
     match block:
+        case Columns(stacks, _, alt):
+            short = [[part for each in stack for part in _shortened(each)] for stack in stacks]
+            return [Columns(short, alt=alt[:NOTEBOOK_LETTERS])]
         case Table(header, rows, align):
             cells = [list(map(_short, row[:NOTEBOOK_ROWS])) for row in [header, *rows[:NOTEBOOK_ROWS]]]
             more_rows, more_columns = len(rows) - NOTEBOOK_ROWS, len(block.columns) - NOTEBOOK_ROWS

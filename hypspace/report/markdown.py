@@ -8,7 +8,7 @@ import re
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
 
-from hypspace.report.blocks import AnswerSpace, Block, Columns, Document, Graph, Heading, Plot, Table, outline
+from hypspace.report.blocks import AnswerSpace, Block, Columns, Document, Graph, Heading, Plot, Table
 from hypspace.report.text import Code, Formula, Inline, Maths, Text, Tone, pieces, visible
 
 _ESCAPES = str.maketrans(
@@ -43,7 +43,7 @@ def _stack(blocks: Sequence[Block], images: list[str]) -> Iterator[str]:
             case AnswerSpace():
                 yield from _stack(block.blocks, images)
             case Graph(outline=True):
-                yield "\n".join(f"{'  ' * depth}- {_line(line)}" for depth, line in outline(block))
+                yield "\n".join(f"{'  ' * depth}- {_line(line)}" for depth, line in block.lines())
             case Graph() | Plot():
                 from hypspace.report.drawing.canvas import to_png
 

@@ -12,7 +12,7 @@ from typing import Any, ClassVar
 
 from hypspace.errors import Advice, InputError, listing, option, unknown
 from hypspace.limits import NOTEBOOK_LETTERS, Incomplete, incomplete
-from hypspace.report.blocks import Block, Document, Figure, Graph, named_figures, walk
+from hypspace.report.blocks import Block, Document, Figure, Graph, walk
 from hypspace.report.files import FileName, check_target, write_whole
 from hypspace.report.numbers import exact
 from hypspace.report.slides import Deck
@@ -103,7 +103,7 @@ class Report(Document, Reportable):
     def __str__(self) -> str:
         from hypspace.report.terminal import to_text
 
-        return to_text(self)
+        return to_text(self).removesuffix("\n")
 
 
 class Result(Reportable):
@@ -160,7 +160,7 @@ def _document(subject: Reportable, name: str | None) -> Report:
 
 
 def _figure(subject: Reportable, name: str | None) -> Figure:
-    named = named_figures(subject.report().blocks)
+    named = subject.report().figures()
     if not named:
         raise InputError("this answer has no figure; write all of it to .html, .md or .tex")
     if name is not None and name not in named:
@@ -196,7 +196,7 @@ FORMATS = {
     ".html": Format(_document, "html:to_html", "html:to_html_fragment"),
     ".md": Format(_document, "markdown:to_markdown"),
     ".tex": Format(_document, "latex:to_latex", "latex:to_latex_fragment"),
-    ".txt": Format(_document, "terminal:to_text_file"),
+    ".txt": Format(_document, "terminal:to_text"),
     ".json": Format(_facts, "result:to_json"),
     ".svg": Format(_figure, "drawing.writers:to_svg"),
     ".png": Format(_figure, "drawing.canvas:to_png"),
@@ -250,7 +250,7 @@ def format_of(
         parts = f"{option('figure')} and {option('fragment')}"
         raise InputError(f"slides are a whole document; leave out {parts}, or {option('slides')}")
     if slides:
-        return Format(lambda subject, _: subject._slides(), "beamer:to_beamer")
+        return Format(lambda subject, _: subject._slides(), "latex:to_beamer")
     if ending not in FORMATS:
         raise InputError(f"the ending of {path} names no format; use one of {listing(FORMATS, len(FORMATS))}")
     if fragment and not FORMATS[ending].fragment_renderer:

@@ -1,4 +1,4 @@
-"""Decks of slides as plain data. `beamer.py` sets them."""
+"""Decks of slides as plain data. `latex.py` sets them."""
 
 import math
 from collections.abc import Collection, Iterable, Iterator, Sequence

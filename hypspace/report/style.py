@@ -48,15 +48,15 @@ def tint(full: str, strength: float) -> str:
     return "#" + "".join(f"{round(255 - (255 - part) * strength):02X}" for part in bytes.fromhex(full[1:]))
 
 
-def in_runs(sizes: Sequence[float], room: float, least: int = 1) -> list[list[int]]:
-    """The indices of some things, in runs that each fit the room or else hold at `least` so many.
+def in_runs(sizes: Sequence[float], room: float) -> list[list[int]]:
+    """The indices of some things, in runs that each fit the room. One that is too large stands alone.
 
     >>> in_runs([3, 4, 5, 20, 1], room=10)
     [[0, 1], [2], [3], [4]]
     """
     runs: list[list[int]] = [[]]
     for index, size in enumerate(sizes):
-        if len(runs[-1]) >= least and sum(sizes[other] for other in runs[-1]) + size > room:
+        if runs[-1] and sum(sizes[other] for other in runs[-1]) + size > room:
             runs.append([])
         runs[-1].append(index)
     return runs
@@ -74,10 +74,10 @@ def column_groups(needs: Sequence[float], room: float, gap: float) -> list[list[
     return [[0, *(index + 1 for index in run)] for run in runs]
 
 
-def column_widths(needs: Sequence[int], wants: Sequence[int], room: int) -> list[int]:
-    """Narrow the widest columns until all fit, going under a column's need only as a last resort."""
-    widths = [min(want, max(room, 1)) for want in wants]
-    while sum(widths) > max(room, len(widths)):
-        wide = [index for index, width in enumerate(widths) if width > needs[index]] or range(len(widths))
+def column_widths(group: list[int], needs: list[int], wants: list[int], room: int) -> dict[int, int]:
+    """Narrow the widest of a group of columns until all fit, going under a need only as a last resort."""
+    widths = {index: min(wants[index], max(room, 1)) for index in group}
+    while sum(widths.values()) > max(room, len(group)):
+        wide = [index for index in group if widths[index] > needs[index]] or group
         widths[max(wide, key=widths.__getitem__)] -= 1
     return widths

@@ -1,10 +1,8 @@
 """From an address to the page that it stands for."""
 
-import csv
-import io
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields, replace
-from functools import cache, lru_cache, partial
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache, lru_cache
 from importlib import resources
 from typing import Any
 from urllib.parse import parse_qsl
@@ -14,19 +12,7 @@ from markupsafe import Markup
 
 from hypspace.data import Dataset
 from hypspace.data.dataset import example_table, opening_line
-from hypspace.data.features import split_list
-from hypspace.errors import (
-    AmbiguousError,
-    Choice,
-    HypspaceError,
-    InputError,
-    LimitError,
-    Wording,
-    joined_options,
-    listing,
-    unknown,
-    worded_by,
-)
+from hypspace.errors import AmbiguousError, HypspaceError, LimitError, Wording, listing, unknown, worded_by
 from hypspace.exploration.check import check
 from hypspace.exploration.explore import explore
 from hypspace.limits import PRINTED_ROWS, limited, timed
@@ -35,14 +21,13 @@ from hypspace.report.html import html_inline, style_sheet
 from hypspace.report.numbers import plural
 from hypspace.sources import read_text
 from hypspace.sources.loading import parse_puzzle, puzzle_names, puzzle_text
-from hypspace.sources.options import Options
 from hypspace.spaces import NAMES, named_space, starting_space
 from hypspace.teaching.making import course
 from hypspace.teaching.puzzle import Front, Puzzle, definitions, load_puzzle, parse, statements
 from hypspace.teaching.question import Question
 from hypspace.web.board import BOARD_FEATURES, Clicks, is_listed, table_style, unseen
-from hypspace.web.panels import Panels, blocks_html, for_panel, panel_html, votes_on
-from hypspace.web.state import FIELD_KEYS, READING_OPTIONS, State
+from hypspace.web.panels import Panels, blocks_html, for_page, panel_html, votes_on
+from hypspace.web.state import FIELD_KEYS, READING_OPTIONS, State, as_typed, keywords_of
 
 # The letters of a story that would leave too little room for the table under it.
 _LONG_STORY = 260
@@ -80,38 +65,7 @@ def puzzle_topic(name: str, files: Mapping[str, str] | None = None) -> Puzzle:
 @lru_cache(maxsize=8)
 def pasted_topic(table: str, options: tuple[tuple[str, str], ...]) -> Puzzle:
     """A pasted table, read with the options that were typed beside it."""
-    return table_topic("Your table", read_text(table, **_keywords(options)))
-
-
-def _keywords(options: Iterable[tuple[str, str]]) -> dict[str, Any]:
-    """The keywords of `load` that the texts in some fields stand for."""
-    declared = {FIELD_KEYS.get(each.name, each.name): each for each in fields(Options)}
-    keywords: dict[str, Any] = {}
-    for key, text in options:
-        name, kind = declared[key].name, declared[key].metadata["typed"]
-        if kind is not bool:
-            keywords[name] = text if kind is str else list(split_list(text))
-        elif text in ("yes", "no"):
-            keywords[name] = text == "yes"
-        else:
-            raise unknown(f"{key} setting", text[:40], ["yes", "no"])
-    return keywords
-
-
-def _as_typed(value: Any) -> str:
-    """A reading option's value, as one types it into its field."""
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if not isinstance(value, list | tuple):
-        return str(value)
-    csv.writer(line := io.StringIO()).writerow(value)
-    return line.getvalue().rstrip("\r\n")
-
-
-def _settled(state: State, choice: Choice) -> dict[str, str]:
-    """The fields of a pasted table once a choice is made."""
-    options = joined_options([Choice("", **_keywords(state.options)), choice])
-    return {FIELD_KEYS.get(name, name): _as_typed(value) for name, value in options.items()}
+    return table_topic("Your table", read_text(table, **keywords_of(options)))
 
 
 @cache
@@ -130,7 +84,7 @@ def templates() -> Environment:
         "printed_table": lambda data: list(example_table(data, limit=PRINTED_ROWS)),
         "inline": lambda inline: Markup(html_inline(inline)),
         "panel_blocks": panel_html,
-        "panel_inline": lambda inline: Markup(html_inline(for_panel(inline))),
+        "panel_inline": lambda inline: Markup(html_inline(for_page(inline, in_panel=True))),
     }
     environment.globals |= {"most_features": BOARD_FEATURES, "options": READING_OPTIONS}
     return environment
@@ -192,7 +146,7 @@ class Page:
         if (key := FIELD_KEYS.get(name, name)) not in READING_OPTIONS:
             return self.restart(name, value) if name in ("time_limit", "source") else None
         label = f"“{READING_OPTIONS[key]}”"
-        return label if value is ... else f"{label} = {_as_typed(value)}"
+        return label if value is ... else f"{label} = {as_typed(value)}"
 
     def _topic(self, state: State) -> Puzzle:
         if state.table:
@@ -215,11 +169,11 @@ class Page:
         except AmbiguousError as error:
             if state.text and not state.table:
                 raise
-            asking = {"view": "doubts.html", "error": error, "settled": partial(_settled, state)}
+            asking = {"view": "doubts.html", "state": state, "topic": topic, "error": error}
             # What holds for every class needs no choice.
             with worded_by(no_options):
                 classes = topic and not state.hide and list(explore(topic.data).blocks())
-            return asking | {"state": state, "topic": topic, "classes": classes}
+            return asking | {"classes": classes}
         state = _acted(topic, state, given)
         if topic.warm_up and state.is_at_start:
             return {"view": "warm-up.html", "state": state, "topic": topic}
@@ -267,20 +221,10 @@ def _acted(topic: Puzzle, state: State, given: dict[str, str]) -> State:
     """The state after the action in an address."""
     if "add" in given:
         return Clicks(topic.data, state).adding(given["add"], given.get("as") != "no")
-    match given.get("do", "").partition(":"):
-        case "", _, _:
-            return state
-        case "flip", _, key:
-            return Clicks(topic.data, state).flipping(key)
-        case "step", _, move:
-            return state.stepped(move, len(topic.data))
-        case "toggle", _, name:
-            return state.toggled(name)
-        case "ask", _, move:
-            return state.asking(move, topic.questions)
-        case "reset", _, _:
-            return replace(state, labels=(), row=None)
-    raise InputError(f"the address asks to {given['do'][:40]!r}, which the page cannot do; start afresh")
+    action, _, argument = given.get("do", "").partition(":")
+    if action == "flip":
+        return Clicks(topic.data, state).flipping(argument)
+    return state.after(action, argument, topic) if action else state
 
 
 def _marking(question: Question, state: State) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice, takewhile
 from typing import Any, NamedTuple
 
@@ -15,7 +15,6 @@ from hypspace.exploration.space_summary import SpaceSummary
 from hypspace.limits import timed
 from hypspace.linear.evidence import Separator, addition
 from hypspace.report import Block, Columns, Formula, Graph, Inline, Plot, Table, Text, Tone
-from hypspace.report.blocks import outline
 from hypspace.report.html import html_blocks
 from hypspace.report.numbers import decimal, plural, readable
 from hypspace.report.style import PANEL
@@ -34,35 +33,28 @@ _LETTERS, _COLUMNS = 7, 4
 _CONSTANTS = {"0 >= 1": " (never true)", "0 >= 0": " (always true)"}
 
 
-def blocks_html(blocks: Iterable[Block]) -> Markup:
+def blocks_html(blocks: Iterable[Block], in_panel: bool = False) -> Markup:
     """Blocks as HTML."""
-    aligned = [_aligned(block) if isinstance(block, Text) else block for block in blocks]
-    return Markup(html_blocks(aligned, PANEL))
+    adapted = [for_page(each, in_panel) if isinstance(each, Text | Formula) else each for each in blocks]
+    return Markup(html_blocks(adapted, PANEL))
 
 
-def _aligned(inline: Inline) -> Any:
-    """Indented lines are set in monospace, as on a terminal, so that a `^` stands under its letter."""
-    if isinstance(inline, Text):
-        return Text(*map(_aligned, inline.parts), tone=inline.tone, apart=inline.apart)
-    if isinstance(inline, str) and (start := inline.find("\n  ")) >= 0:
-        return Text(inline[:start], Text(inline[start:], tone=Tone.CODE))
-    return inline
+panel_html = partial(blocks_html, in_panel=True)
 
 
-def panel_html(blocks: Iterable[Block]) -> Markup:
-    """Blocks as HTML, with their long rules cut."""
-    return blocks_html(Text(for_panel(one)) if isinstance(one, Text | Formula) else one for one in blocks)
-
-
-def for_panel(inline: Inline) -> Inline:
-    """A long rule is cut, and a threshold rule with no weights is explained."""
-    if isinstance(inline, Text):
-        return Text(*map(for_panel, inline.parts), tone=inline.tone)
-    if isinstance(inline, Formula) and len(inline.text) > SHOWN_RULE_LETTERS:
-        rest = Text(f" … ({plural(len(inline.text), 'letter')} in all)", tone=Tone.QUIET)
-        return Text(replace(inline, text=inline.text[:SHOWN_RULE_LETTERS].rpartition(" ")[0]), rest)
-    if isinstance(inline, Formula) and inline.text in _CONSTANTS:
-        return Text(inline, Text(_CONSTANTS[inline.text], tone=Tone.QUIET))
+def for_page(inline: Inline, in_panel: bool) -> Any:
+    """A line for the page. In a panel, a long rule is cut, and a rule with no weights is explained."""
+    match inline:
+        case Text(parts, tone, apart):
+            return Text(*(for_page(part, in_panel) for part in parts), tone=tone, apart=apart)
+        case str() if (start := inline.find("\n  ")) >= 0:
+            # Indented lines are set in monospace, as on a terminal, so that a `^` stands under its letter.
+            return Text(inline[:start], Text(inline[start:], tone=Tone.CODE))
+        case Formula(text) if in_panel and len(text) > SHOWN_RULE_LETTERS:
+            rest = Text(f" … ({plural(len(text), 'letter')} in all)", tone=Tone.QUIET)
+            return Text(replace(inline, text=text[:SHOWN_RULE_LETTERS].rpartition(" ")[0]), rest)
+        case Formula(text) if in_panel and text in _CONSTANTS:
+            return Text(inline, Text(_CONSTANTS[text], tone=Tone.QUIET))
     return inline
 
 
@@ -185,7 +177,7 @@ class Panels:
         assert isinstance(graph, Graph)
         lines = Markup("").join(
             Markup('<div class="branch" style="--depth: {}">{}</div>').format(depth, panel_html([line]))
-            for depth, line in outline(graph)
+            for depth, line in graph.lines()
         )
         figure = _computed("drawing the tree", lambda: [graph])
         return Panel(panel_html([Text(tree.size_phrase())]), figure, panel_html(terms), lines)

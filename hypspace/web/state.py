@@ -1,11 +1,16 @@
 """A view of the live page. All of it is in the address."""
 
-from collections.abc import Sequence
+import csv
+import io
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
-from hypspace.errors import Advice, InputError, LimitError, unknown
+from hypspace.data.features import split_list
+from hypspace.errors import Advice, Choice, InputError, LimitError, joined_options, unknown
+from hypspace.sources.options import Options
+from hypspace.teaching.puzzle import Puzzle
 from hypspace.teaching.question import Question
 
 # Letters in the address of a view, which holds any pasted table, and in any other field of it.
@@ -123,12 +128,27 @@ class State:
         """Whether every answer is hidden."""
         return set(self.hide) == set(ANSWERS)
 
-    def toggled(self, name: str) -> "State":
-        """This state with an answer, or `all` of them, hidden or revealed. A revealed panel is shown."""
-        if name == "all":
-            return replace(self, hide=() if self.hides_all else ANSWERS)
-        panel = name if name in self.hide and name in PANELS else self.panel
-        return replace(self, hide=tuple(sorted({*self.hide} ^ {name})), panel=panel)
+    def settled(self, choice: Choice) -> dict[str, str]:
+        """The fields of a pasted table once a choice is made."""
+        options = joined_options([Choice("", **keywords_of(self.options)), choice])
+        return {FIELD_KEYS.get(name, name): as_typed(value) for name, value in options.items()}
+
+    def after(self, action: str, what: str, topic: Puzzle) -> "State":
+        """The state after a button, such as `toggle:tree` or `step:next`."""
+        match action:
+            case "toggle" if what == "all":
+                return replace(self, hide=() if self.hides_all else ANSWERS)
+            case "toggle":
+                # A panel that is revealed is also shown.
+                panel = what if what in self.hide and what in PANELS else self.panel
+                return replace(self, hide=tuple(sorted({*self.hide} ^ {what})), panel=panel)
+            case "step":
+                return self.stepped(what, len(topic.data))
+            case "ask":
+                return self.asking(what, topic.questions)
+            case "reset":
+                return replace(self, labels=(), row=None)
+        raise InputError(f"the address asks to {action[:40]!r}, which the page cannot do; start afresh")
 
     def stepped(self, move: str, rows: int) -> "State":
         """The state after going to the `first` step, `back`, to the `next`, or to the `last`."""
@@ -160,6 +180,31 @@ class State:
             return replace(state, question=None, asked=self.question)
         index = (questions.index(question) + (1 if move == "next" else -1)) % len(questions)
         return replace(state, question=index + 1, answer="", hints=0, hide=ANSWERS)
+
+
+def keywords_of(options: Iterable[tuple[str, str]]) -> dict[str, Any]:
+    """The keywords of `load` that the texts in some fields stand for."""
+    declared = {FIELD_KEYS.get(each.name, each.name): each for each in fields(Options)}
+    keywords: dict[str, Any] = {}
+    for key, text in options:
+        name, kind = declared[key].name, declared[key].metadata["typed"]
+        if kind is not bool:
+            keywords[name] = text if kind is str else list(split_list(text))
+        elif text in ("yes", "no"):
+            keywords[name] = text == "yes"
+        else:
+            raise unknown(f"{key} setting", text[:40], ["yes", "no"])
+    return keywords
+
+
+def as_typed(value: Any) -> str:
+    """A reading option's value, as one types it into its field."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if not isinstance(value, list | tuple):
+        return str(value)
+    csv.writer(line := io.StringIO()).writerow(value)
+    return line.getvalue().rstrip("\r\n")
 
 
 def check_whole(text: str, length: str | None) -> None:

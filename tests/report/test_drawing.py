@@ -13,7 +13,7 @@ from hypspace.report.drawing.canvas import to_pdf, to_png
 from hypspace.report.drawing.graphs import DRAWN_NODES, layered
 from hypspace.report.drawing.layout import draw
 from hypspace.report.drawing.plots import Frame
-from hypspace.report.drawing.scene import BoundingBox, Box, Pen, Scene, TextLine, text_width, wrap
+from hypspace.report.drawing.scene import Box, Pen, Scene, TextLine, text_width, wrap
 from hypspace.report.drawing.writers import to_dot, to_svg
 from hypspace.report.style import MARKS, TONES
 from tests.report.glyph_widths import table
@@ -95,7 +95,7 @@ def test_a_marker_stands_over_the_tick_of_its_value():
 
 
 def test_equal_scales_keep_a_right_angle():
-    frame = Frame.of(Plot("p", "", ["x", "y"], [Line([(0, 0), (9, 2)])], equal_scales=True))
+    frame = Frame(Plot("p", "", ["x", "y"], [Line([(0, 0), (9, 2)])], equal_scales=True))
     origin = frame.position((0, 0))
     assert math.dist(origin, frame.position((1, 0))) == pytest.approx(
         math.dist(origin, frame.position((0, 1)))
@@ -104,7 +104,7 @@ def test_equal_scales_keep_a_right_angle():
 
 def test_a_plane_hides_the_points_behind_it():
     wall = [(0, 1, 0), (2, 1, 0), (2, 1, 2), (0, 1, 2)]
-    frame = Frame.of(Plot("p", "", ["x", "y", "z"], [Points([(0, 0, 0), (2, 2, 2)])]))
+    frame = Frame(Plot("p", "", ["x", "y", "z"], [Points([(0, 0, 0), (2, 2, 2)])]))
     for corners in (wall, wall[::-1]):
         assert (frame.hides(corners, (1, 2, 1)), frame.hides(corners, (1, 0, 1))) == (True, False)
 
@@ -175,12 +175,12 @@ def test_an_accent_adds_no_width_and_an_unknown_glyph_is_wide():
 def test_in_a_layered_drawing_edges_run_down_and_nothing_runs_through_a_box(sizes, data):
     edges = data.draw(st.lists(st.sampled_from(list(combinations(range(len(sizes)), 2))), unique=True))
     centres, paths = layered([Scene([Box(0, 0, *size, 0, Pen())]) for size in sizes], edges, 40)
-    boxes = [BoundingBox.around(*centre, *size) for centre, size in zip(centres, sizes, strict=True)]
+    boxes = [Box(*centre, *size).bounds for centre, size in zip(centres, sizes, strict=True)]
     assert not any(one.overlap(other) for one, other in combinations(boxes, 2))
     for (source, target), path in zip(edges, paths, strict=True):
         assert (path[0][1], path[-1][1]) == pytest.approx((boxes[source].bottom, boxes[target].top))
         for (x, y), (u, v) in pairwise(path):
-            middle = BoundingBox.around((x + u) / 2, (y + v) / 2, 1, 1e-6)
+            middle = Box((x + u) / 2, (y + v) / 2, 1, 1e-6).bounds
             others = (box for node, box in enumerate(boxes) if node not in (source, target))
             assert v >= y - 1e-9 and not any(middle.overlap(box) for box in others)
 
@@ -193,4 +193,4 @@ def test_edges_that_need_not_cross_do_not():
 @pytest.mark.parametrize(("highest", "lowest_tick"), [(100, "0"), (10**6, "1")])
 def test_on_a_logarithmic_axis_only_the_place_of_zero_is_called_zero(highest, lowest_tick):
     counts = Plot("counts", "", ["rows", "left"], [Line([(0, highest), (1, 0)])], log_y=True)
-    assert Frame.of(counts).axes[1].ticks[0][1] == lowest_tick
+    assert Frame(counts).axes[1].ticks[0][1] == lowest_tick

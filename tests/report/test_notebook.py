@@ -29,7 +29,7 @@ def test_figures_are_displayed():
         ([Table(["n"] * 5_000, [["1"] * 5_000])], "4,960 more columns"),
         ([Text("x" * 1_000_000)], "998,000 more characters"),
         ([Text("x" * 1_000)] * 5_000, "more parts"),
-        ([Columns([[plot("p")] * 50] * 50)], "more parts"),
+        ([Columns([[plot("p")] * 5] * 2)] * 250, "more parts"),
     ],
 )
 def test_a_huge_report_is_cut_and_says_so(blocks, note):

@@ -7,9 +7,8 @@ import hypspace as hs
 from hypspace.cli import build_app
 from hypspace.data.dataset import examples_in_view
 from hypspace.report import Graph, Line, Plot, Points, Region, Table, Text
-from hypspace.report.beamer import to_beamer
-from hypspace.report.blocks import named_figures
 from hypspace.report.drawing.plots import Frame
+from hypspace.report.latex import to_beamer
 from hypspace.report.slides import Deck, Slide, SlideTable, slides_of
 from hypspace.sources.loading import puzzle_names
 from tests.report.samples import AWKWARD, compiled, everywhere, needs_latex, overfull, printed_words, words
@@ -84,7 +83,7 @@ def test_each_mistake_of_the_perceptron_adds_or_subtracts_its_row_on_still_axes(
         (side,) = (layer.corners for layer in only(slide, Plot).layers if isinstance(layer, Region))
         assert all(moved[0] * a + moved[1] * b >= moved[2] - 1e-9 for a, b in side)
         weights = moved
-    assert len({Frame.of(only(slide, Plot)).position((1, 1)) for slide in mistakes}) == 1
+    assert len({Frame(only(slide, Plot)).position((1, 1)) for slide in mistakes}) == 1
     assert any(
         isinstance(each, Line) and each.dashed and each.through for each in only(mistakes[-1], Plot).layers
     )
@@ -218,9 +217,7 @@ def test_fragments_fit_the_height_and_the_width_of_a_frame(tmp_path, ratio, widt
         hs.separate(hs.load("xor"), blow_up="products", margin=True),
         hs.load_puzzle("playtennis"),
     ]
-    fragments = [
-        (result, name) for result in results for name in [None, *named_figures(result.report().blocks)]
-    ]
+    fragments = [(result, name) for result in results for name in [None, *result.report().figures()]]
     for number, (result, name) in enumerate(fragments):
         result.save(tmp_path / f"{number}.tex", figure=name, fragment=True)
     frames = [rf"\begin{{frame}}{{Title}}\input{{{number}}}\end{{frame}}" for number in range(len(fragments))]

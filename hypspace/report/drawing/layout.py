@@ -5,17 +5,14 @@ from collections.abc import Iterator, Sequence
 from hypspace.report.blocks import Block, Columns, Graph, Plot
 from hypspace.report.drawing.graphs import draw_graph
 from hypspace.report.drawing.plots import draw_plot
-from hypspace.report.drawing.scene import Pen, Scene, Stroke, above, badge, in_rows, paragraph
+from hypspace.report.drawing.scene import Pen, Scene, Stroke, above, badge, beside, paragraph
 from hypspace.report.style import DRAWN_ROWS, PAGE, SLIDE, Area
 from hypspace.report.text import Formula, Text, Tone, and_more
 
 # Lines of one formula or paragraph in a picture.
 PARAGRAPH_LINES = 12
-
-_TEXT_WIDTH = 400
-_GAP = 40
-# Stacks that would run wider than this go on in another row.
-_ROW_WIDTH = 1500
+# The width of a paragraph, and the gap between two stacks.
+_TEXT_WIDTH, _GAP = 400, 40
 
 
 def draw(figure: Block, area: Area = SLIDE) -> Scene:
@@ -49,7 +46,7 @@ def _block(block: Block, area: Area = SLIDE) -> Scene:
         case Plot():
             return draw_plot(block)
         case Columns():
-            return in_rows(list(map(_stack, block.stacks)), _ROW_WIDTH, _GAP, _GAP, align=0, least=2)
+            return beside(map(_stack, block.stacks), _GAP, align=0)
     assert isinstance(block, Text | Formula), "a figure holds only graphs, plots and lines"
     tone = block.tone if isinstance(block, Text) else Tone.PLAIN
     words = paragraph(str(block).strip(), _TEXT_WIDTH, tone, anchor=0, most=PARAGRAPH_LINES)

@@ -6,26 +6,13 @@ A third axis is drawn as textbooks draw a cube: the first runs right, the second
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, count, islice, pairwise, product
+from itertools import combinations, count, pairwise, product
 
 import numpy as np
 
 from hypspace.report.blocks import Label, Layer, Line, Plot, Point, Points, Region
-from hypspace.report.drawing.scene import (
-    XY,
-    BoundingBox,
-    Box,
-    Pen,
-    Scene,
-    Shape,
-    Stroke,
-    above,
-    badge,
-    beside,
-    in_rows,
-    paragraph,
-)
-from hypspace.report.style import DASHES, DRAWN_ROWS, INK, PAPER, RULE, SIZE, SMALL, TONES, colour, tint
+from hypspace.report.drawing.scene import XY, Box, Pen, Scene, Shape, Stroke, above, badge, beside, paragraph
+from hypspace.report.style import DASHES, DRAWN_ROWS, INK, PAPER, RULE, SIZE, SMALL, colour, in_runs, tint
 from hypspace.report.text import Tone, and_more
 
 _LENGTHS = {2: (400.0, 280.0), 3: (260.0, 260.0, 260.0)}
@@ -34,7 +21,7 @@ _MOST_ZOOM = 3.0
 _DIRECTIONS = {2: ((1, 0), (0, -1)), 3: ((1, 0), (0.44, -0.31), (0, -1))}
 _MARGIN = 20.0
 _SIGN_SIZE = 21.0
-_AXIS_PEN, _FAINT_PEN = Pen(TONES[Tone.QUIET]), Pen(tint(RULE, 0.6), width=0.8)
+_AXIS_PEN, _FAINT_PEN = Pen(colour(Tone.QUIET)), Pen(tint(RULE, 0.6), width=0.8)
 # The markers from which they are drawn smaller.
 _MANY = 60
 # Where a label may stand around its point, best first.
@@ -50,40 +37,42 @@ class PlotAxis:
     high: float
     log: bool
     ticks: Sequence[tuple[float, str]]
-    length: float = 1.0
-
-    @classmethod
-    def of(cls, plot: Plot, index: int) -> "PlotAxis":
-        """The axis that holds a plot's layers and its given ticks. Its range is never a single value."""
-        log, given = plot.log_y and index == 1, plot.ticks[index] if index < len(plot.ticks) else ()
-        ticks = [(_coordinate(at, log), words) for at, words in given]
-        held = [_coordinate(at, log) for at in _values(plot.layers, index)] + [at for at, _ in ticks]
-        low, high = min(held, default=0.0), max(held, default=1.0)
-        spare = 0 if high - low > max(1e-13 * abs(low), 1e-290) else max(1.0, abs(low) / 100)
-        return cls(plot.axes[index], low - spare, high + spare, log, ticks)
-
-    def stretched(self, length: float, plot: Plot, index: int) -> "PlotAxis":
-        """This axis at a length, with round ticks if it was given none. With no name either, it is short."""
-        values = _values(plot.layers, index)
-        if self.ticks or (plot.equal_scales and not self.name):
-            return replace(self, length=length)
-        if not self.name:
-            return replace(self, length=min(length, 130.0 if len(set(values)) > 1 else 20.0))
-        marked = _values([layer for layer in plot.layers if isinstance(layer, Points)], index)
-        whole = self.high - self.low >= 1 and all(value == int(value) for value in marked or values)
-        places = _round_values(self.low, self.high, length, whole or self.log)
-        names = [_power_of_ten(round(at)) if self.log else f"{at:.15g}".replace("-", "−") for at in places]
-        if self.log and -1 in places and self.low == -1 and min(values) <= 0:
-            names[0] = "0"
-        return replace(self, length=length, ticks=list(zip(places, names, strict=True)))
+    length: float
 
     def offset(self, value: float) -> float:
         """How far along the axis a value lies."""
-        return self.along(_coordinate(value, self.log))
+        return (_coordinate(value, self.log) - self.low) / (self.high - self.low) * self.length
 
-    def along(self, coordinate: float) -> float:
-        """The same, for an exponent if the axis is logarithmic."""
-        return (coordinate - self.low) / (self.high - self.low) * self.length
+
+def _axes(plot: Plot, zoom: float) -> list[PlotAxis]:
+    """Axes that hold a plot's layers and its given ticks. A range is never a single value."""
+    axes = []
+    for index, name in enumerate(plot.axes):
+        log, ticks = plot.log_y and index == 1, plot.ticks[index] if plot.ticks[index:] else ()
+        held = [_coordinate(at, log) for at in [*_values(plot.layers, index), *dict(ticks)]]
+        low, high = min(held, default=0.0), max(held, default=1.0)
+        spare = 0 if high - low > max(1e-13 * abs(low), 1e-290) else max(1.0, abs(low) / 100)
+        length = zoom * _LENGTHS[len(plot.axes)][index]
+        axes.append(PlotAxis(name, low - spare, high + spare, log, ticks, length))
+    if plot.equal_scales:
+        scale = min(axis.length / (axis.high - axis.low) for axis in axes)
+        axes = [replace(axis, length=max(1.0, scale * (axis.high - axis.low))) for axis in axes]
+    return [_with_ticks(axis, plot, index) for index, axis in enumerate(axes)]
+
+
+def _with_ticks(axis: PlotAxis, plot: Plot, index: int) -> PlotAxis:
+    """An axis with round ticks, if it was given none. With no name either, it is only made short."""
+    values = _values(plot.layers, index)
+    if axis.ticks or (plot.equal_scales and not axis.name):
+        return axis
+    if not axis.name:
+        return replace(axis, length=min(axis.length, 130.0 if len(set(values)) > 1 else 20.0))
+    if axis.log:
+        ticks = [(10**n, _power_of_ten(n)) for n in map(round, _round_values(axis, whole=True))]
+        return replace(axis, ticks=[(at, "0" if at == 0.1 and 0 in values else name) for at, name in ticks])
+    marked = _values([layer for layer in plot.layers if isinstance(layer, Points)], index)
+    whole = axis.high - axis.low >= 1 and all(value == int(value) for value in marked or values)
+    return replace(axis, ticks=[(at, f"{at:.15g}".replace("-", "−")) for at in _round_values(axis, whole)])
 
 
 def _coordinate(value: float, log: bool) -> float:
@@ -104,9 +93,10 @@ def _values(layers: Sequence[Layer], index: int) -> list[float]:
     return [point[index] for layer in layers for point in _points(layer)]
 
 
-def _round_values(low: float, high: float, length: float, whole: bool) -> list[float]:
+def _round_values(axis: PlotAxis, whole: bool) -> list[float]:
     """Multiples of 1, 2 or 5 times a power of ten, about 48 points apart."""
-    rough = max((high - low) / max(2.0, length / 48), float(whole))
+    low, high = axis.low, axis.high
+    rough = max((high - low) / max(2.0, axis.length / 48), float(whole))
     unit = 10.0 ** math.floor(math.log10(rough))
     step = next((each * unit for each in (1, 2, 5) if each * unit >= rough), 10 * unit)
     return [n * step for n in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)]
@@ -118,46 +108,33 @@ def _power_of_ten(exponent: int) -> str:
     return "10" + str(exponent).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
 
 
-@dataclass(frozen=True)
 class Frame:
-    """Two or three axes."""
+    """Two or three axes that hold every layer, and are long enough to keep ticks and centred labels apart."""
 
-    axes: Sequence[PlotAxis]
+    def __init__(self, plot: Plot) -> None:
+        centred = [layer for layer in plot.layers if isinstance(layer, Label) and not layer.beside]
+        self.labels = [(label.at, _label_words(label)) for label in centred]
+        self.axes = _axes(plot, plot.scale)
+        if (crowding := self._crowding()) > 1:
+            self.axes = _axes(plot, min(plot.scale * crowding, _MOST_ZOOM))
+        if len(self.axes) == 2:
+            self.axes = [self._padded(0), self._padded(1)]
 
-    @classmethod
-    def of(cls, plot: Plot) -> "Frame":
-        """Axes that hold every layer, and are long enough to keep ticks and centred labels apart."""
-        frame = cls._sized(plot, plot.scale)
-        if (crowding := frame._crowding(plot)) > 1:
-            frame = cls._sized(plot, min(plot.scale * crowding, _MOST_ZOOM))
-        if len(frame.axes) == 3:
-            return frame
-        return cls([frame._padded(plot, index) for index in range(2)])
-
-    @classmethod
-    def _sized(cls, plot: Plot, zoom: float) -> "Frame":
-        axes = [PlotAxis.of(plot, index) for index in range(len(plot.axes))]
-        lengths = [zoom * length for length in _LENGTHS[len(axes)]]
-        if plot.equal_scales:
-            scale = min(length / (axis.high - axis.low) for length, axis in zip(lengths, axes, strict=True))
-            lengths = [max(1.0, scale * (axis.high - axis.low)) for axis in axes]
-        return cls([axis.stretched(lengths[index], plot, index) for index, axis in enumerate(axes)])
-
-    def _padded(self, plot: Plot, index: int) -> PlotAxis:
+    def _padded(self, index: int) -> PlotAxis:
         """An axis with the room at its ends that markers and centred labels need."""
         axis, margin = self.axes[index], _MARGIN
-        for at, words in _centred_labels(plot):
+        for at, words in self.labels:
             offset, reach = axis.offset(at[index]), (words.width, words.height)[index] / 2 + 6
             margin = max(margin, reach - min(offset, axis.length - offset))
         spare = margin * (axis.high - axis.low) / axis.length
         return replace(axis, low=axis.low - spare, high=axis.high + spare, length=axis.length + 2 * margin)
 
-    def _crowding(self, plot: Plot) -> float:
+    def _crowding(self) -> float:
         """By how much the frame must grow for its words not to touch."""
-        across = self.axes[0]
-        ticks = [((across.along(at), 0.0), _tick_words(name)) for at, name in sorted(across.ticks)]
-        labels = [(self.position(at), words) for at, words in islice(_centred_labels(plot), 300)]
-        upright = [((0.0, self.axes[-1].along(at)), _tick_words(name)) for at, name in self.axes[-1].ticks]
+        across, up = self.axes[0], self.axes[-1]
+        ticks = [((across.offset(at), 0.0), _tick_words(name)) for at, name in sorted(across.ticks)]
+        upright = [((0.0, up.offset(at)), _tick_words(name)) for at, name in up.ticks]
+        labels = [(self.position(at), words) for at, words in self.labels[:300]]
         growths, neighbours = [1.0], [*pairwise(ticks), *pairwise(upright), *combinations(labels, 2)]
         for ((x, y), one), ((u, v), other) in neighbours:
             apart = max(
@@ -214,7 +191,7 @@ class Frame:
         yield Stroke([on_axis(0), on_axis(axis.length)], _AXIS_PEN)
         shown: list[Scene] = []
         for at, name in sorted(axis.ticks):
-            x, y = on_axis(axis.along(at))
+            x, y = on_axis(axis.offset(at))
             words = Scene(_outward(_tick_words(name), (x, y), out, gap))
             if not (shown and shown[-1].bounds.overlap(words.bounds)):
                 shown.append(words)
@@ -245,19 +222,13 @@ def _outward(words: Scene, position: XY, out: XY, gap: float) -> list[Shape]:
     return words.centred(x + dx * (gap + words.width / 2), y + dy * (gap + words.height / 2))
 
 
-def _centred_labels(plot: Plot) -> Iterator[tuple[Point, Scene]]:
-    for layer in plot.layers:
-        if isinstance(layer, Label) and not layer.beside:
-            yield layer.at, _label_words(layer)
-
-
 def draw_plot(plot: Plot) -> Scene:
     """A plot under its title."""
-    frame = Frame.of(plot)
+    frame = Frame(plot)
     shapes = list(frame.shapes())
     drawn = [layer for layer in plot.layers if not isinstance(layer, Label) and len(_points(layer))]
     shapes += _back_to_front(drawn, frame)
-    for at, words in _centred_labels(plot):
+    for at, words in frame.labels:
         shapes += words.centred(*frame.position(at))
     if labels := [layer for layer in plot.layers if isinstance(layer, Label) and layer.beside]:
         shapes += _set_beside(labels, frame, shapes)
@@ -288,10 +259,9 @@ def _back_to_front(layers: Sequence[Region | Line | Points], frame: Frame) -> It
 def _stroke(layer: Region | Line, points: Sequence[XY]) -> Stroke:
     ink = colour(layer.tone, layer.mark)
     dash = () if layer.mark is None else DASHES[(layer.mark - 1) % len(DASHES)]
-    faint = layer.tone is Tone.QUIET and layer.mark is None
     if isinstance(layer, Region):
-        dash = dash or (DASHES[1] if layer.tone is Tone.NEGATIVE else ())
-        return Stroke(points, Pen(RULE, ink, 1, dash, 0.07) if faint else Pen(ink, ink, 1.8, dash, 0.13))
+        return Stroke(points, Pen(ink, ink, 1.8, dash, 0.13))
+    faint = layer.tone is Tone.QUIET and layer.mark is None
     width = 1.2 if faint else 3 if layer.tone is Tone.STRONG else 2
     if layer.dashed:
         return Stroke(points, Pen(ink, None, width, dash or DASHES[1]))
@@ -320,14 +290,14 @@ def _set_beside(labels: Sequence[Label], frame: Frame, shapes: Sequence[Shape]) 
     """Each label goes, in turn, to the side of its point where it covers least."""
     # What a label should avoid, with the cost of covering it.
     taken = [(shape.bounds, 20) for shape in shapes if not isinstance(shape, Stroke)]
-    taken += [(dot, 1) for shape in shapes if isinstance(shape, Stroke) for dot in _dots(shape)]
+    taken += [(dot.bounds, 1) for shape in shapes if isinstance(shape, Stroke) for dot in _dots(shape)]
     for label in labels:
         words, (x, y) = _label_words(label), frame.position(label.at)
-        reach = BoundingBox.around(x, y, 2 * words.width + 80, 2 * words.height + 80)
+        reach = Box(x, y, 2 * words.width + 80, 2 * words.height + 80).bounds
         near = [(other, cost) for other, cost in taken if reach.overlap(other)]
         width, height = words.width, words.height
         choices = [
-            BoundingBox.around(x + dx * (across + width / 2), y + dy * (down + height / 2), width + 2, height)
+            Box(x + dx * (across + width / 2), y + dy * (down + height / 2), width + 2, height).bounds
             for across, down in ((9, 9), (15, 15), (28, 4), (28, 28))
             for dx, dy in _SIDES
         ]
@@ -337,13 +307,13 @@ def _set_beside(labels: Sequence[Label], frame: Frame, shapes: Sequence[Shape]) 
         yield from words.at(best.left + 1, best.top)
 
 
-def _dots(stroke: Stroke) -> Iterator[BoundingBox]:
+def _dots(stroke: Stroke) -> Iterator[Box]:
     """Small squares along a stroke, which labels should avoid."""
     closing = stroke.points[:1] if stroke.pen.fill else []
     for (x, y), (u, v) in pairwise([*stroke.points, *closing]):
         steps = math.ceil(math.hypot(u - x, v - y) / 6)
         for step in range(steps):
-            yield BoundingBox.around(x + (u - x) * step / steps, y + (v - y) * step / steps, 4, 4)
+            yield Box(x + (u - x) * step / steps, y + (v - y) * step / steps, 4, 4)
 
 
 def _legend(layers: Sequence[Region | Line | Points], width: float) -> Scene:
@@ -355,7 +325,8 @@ def _legend(layers: Sequence[Region | Line | Points], width: float) -> Scene:
     entries = [_entry(layer, width - 60) for layer in list(firsts.values())[:DRAWN_ROWS]]
     for note in and_more(len(firsts) - DRAWN_ROWS, "entry", "entries", advice=""):
         entries.append(paragraph(str(note), width, note.tone))
-    return in_rows(entries, width, 20, 6)
+    rows = in_runs([entry.width + 20 for entry in entries], width + 20)
+    return above([beside([entries[index] for index in row], 20) for row in rows], 6, align=0)
 
 
 def _entry(layer: Region | Line | Points, width: float) -> Scene:

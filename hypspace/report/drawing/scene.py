@@ -12,7 +12,7 @@ from functools import cache, cached_property
 from importlib.resources import files
 from typing import NamedTuple, TypeAlias
 
-from hypspace.report.style import INK, PAPER, SIZE, SMALL, colour, in_runs
+from hypspace.report.style import INK, PAPER, SIZE, SMALL, colour
 from hypspace.report.text import Tone, visible
 
 LEADING = 1.3
@@ -68,11 +68,6 @@ class BoundingBox(NamedTuple):
     right: float
     bottom: float
 
-    @classmethod
-    def around(cls, x: float, y: float, width: float, height: float) -> "BoundingBox":
-        """The rectangle with a centre and a size."""
-        return cls(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
-
     def overlap(self, other: "BoundingBox") -> float:
         """The area that two rectangles share."""
         across = min(self.right, other.right) - max(self.left, other.left)
@@ -104,9 +99,6 @@ class Stroke:
         xs, ys = zip(*self.points, strict=True)
         return BoundingBox(min(xs), min(ys), max(xs), max(ys))
 
-    def moved(self, dx: float, dy: float) -> "Stroke":
-        return Stroke([(x + dx, y + dy) for x, y in self.points], self.pen, self.curved)
-
 
 @dataclass(frozen=True)
 class Box:
@@ -116,15 +108,13 @@ class Box:
     y: float
     width: float
     height: float
-    radius: float
-    pen: Pen
+    radius: float = 0
+    pen: Pen = Pen()
 
     @property
     def bounds(self) -> BoundingBox:
-        return BoundingBox.around(self.x, self.y, self.width, self.height)
-
-    def moved(self, dx: float, dy: float) -> "Box":
-        return replace(self, x=self.x + dx, y=self.y + dy)
+        across, down = self.width / 2, self.height / 2
+        return BoundingBox(self.x - across, self.y - down, self.x + across, self.y + down)
 
 
 @dataclass(frozen=True)
@@ -150,13 +140,16 @@ class TextLine:
     @property
     def bounds(self) -> BoundingBox:
         width = self.width
-        return BoundingBox.around(self.x + (0.5 - self.anchor) * width, self.y, width, self.size * 1.15)
-
-    def moved(self, dx: float, dy: float) -> "TextLine":
-        return replace(self, x=self.x + dx, y=self.y + dy)
+        return Box(self.x + (0.5 - self.anchor) * width, self.y, width, self.size * 1.15).bounds
 
 
 Shape: TypeAlias = Stroke | Box | TextLine
+
+
+def _moved(shape: Shape, dx: float, dy: float) -> Shape:
+    if isinstance(shape, Stroke):
+        return replace(shape, points=[(x + dx, y + dy) for x, y in shape.points])
+    return replace(shape, x=shape.x + dx, y=shape.y + dy)
 
 
 @dataclass(frozen=True)
@@ -182,7 +175,7 @@ class Scene:
     def at(self, left: float, top: float) -> list[Shape]:
         """The shapes, moved so that the top left corner is at a position."""
         dx, dy = left - self.bounds.left, top - self.bounds.top
-        return [shape.moved(dx, dy) for shape in self.shapes]
+        return [_moved(shape, dx, dy) for shape in self.shapes]
 
     def centred(self, x: float, y: float) -> list[Shape]:
         """The shapes, moved so that the centre is at a position."""
@@ -213,14 +206,6 @@ def above(scenes: Iterable[Scene], gap: float, align: float = 0.5) -> Scene:
         shapes += scene.at(-align * scene.width, top)
         top += scene.height + gap
     return Scene(shapes)
-
-
-def in_rows(
-    scenes: Sequence[Scene], width: float, gap: float, row_gap: float, align: float = 0.5, least: int = 1
-) -> Scene:
-    """Scenes from left to right, starting a new row past the width. A row holds at `least` so many."""
-    rows = in_runs([scene.width + gap for scene in scenes], width + gap, least)
-    return above([beside([scenes[index] for index in row], gap, align) for row in rows], row_gap, align=0)
 
 
 def paragraph(

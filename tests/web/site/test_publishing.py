@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import hypspace as hs
-from hypspace.web.site import browser, publishing, runtime
+from hypspace.web.site import browser, publishing
 
 ROSTER = "id,name,email\n007,Student Ä,a@example.org\n8,=Student B,b@example.org\n"
 SECRETS = """format = 1
@@ -27,7 +27,7 @@ hints = ["a secret hint"]
 def in_an_empty_folder(tmp_path, monkeypatch):
     (tmp_path / "work").mkdir()
     monkeypatch.chdir(tmp_path / "work")
-    monkeypatch.setattr(runtime, "user_cache_path", lambda *_, **__: tmp_path)
+    monkeypatch.setattr(publishing, "user_cache_path", lambda *_, **__: tmp_path)
 
 
 @pytest.fixture
@@ -112,7 +112,7 @@ def test_without_npm_it_says_so_and_writes_nothing(cli, monkeypatch):
 
 
 def test_every_package_of_the_runtime_is_pinned_with_a_hash():
-    site = Path(runtime.__file__).parent
+    site = Path(publishing.__file__).parent
     locked = json.loads((site / "package-lock.json").read_text())["packages"]
     assert all(each["integrity"] and "resolved" not in each for name, each in locked.items() if name)
     wheels = [line for line in (site / "wheels.txt").read_text().splitlines() if not line.startswith("#")]
