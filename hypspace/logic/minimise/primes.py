@@ -228,10 +228,6 @@ class OnOffSets(ABC):
         """One of some points."""
 
     @abstractmethod
-    def primes_at(self, point: Point) -> Iterable[Term]:
-        """Every prime implicant that holds a positive point."""
-
-    @abstractmethod
     def all_primes(self) -> Iterable[Term]:
         """Every prime implicant that holds some positive point."""
 
@@ -250,11 +246,9 @@ class OnOffSets(ABC):
         return self.literal_count(term), untested, term
 
     def add_primes(self, points: Iterable[Point], primes: set[Term]) -> None:
-        """Add to `primes` those that hold any of some points."""
-        for point in points:
-            for term in self.primes_at(point):
-                primes.add(term)
-                check_primes(primes)
+        """Add to `primes` at least those that hold any of some points."""
+        if not primes:
+            primes.update(self.all_primes())
 
     def inside(self, term: Term, points: Any) -> Any:
         """Those of some points that a term holds."""
@@ -308,14 +302,16 @@ class ListedOnOffSets(OnOffSets):
         grids[(self.is_positive.astype(int), *self.cells.T)] = True
         return enumerate_primes(self.axes, grids[1], grids[0])
 
-    def primes_at(self, point: Point) -> Iterator[Term]:
-        literals = self._literals_at(point)
-        excludes = [self.negative & ~self.where(*literal) for literal in literals]
-        for chosen in minimal_hitting_sets(excludes, self.negative):
-            term = self._term(literals[number] for number in chosen)
-            # No literal can be dropped, but a bound on a number might still be loosened.
-            if not any(self._widening(term, index) for index in range(len(term))):
-                yield term
+    def add_primes(self, points: Iterable[Point], primes: set[Term]) -> None:
+        """A sparse table has too many in all. Those at a point are the literals that exclude the off-set."""
+        for literals in map(self._literals_at, points):
+            excludes = [self.negative & ~self.where(*literal) for literal in literals]
+            for chosen in minimal_hitting_sets(excludes, self.negative):
+                term = self._term(literals[number] for number in chosen)
+                # No literal can be dropped, but a bound on a number might still be loosened.
+                if not any(self._widening(term, index) for index in range(len(term))):
+                    primes.add(term)
+                    check_primes(primes)
 
     def good_prime(self, wanted: int) -> Term:
         """Keep adding the literal that leaves the largest share of wanted points."""
@@ -359,41 +355,30 @@ class BddOnOffSets(OnOffSets):
         codes = next(self._sets.codes(points))
         return [bisect_right(axis.starts, code) - 1 for axis, code in zip(self.axes, codes, strict=True)]
 
-    def primes_at(self, point: Point) -> Iterable[Term]:
-        cells = zip(self.axes, point, strict=True)
-        return self._primes([[mask for mask in axis.masks() if mask >> cell & 1] for axis, cell in cells])
-
     def all_primes(self) -> Iterable[Term]:
-        return self._primes([axis.masks() for axis in self.axes])
-
-    def _primes(self, masks: Sequence[Sequence[int]]) -> list[Term]:
         """Choose a mask for one axis after another (Coudert and Madre, 1992).
 
         The negative points inside the mask are the off-set for the rest of the term. Mask and rest make a
         prime if the rest is a prime for that off-set, and not also for the off-set of a wider mask.
         """
         order = [self._sets.domain.index(name) for name in self._sets.fields]
+        # For each axis: the off-sets that reach it, and what each mask leaves of them.
         levels: list[dict[Diagram, dict[int, Diagram]]] = []
         off_sets = {self.negative}
-        for index in order:
-            variables = self._sets.fields[self.axes[index].feature.name].variables
-            inside = {mask: self.where(index, mask) for mask in masks[index]}
-            levels.append(
-                {off: {mask: (off & inside[mask]).exists(variables) for mask in inside} for off in off_sets}
-            )
+        for index, field in zip(order, self._sets.fields.values(), strict=True):
+            inside = {mask: self.where(index, mask) for mask in self.axes[index].masks()}
+            levels.append({})
+            for off in off_sets:
+                levels[-1][off] = {mask: (off & inside[mask]).exists(field.variables) for mask in inside}
             off_sets = {left for choices in levels[-1].values() for left in choices.values()}
 
         primes: dict[Diagram, set[Term]] = {off: set() if off else {()} for off in off_sets}
         for index, level in zip(reversed(order), reversed(levels), strict=True):
-            below, primes = primes, {}
+            below, primes = primes, {off: set() for off in level}
             for off, left in level.items():
-                primes[off] = {
-                    (mask, *rest)
-                    for mask in left
-                    for rest in below[left[mask]].difference(
-                        *(below[left[wider]] for wider in self.axes[index].wider(mask))
-                    )
-                }
-                check_primes(primes[off])
+                for mask in left:
+                    wider = [below[left[each]] for each in self.axes[index].wider(mask)]
+                    primes[off].update((mask, *rest) for rest in below[left[mask]].difference(*wider))
+                    check_primes(primes[off])
         columns = sorted(range(len(order)), key=order.__getitem__)
         return [tuple(term[column] for column in columns) for term in primes[self.negative]]
