@@ -20,7 +20,7 @@ from hypspace.logic.parsing import RuleLike, read_rule
 from hypspace.logic.rules import ClassLeaf, Rule, for_class
 from hypspace.report import Block, Heading, Table, Text, Tone
 from hypspace.report.numbers import plural
-from hypspace.report.result import facts_of
+from hypspace.report.result import counts_of, facts_of
 
 
 class ConfusionCounts(NamedTuple):
@@ -90,7 +90,7 @@ class Check(DatasetResult):
     @property
     def mistake_bound(self) -> Any:
         """With `margin=True`, the most mistakes that this separator allows a perceptron."""
-        return self.separator and self.separator.mistake_bound and self.separator.mistake_bound.mistakes
+        return self.perceptron and self.perceptron.mistakes
 
     @property
     def perceptron(self) -> Any:
@@ -141,8 +141,8 @@ class Check(DatasetResult):
             **facts_of(self, "rule", "fits", "counterexamples"),
             "confusion": self.confusion._asdict() if is_measured else None,
             **(facts_of(self, *measures) if is_measured else dict.fromkeys(measures)),
-            **dict.fromkeys(("margin", "mistake_bound", "perceptron", "perceptron_no_bias")),
-            **(self.separator.facts() if self.separator else {}),
+            **facts_of(self, "margin", "perceptron", "perceptron_no_bias"),
+            **counts_of(self, "mistake_bound"),
         }
 
 

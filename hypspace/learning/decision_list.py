@@ -9,9 +9,8 @@ works, which is faster when the question is only whether some list is consistent
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property
 from itertools import combinations, pairwise
-from operator import and_
 from typing import Any
 
 import numpy as np
@@ -28,13 +27,12 @@ from hypspace.report import Block, Inline, Table, Text, Tone
 from hypspace.report.numbers import plural
 from hypspace.report.result import facts_of
 from hypspace.solvers.integers import as_mask, bits
-from hypspace.spaces.rule_lists import if_chain
+from hypspace.spaces.rule_lists import LiteralRows, common_rows, if_chain
 from hypspace.versions.engines.listed import check_row_bits
 from hypspace.versions.engines.literals import in_order
 
-# A literal, the rows that pass it as a bit mask, and its column.
-Literal = tuple[Rule, int, int]
-Test = Sequence[Literal]
+# A conjunction of literals. The `position` of each is its column.
+Test = Sequence[LiteralRows]
 
 
 @dataclass(frozen=True)
@@ -47,71 +45,71 @@ class Decision:
     ties: int = 0
 
 
-def decision_list(data: Dataset, width: int) -> tuple[list[Decision], bool]:
-    """The lines of a list, and whether it is consistent. If not, the last takes the majority of the rest.
-
-    Each has the shortest test, then the widest cover, then the earliest columns.
+def run_decision_list(data: Dataset, settings: Settings, width: int = 1) -> "LearnedList":
+    """Learn a list whose tests have at most `width` literals.
 
     >>> from hypspace import truth_table
-    >>> [(line.test, line.label) for line in decision_list(truth_table("a or b"), 1)[0]]
-    [(a, True), (b, True), (true, False)]
+    >>> run_decision_list(truth_table("a or b"), Settings()).rule
+    if a then true else if b then true else false
     """
 
     def numbers(rows: int) -> tuple[int, ...]:
         return tuple(dict.fromkeys(data.numbers[list(bits(rows))].tolist()))
 
     literals, positive, left = list(_literals(data)), as_mask(data.positive), (1 << len(data)) - 1
-    lines: list[Decision] = []
-    while left:
-        for size in range(width + 1):
-            test, rows, ties = _widest(literals, size, left, positive)
-            if rows:
-                break
-        else:
-            lead = (left & positive).bit_count() - (left & ~positive).bit_count()
-            label = lead > 0 if lead else bool(data.positive[0])
-            return [*lines, Decision(Constant(True), label, numbers(left))], False
-        conjunction = all_of([rule for rule, _, _ in test])
-        lines.append(Decision(conjunction, bool(rows & positive), numbers(rows), ties))
+    # A shortest test has at most two literals on a feature, which bound a number from both sides.
+    longest = min(width, 2 * len(data.domain))
+    steps: list[Decision] = []
+    while left and (tied := _best_tests(literals, longest, left, positive)):
+        test = min(tied, key=lambda test: [lit.position for lit in test])
+        conjunction, rows = all_of(lit.rule for lit in test), common_rows(test, left)
+        steps.append(Decision(conjunction, bool(rows & positive), numbers(rows), len(tied) - 1))
         left &= ~rows
         # A literal that all or none of the remaining rows pass is in no shortest test.
-        literals = [(rule, rows, column) for rule, rows, column in literals if 0 != rows & left != left]
-    return lines, True
+        literals = [lit for lit in literals if lit.rows & left not in (0, left)]
+    if left:
+        lead = (left & positive).bit_count() - (left & ~positive).bit_count()
+        steps.append(Decision(Constant(True), lead > 0 if lead else bool(data.positive[0]), numbers(left)))
+    method = (
+        f"Rivest's greedy decision list, with at most {plural(width, 'literal')} in a test. It prefers a "
+        "shorter test, then one that covers more rows, then earlier columns."
+    )
+    return LearnedList(data, method, not left, width, steps=tuple(steps))
 
 
-def _widest(literals: Test, size: int, left: int, positive: int) -> tuple[Test, int, int]:
-    """The widest test of some size whose rows all have one label; those rows, if any; and the ties."""
-    best: Test = ()
-    covered, ties = 0, 0
-    for number, test in enumerate(combinations(literals, size)):
-        if not number % 1024:
-            check_time(f"{left.bit_count():,} rows left")
-        rows = reduce(and_, (rows for _, rows, _ in test), left)
-        if rows and rows & positive in (0, rows):
-            if rows.bit_count() > covered.bit_count():
-                best, covered, ties = test, rows, 0
-            elif rows.bit_count() == covered.bit_count():
-                ties += 1
-                if [column for *_, column in test] < [column for *_, column in best]:
-                    best, covered = test, rows
-    return best, covered, ties
+def _best_tests(literals: Test, longest: int, left: int, positive: int) -> list[Test]:
+    """Of the shortest tests whose rows all have one label, those that cover the most rows."""
+    best: list[Test] = []
+    most = 1
+    for size in range(longest + 1):
+        for number, test in enumerate(combinations(literals, size)):
+            if not number % 1024:
+                check_time(f"{left.bit_count():,} rows left")
+            rows = common_rows(test, left)
+            if rows & positive in (0, rows) and rows.bit_count() >= most:
+                if rows.bit_count() > most:
+                    best, most = [], rows.bit_count()
+                best.append(test)
+        if best:
+            break
+    return best
 
 
-def _literals(data: Dataset) -> Iterator[Literal]:
+def _literals(data: Dataset) -> Iterator[LiteralRows]:
     """`x` and `¬x`, `Feature=value`, and `x <= t` and `x > t` for each t halfway between two numbers."""
     check_row_bits(len(data), sum(len(feature.values) for feature in data.domain))
     for index, (feature, column) in enumerate(zip(data.domain, data.codes.T, strict=True)):
         if not isinstance(feature, NumericFeature):
             for value in in_order(feature):
                 check_time()
-                yield literal(feature.name, value), as_mask(column == feature.code(value)), index
+                yield LiteralRows(index, literal(feature.name, value), as_mask(column == feature.code(value)))
             continue
         values: Any = feature.values
         for low, high in pairwise(np.unique(column).tolist()):
             check_time()
             cut = (values[low] + values[high]) / 2
-            yield compare(feature.name, "<=", cut), as_mask(column <= low), index
-            yield compare(feature.name, ">", cut), as_mask(column > low), index
+            yield LiteralRows(index, compare(feature.name, "<=", cut), as_mask(column <= low))
+            yield LiteralRows(index, compare(feature.name, ">", cut), as_mask(column > low))
 
 
 @dataclass(frozen=True, repr=False)
@@ -156,14 +154,3 @@ class LearnedList(Learned):
 
     def facts(self) -> dict[str, Any]:
         return super().facts() | facts_of(self, "consistent")
-
-
-def run_decision_list(data: Dataset, settings: Settings, width: int = 1) -> LearnedList:
-    """Learn a list whose tests have at most `width` literals."""
-    # A shortest test has at most two literals on a feature, which bound a number from both sides.
-    lines, consistent = decision_list(data, min(width, 2 * len(data.domain)))
-    method = (
-        f"Rivest's greedy decision list, with at most {plural(width, 'literal')} in a test. It prefers a "
-        "shorter test, then one that covers more rows, then earlier columns."
-    )
-    return LearnedList(data, method, consistent, width, steps=tuple(lines))

@@ -29,13 +29,12 @@ class InstanceSets(Algebra):
         # Features that are mentioned together are kept together, which keeps diagrams small.
         names = dict.fromkeys(name for rule in given for name in _mentions(rule))
         names |= dict.fromkeys(name for dependency in domain.dependencies for name in dependency.names)
-        self.diagrams, fields = BitField.in_a_row(
-            [range((len(domain[name].values) - 1).bit_length()) for name in names]
-        )
+        bits = [range((len(domain[name].values) - 1).bit_length()) for name in names]
+        self.diagrams, fields = BitField.in_a_row(bits)
         self.fields = dict(zip(names, fields, strict=True))
 
     def constant(self, value: bool) -> Diagram:
-        return self.diagrams.constant(value)
+        return self.diagrams.true if value else self.diagrams.false
 
     def among(self, feature: str, values: Sequence[Value]) -> Diagram:
         codes = map(self.domain[feature].code, set(values).intersection(self.domain[feature].values))
@@ -128,12 +127,10 @@ def _heaviest_first(terms: Weighted) -> list[tuple[Fraction, Quantity]]:
     return sorted(terms, key=lambda term: -abs(term[0]))
 
 
-def _mentions(rule: Rule) -> Iterator[str]:
-    waiting: list[Expression] = [rule]
-    while waiting:
-        part = waiting.pop()
-        if isinstance(part, rules.Mention):
-            yield part.feature
-        elif isinstance(part, rules.Threshold):
-            part = Sum(tuple(_heaviest_first(part.terms)))
-        waiting += reversed(list(part.parts()))
+def _mentions(part: Expression) -> Iterator[str]:
+    if isinstance(part, rules.Mention):
+        yield part.feature
+    elif isinstance(part, rules.Threshold):
+        part = Sum(tuple(_heaviest_first(part.terms)))
+    for each in part.parts():
+        yield from _mentions(each)

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import Any, TypeVar
@@ -139,23 +140,20 @@ def infer_domain(expressions: Iterable[Expression], declared: Iterable[Feature] 
     A `declared` feature is taken as it is. Numeric features have to be declared.
     """
     known = {feature.name: feature for feature in declared}
-    mentions: dict[str, list[Value]] = {}
+    mentions: dict[str, list[Value]] = defaultdict(list)
     for part in (part for expression in expressions for part in expression.walk()):
-        if isinstance(part, rules.Mention):
-            if isinstance(part, Column) and part.feature not in known:
-                advice = Advice("declare one, as in {}", values={part.feature: "0..10"})
-                raise InputError(f"{quoted(part.feature)} is a number with no known range", advice)
-            mentions.setdefault(part.feature, []).extend(_mentioned(part))
+        match part:
+            case Column(name) if name not in known:
+                advice = Advice("declare one, as in {}", values={name: "0..10"})
+                raise InputError(f"{quoted(name)} is a number with no known range", advice)
+            case rules.Case(name, branches):
+                mentions[name] += [value for value, _ in branches]
+            case rules.Among(name, values):
+                mentions[name] += values
+            case rules.Mention(name):
+                mentions[name].append(part.value if isinstance(part, rules.Equals) else True)
     names = sorted(mentions, key=_natural)
     return Domain(known.get(name) or _feature(name, mentions[name]) for name in names)
-
-
-def _mentioned(part: rules.Mention) -> Iterable[Value]:
-    if isinstance(part, rules.Case):
-        return [value for value, _ in part.branches]
-    if isinstance(part, rules.Among):
-        return part.values
-    return [part.value if isinstance(part, rules.Equals) else True]
 
 
 def _feature(name: str, values: list[Value]) -> Feature:
@@ -184,8 +182,18 @@ def measure(quantity: Quantity | Definition, domain: Domain, codes: Codes) -> ND
 
 
 def scaled_scores(terms: Weighted, bound: Fraction, domain: Domain, codes: Codes) -> tuple[NDArray[Any], int]:
-    """For each row, a weighted sum less a bound, times a scale that makes it whole; and that scale."""
-    return _Rows(domain, codes).scaled_scores(terms, bound)
+    """For each row, a weighted sum less a bound, times a scale that makes it whole; and that scale.
+
+    Whole numbers add up far quicker than fractions do.
+    """
+    columns = [_Rows(domain, codes).scaled(term) for _, term in terms]
+    weights = [Fraction(weight, scale) for (weight, _), (_, scale) in zip(terms, columns, strict=True)]
+    (*factors, whole_bound), scale = scale_to_integers([*weights, bound])
+    totals = np.full(len(codes), -whole_bound, object)
+    for factor, (values, _) in zip(factors, columns, strict=True):
+        check_time(work=0)
+        totals += factor * values
+    return totals, scale
 
 
 def accepts(rule: Rule, domain: Domain, instance: Instance) -> bool:
@@ -213,28 +221,17 @@ class _Rows(Arrays):
                 find = bisect_right if comparison in ("<=", ">") else bisect_left
                 values: Any = self.domain[name].values
                 return (self._column(name) < find(values, bound)) == ("<" in comparison)
-        totals, _ = self.scaled_scores(terms, bound)
+        totals, _ = scaled_scores(terms, bound, self.domain, self.codes)
         return COMPARISONS[comparison](totals, 0).astype(bool)
 
-    def scaled_scores(self, terms: Weighted, bound: Fraction) -> tuple[NDArray[Any], int]:
-        """Whole numbers add up far quicker than fractions do."""
-        columns = [self._scaled(term) for _, term in terms]
-        weights = [Fraction(weight, scale) for (weight, _), (_, scale) in zip(terms, columns, strict=True)]
-        (*factors, whole_bound), scale = scale_to_integers([*weights, bound])
-        totals = np.full(self.size, -whole_bound, object)
-        for factor, (values, _) in zip(factors, columns, strict=True):
-            check_time(work=0)
-            totals += factor * values
-        return totals, scale
-
-    def _scaled(self, term: Quantity) -> tuple[NDArray[Any], int]:
+    def scaled(self, term: Quantity) -> tuple[NDArray[Any], int]:
         """A quantity's values times a scale that makes them whole, and that scale."""
         match term:
             case Column(name) if isinstance(feature := self.domain[name], NumericFeature):
                 values, scale = feature.scaled
                 return values[self._column(name)].astype(object), scale
             case Raised(base, exponent):
-                values, scale = self._scaled(base)
+                values, scale = self.scaled(base)
                 return values**exponent, scale**exponent
             case Indicator():
                 return self.meaning(term), 1

@@ -8,7 +8,7 @@ from operator import and_, or_
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Lock
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 from weakref import WeakValueDictionary
 
 from hypspace.errors import LimitError
@@ -62,16 +62,12 @@ class Diagrams:
     @property
     def true(self) -> "Diagram":
         """True everywhere."""
-        return self.constant(True)
+        return self.make(lambda: self._manager.true())
 
     @property
     def false(self) -> "Diagram":
         """False everywhere."""
-        return self.constant(False)
-
-    def constant(self, value: bool) -> "Diagram":
-        """True or false everywhere."""
-        return self.make(lambda: self._manager.true() if value else self._manager.false())
+        return self.make(lambda: self._manager.false())
 
     def variable(self, number: int, value: bool = True) -> "Diagram":
         """True where a variable has a value."""
@@ -89,12 +85,13 @@ class Diagrams:
         """The disjunction. It is cheapest if the parts come in the order of their variables."""
         return reduce(or_, reversed(parts), self.false)
 
-    def at_least(self, parts: Sequence["Diagram"]) -> Iterator["Diagram"]:
+    def at_least(self, parts: Sequence[Any], *, on_nodes: bool = False) -> Iterator[Any]:
         """True where at least one of the parts holds, then at least two, and so on up to all."""
+        true, false = (self._manager.true(), self._manager.false()) if on_nodes else (self.true, self.false)
         # In round m, `fewer[i]` is true where at least m - 1 of the last m - 1 + i parts hold.
-        fewer = [self.true] * len(parts)
+        fewer = [true] * len(parts)
         for least in range(1, len(parts) + 1):
-            enough = [self.false]
+            enough = [false]
             for part, rest in zip(reversed(parts[: len(parts) - least + 1]), fewer, strict=False):
                 enough.append(part.ite(rest, enough[-1]))
             fewer = enough[1:]
@@ -103,18 +100,14 @@ class Diagrams:
     def at_least_m(self, is_m: Sequence["Diagram"], parts: Sequence["Diagram"]) -> "Diagram":
         """True where, for some m from 0, `is_m[m]` and at least m of the parts hold.
 
-        This is `at_least` as one operation, which is three times as quick as a `Diagram` for each step.
+        It is one operation on oxidd's nodes, which is three times as quick as a `Diagram` for each step.
         """
 
         def operation() -> "BDDFunction":
-            nodes, whole = [part.node for part in reversed(parts)], is_m[0].node
-            fewer = [self._manager.true()] * len(parts)
-            for m, chosen in enumerate(is_m[1 : len(parts) + 1]):
+            whole, enough = is_m[0].node, self.at_least([part.node for part in parts], on_nodes=True)
+            for chosen, reached in zip(is_m[1:], enough, strict=False):
                 check_time(work=0)
-                enough = [self._manager.false()]
-                for node, rest in zip(nodes[m:], fewer, strict=False):
-                    enough.append(node.ite(rest, enough[-1]))
-                fewer, whole = enough[1:], whole | chosen.node & enough[-1]
+                whole |= chosen.node & reached
             return whole
 
         check_time(work=len(parts) * min(len(parts), len(is_m)))
