@@ -5,7 +5,7 @@ asked of a text is asked once. Where hardly two cells agree, as with measurement
 as bytes in numpy arrays, since millions of Python strings would take gigabytes.
 """
 
-import io
+import re
 import unicodedata
 from array import array
 from collections import defaultdict
@@ -317,11 +317,7 @@ class TextTable:
 
 def lines_of(text: str) -> Iterator[str]:
     """The lines of a text with their line feeds, without a copy of it all."""
-    start = 0
-    while start < len(text):
-        end = text.find("\n", start + 2**16) + 1 or len(text)
-        yield from io.StringIO(text[start:end])
-        start = end
+    return (found[0] for found in re.finditer(r".+\n?|\n", text))
 
 
 def numbered_lines(text: str, comment: str) -> Iterator[tuple[int, str]]:

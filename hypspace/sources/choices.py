@@ -197,10 +197,9 @@ class Questions:
         ]
 
     def _remarks(self) -> Choice:
-        before, last = self._name(self.roles.features[-1]), self.roles.label
-        return Choice(
-            f"{before} is the label, and {self._name(last)} holds remarks", ignore=self._given(last)
-        )
+        before, last = self.roles.features[-1], self.roles.label
+        text = f"{self._name(before)} is the label, and {self._name(last)} holds remarks"
+        return Choice(text, ignore=self._given(last))
 
     def _named_like_labels(self) -> list[int]:
         features, columns = self.roles.features, self.table.columns
@@ -316,9 +315,8 @@ class Questions:
             where = table.where(int(columns[gaps[0]].among(BLANKS).argmax())).capitalize()
             drop = Choice("leave out the rows with a missing value", missing="drop")
             names = Choice("read the numbers as names", categorical=self._given(*gaps))
-            yield Doubt(
-                f"{where} has no number for {self._name(gaps[0])}. What is to be done?", [drop, names]
-            )
+            question = f"{where} has no number for {self._name(gaps[0])}. What is to be done?"
+            yield Doubt(question, [drop, names])
 
     def _classes(self) -> Iterator[Doubt]:
         """Whether a slip, or a mark for a missing label, would become a class."""

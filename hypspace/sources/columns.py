@@ -98,7 +98,7 @@ def decimal_marks(
 
     The clear columns settle the others. Where they do not, a point is the decimal mark.
     """
-    possible = {index: marks for index in indices if (marks := _marks(table.columns[index], given))}
+    possible = {index: marks for index in indices if (marks := possible_marks(table.columns[index], given))}
     found = {index: marks[0] for index, marks in possible.items()}
     clear = {marks for marks in possible.values() if len(marks) == 1}
     # 1,234 needs other columns to show what a comma is. 1.234 is in doubt where decimal commas are likely.
@@ -117,7 +117,7 @@ def decimal_marks(
     return found, doubts[:1]
 
 
-def _marks(column: TextColumn, given: str | None) -> str:
+def possible_marks(column: TextColumn, given: str | None = None) -> str:
     """The decimal marks under which a column holds only numbers."""
     marks = (mark for mark in given or ".," if all(map(_NUMERALS[mark].fullmatch, column.shapes)))
     return "".join(marks) if column.known else ""
@@ -128,7 +128,6 @@ OUTSIDE = -2
 
 # Words that may stand side by side in one Boolean column. A mushroom's `n` and `t` may not.
 _TRUTH_SETS = ({"0", "1", "0.0", "1.0"}, {"no", "yes", "n", "y"}, {"false", "true", "f", "t"})
-_OPPOSITES = {word: other for pair in TRUTH_WORDS for word, other in (pair, pair[::-1])}
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,14 +149,8 @@ def truth_spelling(words: Sequence[str]) -> tuple[str, str] | None:
     if not words or not any(all(word.casefold() in each for word in words) for each in _TRUTH_SETS):
         return None
     spelt = {bool(parse_truth(word)): word for word in reversed([word.removesuffix(".0") for word in words])}
-    seen = next(iter(spelt.values()))
-    other = in_case_of(seen, _OPPOSITES[seen.casefold()])
+    other = opposite(next(iter(spelt.values())))
     return spelt.get(False, other), spelt.get(True, other)
-
-
-def in_case_of(model: str, word: str) -> str:
-    """A lower-case word in the letter case of another."""
-    return word.upper() if model.isupper() else word.title() if model.istitle() else word
 
 
 def declared_feature(
@@ -193,13 +186,16 @@ def _meaning(word: str, mark: str | None = None) -> object:
     return folded(word) if number is None else number
 
 
-def keeping_missing(feature: Feature, column: TextColumn) -> Feature:
-    """The feature with `?` as one more value, if the column needs that."""
-    spelt = [feature.spell(value) for value in feature.values]
-    if isinstance(feature, NumericFeature) or MISSING in spelt or len(column.known) == len(column.words):
-        return feature
+def widened(feature: Feature, column: TextColumn, codes: NDArray[np.int32]) -> CodedColumn:
+    """The feature with more values after its own, one for each word whose code is `OUTSIDE`."""
+    unseen = codes == OUTSIDE
+    if not unseen.any():
+        return CodedColumn(feature, codes)
+    new, codes = column.take(unseen).map(lambda word: word or MISSING), codes.copy()
+    codes[unseen] = len(feature.values) + new.codes
+    words = [*map(feature.spell, feature.values), *new.words]
     groups = dict(feature.hierarchy) if isinstance(feature, CategoricalFeature) else None
-    return CategoricalFeature(feature.name, [*spelt, MISSING], groups)
+    return CodedColumn(CategoricalFeature(feature.name, words, groups), codes)
 
 
 def boolean(name: str, column: TextColumn, spelling: tuple[str, str]) -> CodedColumn:
@@ -259,12 +255,13 @@ _WORDS = (
 _FIRST_PAIRS, _FURTHER_PAIRS = ([each.split("/") for each in part.split()] for part in _WORDS.split("|"))
 _TICKS_AND_CROSSES = str.maketrans("✔☑✅√×✗✘✕✖❌☒", "✓✓✓✓xxxxxxx", "\ufe0f")
 _NEGATION = re.compile(r"(?:no[nt]?|un|i[nmlr]|dis|do(?:es)? ?n[o'’]?t|[¬~!])[ _-]?")
-_DASHES = str.maketrans("−–", "--")
+# Where a word stands in two pairs, as `n` does, the first one counts.
+_OPPOSITES = {_meaning(one): other for pair in _FIRST_PAIRS[::-1] for one, other in (pair, pair[::-1])}
 
 
 def class_key(word: str) -> object:
     """What a label means, whatever its spelling: `+1` is `1.0`, and `YES` is `yes`."""
-    return _meaning(word.translate(_DASHES))
+    return _meaning(word.replace("−", "-").replace("–", "-"))
 
 
 def open_labels(column: TextColumn) -> list[str]:
@@ -303,8 +300,9 @@ def make_target(name: str, classes: Sequence[str], positive: str | None, *, assu
 
     Stored puzzles and the estimators `assume` one: a word such as yes, or else the class that sorts last.
     """
-    if len(classes) == 1:
-        classes = [*classes, *filter(None, [opposite(classes[0])])]
+    # A table whose only label is `No` has no positive example.
+    if len(classes) == 1 and opposite(classes[0]):
+        classes = [classes[0], opposite(classes[0])]
     if positive is not None:
         if (meant := class_meant(positive, classes)) is None:
             raise InputError(unknown("class", positive, classes, of=name).text, ANOTHER_LABEL)
@@ -317,13 +315,10 @@ def make_target(name: str, classes: Sequence[str], positive: str | None, *, assu
     return Target(name, tuple(classes), known[0] if known else keys[last])
 
 
-def opposite(word: str) -> str | None:
-    """The opposite of a word such as `No`. A table with only that label has no positive example."""
-    for pair in _FIRST_PAIRS:
-        for one, other in (pair, pair[::-1]):
-            if class_key(word) == class_key(one):
-                return in_case_of(word, other)
-    return None
+def opposite(word: str) -> str:
+    """The opposite of a word such as `No`, in the same letter case. Other words have an empty one."""
+    other = _OPPOSITES.get(class_key(word), "")
+    return other.upper() if word.isupper() else other.title() if word.istitle() else other
 
 
 def class_meant(given: str, classes: Sequence[str]) -> str | None:

@@ -26,16 +26,14 @@ from hypspace.sources.table import NO_EXAMPLES, UNIT
 class Schema:
     """What a test file needs to know of the training file.
 
-    `names` are all its columns, and `named` says if a header gave them. The features `with_other` were seen
-    with one value only.
+    `names` are all its columns, and `named` says if a header gave them. `options` include the decimal mark
+    and the counts that were found. The features `with_other` were seen with one value only.
     """
 
     names: tuple[str, ...]
     options: Options
     named: bool = True
-    decimal: str | None = None
     with_other: frozenset[str] = frozenset()
-    counts: tuple[str, ...] = ()
     units: Mapping[str, str] = field(default_factory=dict)
 
 
@@ -66,8 +64,9 @@ def read_examples(table: TextTable, options: Options) -> Dataset:
     if len(spellings) > 2:
         spellings[2:] = [f"spellings were merged in {len(spellings):,} columns in all"]
     with_other = frozenset(each.feature.name for each in coded if each.has_other)
-    decimal, counts = "," if commas else options.decimal, tuple(roles.names[index] for index in roles.counts)
-    schema = Schema(roles.names, options, table.names is not None, decimal, with_other, counts, units)
+    counts = tuple(roles.names[index] for index in roles.counts)
+    settled = replace(options, counts=counts, decimal="," if commas else options.decimal)
+    schema = Schema(roles.names, settled, table.names is not None, with_other, units)
     named = options.positive is not None
     reading = Reading(notes=(*notes, *spellings), last_row=last_row, positive_named=named, schema=schema)
     texts = {roles.names[i]: kinds for i, kinds in roles.said.texts.items() if i in roles.features}
@@ -83,9 +82,7 @@ def _without_shorthand(
     units = {name: shorthand.unit_of(table.columns[index]) for index, name in free.items()}
     table = shorthand.normalise_numbers(table, free, units)
     # A positive class that is named `x` or `yes.` is meant as it stands.
-    is_literal = options.positive and (
-        options.positive in shorthand.DONT_CARES or options.positive[-1] == "."
-    )
+    is_literal = options.positive in shorthand.DONT_CARES or (options.positive or "").endswith(".")
     if roles.label not in roles.said.declared and not is_literal:
         table = shorthand.normalise_labels(table, roles.label, roles.features)
     if len(free) == len(roles.features):
@@ -156,7 +153,7 @@ def _features(table: TextTable, roles: ColumnRoles, options: Options) -> tuple[l
             return columns.text(name, column)
         if index in values:
             feature = columns.declared_feature(name, values[index], index in named, groups.get(index))
-            return _declared(table, column, columns.keeping_missing(feature, column), marks.get(index, "."))
+            return _declared(table, column, feature, marks.get(index, "."))
         if index not in groups and (spelling := columns.truth_spelling(column.known)):
             return columns.boolean(name, column, spelling)
         if index in marks:
@@ -167,16 +164,18 @@ def _features(table: TextTable, roles: ColumnRoles, options: Options) -> tuple[l
 
 
 def _declared(table: TextTable, column: TextColumn, feature: Feature, mark: str = ".") -> CodedColumn:
+    """A column with declared values. If a value is missing, `?` joins those."""
     codes = columns.codes_in(feature, column, mark)
-    if (codes == OUTSIDE).any():
-        row = int((codes == OUTSIDE).argmax())
+    undeclared = (codes == OUTSIDE) & ~column.among(BLANKS)
+    if undeclared.any():
+        row = int(undeclared.argmax())
         kind = "numbers" if isinstance(feature, NumericFeature) else "values"
         raise InputError(
             f"{table.where(row)} has {column[row][:40]!r} for {feature.name}, whose declared {kind} are "
             f"{listing(map(feature.spell, feature.values))}; correct the cell",
             Advice("or declare it with {}", values=...),
         )
-    return CodedColumn(feature, codes)
+    return columns.widened(feature, column, codes)
 
 
 def _labels(table: TextTable, roles: ColumnRoles, options: Options) -> tuple[Target, Codes, tuple[str, ...]]:
@@ -206,9 +205,8 @@ def _label_notes(table: TextTable, target: Target, options: Options) -> Iterator
     if len(target.classes) > 2 and target.positive is not None:
         trees = " except in trees" if options.positive is None else ""
         yield f"{len(target.classes):,} classes, {target.positive} against the rest{trees}"
-    if {options.label, table.label, options.positive} == {None} and columns.obvious_positive(
-        target.classes
-    ) is None:
+    is_assumed = options.label is None and table.label is None and options.positive is None
+    if is_assumed and columns.obvious_positive(target.classes) is None:
         yield with_hint(f"{target.name} was taken as the label since it is last", "change with {}", label=...)
 
 
@@ -224,6 +222,8 @@ class HeldOutReader:
     def __init__(self, like: Dataset, options: Options) -> None:
         if not isinstance(like, Dataset):
             raise InputError(f"like takes the training examples from `load`, not {type(like).__name__}")
+        if not like.domain.names:
+            raise InputError("the training rows have no features to read further rows by; give them one")
         if extra := sorted(options.given().keys() - _OWN_OPTIONS - {"conventions"}):
             raise InputError(f"{extra[0]} comes from the training rows when like is given; leave it out")
         data = original(like)
@@ -257,10 +257,14 @@ class HeldOutReader:
         table, numbers, notes = _drop_missing(self._written_out(table, indices), used, self.options)
         coded, outside = [], []
         for feature in self.domain:
-            column, each = table.columns[indices[feature.name]], self._encode(feature, table, indices)
-            coded.append(_widened(each, column))
-            for row in np.flatnonzero(each.codes == OUTSIDE).tolist():
+            column = table.columns[indices[feature.name]]
+            feature, codes = self._encode(feature, column)
+            for row in np.flatnonzero(codes == OUTSIDE).tolist():
                 outside.append(OutOfDomain(int(numbers[row]), feature.name, column[row] or MISSING))
+            # Only a categorical feature gets further values. Of any other, such a value is missing.
+            if not isinstance(feature, CategoricalFeature):
+                codes = np.where(codes == OUTSIDE, -1, codes)
+            coded.append(columns.widened(feature, column, codes))
         target, labels = self._labels(table, indices.get(self.target.name))
         if new := target.classes[len(self.target.classes) :]:
             notes.append(f"no training row has the class {listing(new, 4)}")
@@ -284,7 +288,7 @@ class HeldOutReader:
         """The table without shorthand. It has counts if it has the training rows' column of them."""
         width = len(table.columns)
         names = table.names or (self.schema.names if len(self.schema.names) == width else [""] * width)
-        inherited = [name for name in self.schema.counts if name in names]
+        inherited = [name for name in self.schema.options.counts if name in names]
         counts = find_columns(self.options.counts or table.own.counts or inherited, names)
         if len(counts) > 1:
             raise InputError("a test table takes one column of counts; give it that, and a label column")
@@ -307,7 +311,8 @@ class HeldOutReader:
             )
 
         def unseen(indices: dict[str, int]) -> int:
-            return sum((self._encode(each, table, indices).codes == OUTSIDE).sum() for each in self.domain)
+            coded = (self._encode(each, table.columns[indices[each.name]]) for each in self.domain)
+            return sum(int((codes == OUTSIDE).sum()) for _, codes in coded)
 
         # With an id but no label, a row is as long as with a label but no id.
         return min(candidates, key=unseen)
@@ -331,16 +336,16 @@ class HeldOutReader:
             raise InputError(f"it has a column {spare[-1]} but no {label}; rename it, or remove it")
         return indices
 
-    def _encode(self, feature: Feature, table: TextTable, indices: dict[str, int]) -> CodedColumn:
-        index = indices[feature.name]
-        column = table.columns[index]
+    def _encode(self, feature: Feature, column: TextColumn) -> tuple[Feature, Codes]:
+        """A training feature with any new texts or numbers, and each row's code or `OUTSIDE`."""
         if feature.name in self.texts:
-            return columns.text(feature.name, column)
-        mark = self.options.decimal or self.schema.decimal or "."
+            text = columns.text(feature.name, column)
+            return text.feature, text.codes
+        mark = self.options.decimal or self.schema.options.decimal or "."
         if isinstance(feature, NumericFeature):
             # The training file's decimal mark holds unless this file shows another.
-            if not self.options.decimal and index not in decimal_marks(table, [index], mark)[0]:
-                mark = decimal_marks(table, [index], None)[0].get(index, mark)
+            if not self.options.decimal and columns.possible_marks(column) in (".", ","):
+                mark = columns.possible_marks(column)
             feature, codes = _with_numbers(feature, column, mark)
         else:
             codes = columns.codes_in(feature, column, mark)
@@ -350,7 +355,7 @@ class HeldOutReader:
         # A caller that allows missing numbers also fills missing categorical values.
         if self.options.missing_numbers:
             codes = np.where((codes == OUTSIDE) & column.among(BLANKS), -1, codes)
-        return CodedColumn(feature, codes)
+        return feature, codes
 
     def _labels(self, table: TextTable, index: int | None) -> tuple[Target, Codes]:
         """The training classes with any new ones, and each row's class or -1."""
@@ -361,15 +366,15 @@ class HeldOutReader:
         if self.options.conventions.shorthand:
             column = column.map(lambda word: word if word in classes else word.removesuffix(".") or word)
             unlabelled |= shorthand.DONT_CARES if columns.truth_spelling(classes) else set()
-        words = [word for word in column.words if word in classes or word not in unlabelled]
+        indices, codes = {name: index for index, name in enumerate(classes)}, []
         new: dict[object, str] = {}
-        meant = {
-            word: columns.class_meant(word, classes) or new.setdefault(class_key(word), word)
-            for word in words
-        }
-        indices = {name: index for index, name in enumerate([*classes, *new.values()])}
-        labels = column.per_row([indices[meant[word]] if word in meant else -1 for word in column.words])
-        return replace(self.target, classes=tuple(indices)), labels
+        for word in column.words:
+            if word in unlabelled and word not in classes:
+                codes.append(-1)
+            else:
+                meant = columns.class_meant(word, classes) or new.setdefault(class_key(word), word)
+                codes.append(indices.setdefault(meant, len(indices)))
+        return replace(self.target, classes=tuple(indices)), column.per_row(codes)
 
 
 def _with_numbers(feature: NumericFeature, column: TextColumn, mark: str) -> tuple[Feature, Codes]:
@@ -379,14 +384,3 @@ def _with_numbers(feature: NumericFeature, column: TextColumn, mark: str) -> tup
     both = columns.numeric(feature.name, TextColumn.from_cells([*numerals, *trained]), ".")
     codes = column.per_row(both.codes)
     return both.feature, np.where(codes < 0, OUTSIDE, codes)
-
-
-def _widened(coded: CodedColumn, column: TextColumn) -> CodedColumn:
-    """A categorical feature with the unseen values after its own. Of any other, such a value is missing."""
-    feature, unseen = coded.feature, coded.codes == OUTSIDE
-    if not unseen.any() or not isinstance(feature, CategoricalFeature):
-        return CodedColumn(feature, np.where(unseen, -1, coded.codes))
-    new, codes = column.take(unseen).map(lambda word: word or MISSING), coded.codes.copy()
-    codes[unseen] = len(feature.values) + new.codes
-    wider = CategoricalFeature(feature.name, [*feature.values, *new.words], dict(feature.hierarchy))
-    return CodedColumn(wider, codes)

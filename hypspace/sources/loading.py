@@ -19,6 +19,7 @@ from hypspace.logic.evaluation import evaluate, infer_domain
 from hypspace.logic.parsing import RuleLike, read_rule
 from hypspace.logic.stored import as_stored
 from hypspace.report.numbers import plural
+from hypspace.report.text import shortened
 from hypspace.sources.cells import check_size
 from hypspace.sources.columns import declared_feature, make_target
 from hypspace.sources.examples import HeldOutReader, read_examples
@@ -49,7 +50,6 @@ TABLE_KEYS = {"format": (int,), "table": (str,), "formula": (str,), "features": 
 # A domain, the number of features x1, x2…, or their names.
 Features: TypeAlias = Domain | int | str | Iterable[str]
 _WITH_NO_TABLE = {"values", "hierarchies", "categorical", "positive", "missing_numbers", "as_is"}
-_SHOWN_LENGTH = 60
 
 
 def load(source: Any, *, like: Dataset | None = None, **keywords: Any) -> Dataset:
@@ -90,7 +90,7 @@ def read_puzzle(
     else:
         declaring = options if like is None else own
         declared = None if features is None else declared_domain(None, features, declaring)
-        data = read_formula(as_stored(puzzle["formula"], declared), features, declaring)
+        data = truth_table(as_stored(puzzle["formula"], declared), features, **declaring.given())
         data = data if like is None else _examples(data, options, like)
     space = puzzle.get("space")
     space = tuple(map(str, space)) if isinstance(space, list) else space and str(space)
@@ -244,21 +244,17 @@ def truth_table(formula: RuleLike, features: Features | None = None, **keywords:
     >>> truth_table("a xor b").positive.tolist(), len(truth_table("x1", features=3))
     ([False, True, True, False], 8)
     """
-    return read_formula(formula, features, Options.of(keywords))
-
-
-def read_formula(formula: RuleLike, features: Features | None, options: Options) -> Dataset:
-    """A truth table under the reading options that apply to one."""
+    options = Options.of(keywords)
     domain = declared_domain(formula, features, options)
     parsed = read_rule(formula, domain, dont_cares=True)
-    codes, text = domain.all_codes(), str(parsed.rule)
+    codes = domain.all_codes()
     truths = evaluate(parsed.rule, domain, codes)
     name = "y"
     while name in domain.names:
         name += "_"
     # Classes stand in order of first appearance, as in any other table.
     target = make_target(name, ("true", "false") if truths[0] else ("false", "true"), options.positive)
-    source = f"truth table of {text if len(text) <= _SHOWN_LENGTH else text[:_SHOWN_LENGTH] + '…'}"
+    source = f"truth table of {shortened(str(parsed.rule), 60)}"
     labels, numbers = (truths != truths[0]).astype(np.int32), np.arange(1, len(codes) + 1, dtype=np.int32)
     data = Dataset(domain, target, codes, labels, numbers, reading=Reading(source))
     if parsed.dont_cares is None:

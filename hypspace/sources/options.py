@@ -89,11 +89,8 @@ def _declare(read: Callable[[Any], Any], default: Callable[[], Any], typed: type
 
 
 def _one(metavar: str, help: str) -> Any:
-    return _declare(str, lambda: None, str, metavar=metavar, help=help)
-
-
-def _one_of(words: Sequence[str], help: str) -> Any:
-    return _declare(str, lambda: None, str, metavar="|".join(words), help=help, words=words)
+    """An option with one value. A `metavar` such as `value|drop` lists all that are allowed."""
+    return _declare(str, lambda: None, str, metavar=metavar, help=help, words=metavar.split("|"))
 
 
 def _several(metavar: str, help: str) -> Any:
@@ -117,13 +114,13 @@ class Options:
     header: bool | None = _declare(
         bool, lambda: None, bool, help="Whether the first row names the columns.", has_opposite=True
     )
-    missing: str | None = _one_of(("value", "drop"), "Keep ? as a value (the default), or drop its rows.")
+    missing: str | None = _one("value|drop", "Keep ? as a value (the default), or drop its rows.")
     # For callers that can fill a missing number, as trees can.
     missing_numbers: bool = _declare(bool, bool, bool)
     na: tuple[str, ...] = _several("WORD", "Read a word, such as NA, as missing.")
-    empty: str | None = _one_of(("missing", "above", "no"), "What an empty cell means.")
+    empty: str | None = _one("missing|above|no", "What an empty cell means.")
     delimiter: str | None = _one("SIGN", "What separates the cells: a character, tab or space.")
-    decimal: str | None = _one_of((".", ","), "The decimal mark, where it is in doubt.")
+    decimal: str | None = _one(".|,", "The decimal mark, where it is in doubt.")
     sheet: str | None = _one("NAME", "A workbook's sheet, by name or number.")
     text: tuple[str, ...] = _several("COL[=KINDS]", "Make features from a column of text.")
     encoding: str | None = _one("NAME", "The file's encoding, such as cp1250, where it is not recognised.")
@@ -140,8 +137,8 @@ class Options:
                 raise unknown("reading option", name, list(declared))
             if value is None:
                 continue
-            given[name], words = declared[name]["read"](value), declared[name].get("words")
-            if words and given[name] not in words:
+            given[name], words = declared[name]["read"](value), declared[name].get("words", ())
+            if len(words) > 1 and given[name] not in words:
                 raise InputError(f"{option(name)} takes {' or '.join(words)}, not {value!r}")
         return cls(**given)
 

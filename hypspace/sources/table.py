@@ -13,6 +13,7 @@ from hypspace.report.numbers import plural
 from hypspace.sources.cells import HEADER_SAMPLE, Grid, TextColumn, TextTable, folded, joined
 from hypspace.sources.columns import is_numeral
 from hypspace.sources.options import Conventions, with_hint
+from hypspace.sources.roles import counts_from
 
 # Tells from a first row whether it is the header. None leaves that to the rows below it.
 HeaderTest = Callable[[Sequence[str]], bool | None]
@@ -158,7 +159,7 @@ def _with_whole_header(grid: Grid) -> Grid:
         return grid
     codes, rows = grid.codes.copy(), grid.take(slice(1, None))
     first = TextColumn.of(grid.words, rows.codes[:, 0])
-    if _counts_rows(first):
+    if first[0] in ("0", "1") and counts_from(first) is not None:
         codes[0] = np.roll(codes[0], 1)
     else:
         names = codes[0, :-1]
@@ -167,13 +168,6 @@ def _with_whole_header(grid: Grid) -> Grid:
         if is_example or may_name_rows or is_header(rows):
             return grid
     return Grid(grid.words, codes, np.full_like(grid.widths, grid.widths[1]), grid.lines)
-
-
-def _counts_rows(column: TextColumn) -> bool:
-    """Whether a column counts up from 0 or 1."""
-    return len(column.words) == len(column) and any(
-        all(word == str(number) for number, word in enumerate(column.words, start)) for start in (0, 1)
-    )
 
 
 def is_header(grid: Grid) -> bool:
@@ -202,8 +196,10 @@ def _numbers_its_columns(grid: Grid) -> bool:
     numbers = top[1:] if top[0] == "" else top
     if len(grid) < 2 or len(top) < 3 or numbers != [str(number) for number in range(len(numbers))]:
         return False
-    cells = grid.first_cells
-    return not _recurs(*cells[-1]) and len(cells[-1][1].known) < 3 if top[0] else _counts_rows(cells[0][1])
+    if top[0] == "":
+        return counts_from(grid.first_cells[0][1]) in (0, 1)
+    name, label = grid.first_cells[-1]
+    return not _recurs(name, label) and len(label.known) < 3
 
 
 def is_surely_header(grid: Grid) -> bool:

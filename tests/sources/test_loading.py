@@ -172,6 +172,18 @@ def test_a_test_file_with_other_columns_is_refused(text, message):
         hs.load(text, like=read_text(TRAIN))
 
 
+def test_a_test_file_needs_training_features():
+    with pytest.raises(hs.InputError, match="no features"):
+        hs.load(b"y\ntrue", like=hs.truth_table("true"))
+
+
+def test_a_missing_value_joins_the_declared_ones_and_keeps_their_groups():
+    keywords = {"values": {"suit": "♣,♠,♥"}, "hierarchies": {"suit": {"black": ["♣", "♠"]}}}
+    data = read_text("suit,out\n,+\n♥,-\n?,+", **keywords)
+    assert data.domain["suit"] == hs.CategoricalFeature("suit", "♣♠♥?", {"black": "♣♠"})
+    assert [example.instance for example in data] == [("?",), ("♥",), ("?",)]
+
+
 def test_no_cell_of_our_csv_is_a_formula():
     data = hs.load([{"=name": cell, "y": 1} for cell in ("=1+1", "+a", "-b", "@c", "-2", "+")])
     firsts = [line.split(",")[0].strip('"') for line in to_csv(data).splitlines()]

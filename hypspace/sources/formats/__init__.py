@@ -42,9 +42,9 @@ def _table_in_text(text: str, options: Options, header: HeaderTest, path: Path |
             raise InputError("it is a web page or XML; download the raw file, or save the table as CSV")
         if re.match(r'\s*(?:\[\s*[\[{]|\{\s*")', text):
             return read_object(_records(text), header)
-        if declared.is_arff(text):
+        if declared.ARFF_START.match(text):
             return declared.read_arff(text, options.conventions)
-        if lines.is_pla(text):
+        if lines.PLA_START.match(text):
             return lines.read_pla(text, options.label)
         if is_new and drawn.is_latex(text):
             return drawn.read_latex(text, header)

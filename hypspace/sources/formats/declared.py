@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import takewhile
+from itertools import filterfalse, takewhile
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +17,8 @@ from hypspace.sources.files import decode, read_file
 from hypspace.sources.options import Conventions, Options
 from hypspace.sources.table import find_table
 
+# The first line that is no comment declares something.
+ARFF_START = re.compile(r"(?:\s*+%.*+)*+\s*@(?:relation|attribute)\s", re.IGNORECASE)
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
 _PIECE = re.compile(rf"{_QUOTED}|[,%]|[^,%\s]+|\s+")
@@ -25,11 +27,6 @@ _WEIGHT = re.compile(r"\{\s*+([\d.]++)\s*+\}$")
 _QUESTION_MARK = "'?'"
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 _NUMERIC = ("numeric", "real", "integer")
-
-
-def is_arff(text: str) -> bool:
-    """Whether the first line that is no comment declares something."""
-    return bool(re.match(r"(?:\s*+%.*+)*+\s*@(?:relation|attribute)\s", text, re.IGNORECASE))
 
 
 def read_arff(text: str, conventions: Conventions) -> TextTable:
@@ -41,25 +38,22 @@ def read_arff(text: str, conventions: Conventions) -> TextTable:
     *columns, weights = grid.columns() or [TextColumn.of([], grid.lines)]
     if not conventions.more_formats:
         kinds = [tuple(map(_as_missing, kind)) if isinstance(kind, tuple) else kind for kind in kinds]
-    for index, (kind, column) in enumerate(zip(kinds, columns, strict=False)):
+    for index, (name, kind, column) in enumerate(zip(names, kinds, columns, strict=False)):
         # Weka refuses a quoted ? that is not declared, and it can only have been meant as missing.
         is_value = _QUESTION_MARK in kind or (kind == "string" and conventions.more_formats)
         if _QUESTION_MARK in column.words and not is_value:
-            columns[index] = column.map(_as_missing)
+            column = columns[index] = column.map(_as_missing)
+        if kind in _NUMERIC and (word := next(filterfalse(is_numeral, column.known), None)):
+            raise InputError(
+                f"line {grid.lines[column.first_row(word)]} has {word[:40]!r} for {name}, which is declared "
+                "numeric; correct it, or mark it as missing with ?"
+            )
     declared = {name: kind for name, kind in zip(names, kinds, strict=True) if isinstance(kind, tuple)}
     named = tuple(name for name, kind in zip(names, kinds, strict=True) if kind not in _NUMERIC)
     own = Options(values=declared, categorical=named, decimal=".")
-    table = TextTable(columns, names, grid.lines, own=own)
-    if set(weights.words) - {"1"}:
-        own = replace(own, counts=("last",))
-        table = TextTable([*columns, weights], [*names, "weight"], grid.lines, own=own)
-    for name, kind, column in zip(names, kinds, table.columns, strict=False):
-        if kind in _NUMERIC and (word := next((word for word in column.known if not is_numeral(word)), None)):
-            raise InputError(
-                f"{table.where(column.first_row(word))} has {word[:40]!r} for {name}, which is declared "
-                "numeric; correct it, or mark it as missing with ?"
-            )
-    return table
+    if set(weights.words) <= {"1"}:
+        return TextTable(columns, names, grid.lines, own=own)
+    return TextTable([*columns, weights], [*names, "weight"], grid.lines, own=replace(own, counts=("last",)))
 
 
 def _attributes(lines: Iterator[tuple[int, str]]) -> tuple[list[str], list[str | tuple[str, ...]]]:

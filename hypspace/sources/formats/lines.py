@@ -19,13 +19,10 @@ from hypspace.sources.table import outputs_note, skipped_note
 PLA_INPUTS = 20
 
 _KEYWORDS = ("i", "o", "p", "ilb", "ob", "type", "phase", "model")
+# The first line that is no comment is a keyword.
+PLA_START = re.compile(rf"(?:\s*+#.*+)*+\s*\.(?:{'|'.join(_KEYWORDS)}|mv)\s")
 _SYNONYMS = str.maketrans("423", "1-~", " \t|")
 _INDEX = {"0": 0, "1": 1, "-": slice(None)}
-
-
-def is_pla(text: str) -> bool:
-    """Whether the first line that is no comment is a keyword."""
-    return bool(re.match(rf"(?:\s*+#.*+)*+\s*\.(?:{'|'.join(_KEYWORDS)}|mv)\s", text))
 
 
 def read_pla(text: str, label: str | None) -> TextTable:
@@ -125,24 +122,22 @@ def is_libsvm(text: str) -> bool:
 
 def read_libsvm(text: str) -> TextTable:
     """The label `y`, and a feature `x1`, `x2`… for each index up to the largest."""
-    rows = [(number, *_row(number, line)) for number, line in numbered_lines(text, comment="#")]
+    rows = []
+    for number, line in numbered_lines(text, comment="#"):
+        found = _LINE.fullmatch(line)
+        pairs = [pair.split(":") for pair in found[2].split()] if found else []
+        if not found or any(int(first) >= int(second) for (first, _), (second, _) in pairwise(pairs)):
+            raise InputError(
+                f"line {number} is not in LIBSVM's format; write a label and then pairs with increasing "
+                "indices, as in +1 2:0.5 7:1"
+            )
+        rows.append((number, found[1], {int(index): value for index, value in pairs}))
     used = {index for _, _, values in rows for index in values}
     indices = range(min(1, *used), max(used) + 1)
     check_size(len(rows), len(indices) + 1)
     grid = Grid.of((number, [y, *(values.get(i, "0") for i in indices)]) for number, y, values in rows)
     names = ["y", *(f"x{index}" for index in indices)]
     return TextTable(grid.columns(), names, grid.lines, own=Options(label="y", decimal="."))
-
-
-def _row(number: int, line: str) -> tuple[str, dict[int, str]]:
-    found = _LINE.fullmatch(line)
-    pairs = [pair.split(":") for pair in found[2].split()] if found else []
-    if not found or any(int(first) >= int(second) for (first, _), (second, _) in pairwise(pairs)):
-        raise InputError(
-            f"line {number} is not in LIBSVM's format; write a label and then pairs with increasing indices, "
-            "as in +1 2:0.5 7:1"
-        )
-    return found[1], {int(index): value for index, value in pairs}
 
 
 _BADGE = re.compile(r"([-+−–?])\s*+([^\W\d_][^\t;|]*)")

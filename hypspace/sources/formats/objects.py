@@ -93,9 +93,8 @@ def _has_rows(thing: Any) -> bool:
 def _with_labels(features: TextTable, labels: Any) -> TextTable:
     column = text_column_of(labels.ravel() if isinstance(labels, np.ndarray) else labels)
     if len(column) != len(features):
-        raise InputError(
-            f"it has {plural(len(features), 'row')} and {plural(len(column), 'label')}; give one each"
-        )
+        sizes = f"{plural(len(features), 'row')} and {plural(len(column), 'label')}"
+        raise InputError(f"it has {sizes}; give one each")
     name = getattr(labels, "name", None)
     names = features.names and [*features.names, name if isinstance(name, str) else ""]
     return replace(features, columns=[*features.columns, column], names=names, label=len(features.columns))
@@ -215,22 +214,16 @@ def _rows(sheet: Any, merged: list[Any]) -> Iterator[tuple[int, list[str]]]:
 
 def _unpacked_safely(content: bytes) -> bytes:
     """A workbook of a size that can be read, with its error cells as text. The reader gives them as empty."""
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+    file = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(content)) as archive, zipfile.ZipFile(file, "w") as copy:
         check_bytes(sum(entry.file_size for entry in archive.infolist()) // 4)
-        changed = {}
         for name in archive.namelist():
+            part = archive.read(name)
             if name.startswith("xl/worksheets/") or name == "content.xml":
-                xml = archive.read(name)
-                _check_extent(xml)
-                shown = re.sub(rb'(<c [^<>]*)t="e"', rb'\1t="str"', xml) if b't="e"' in xml else xml
-                shown = shown.replace(b'office:string-value="" calcext:value-type="error"', b"")
-                if shown != xml:
-                    changed[name] = shown
-        if not changed:
-            return content
-        with zipfile.ZipFile(file := io.BytesIO(), "w") as copy:
-            for name in archive.namelist():
-                copy.writestr(name, changed.get(name) or archive.read(name))
+                _check_extent(part)
+                part = re.sub(rb'(<c [^<>]*)t="e"', rb'\1t="str"', part) if b't="e"' in part else part
+                part = part.replace(b'office:string-value="" calcext:value-type="error"', b"")
+            copy.writestr(name, part, zipfile.ZIP_DEFLATED, compresslevel=1)
     return file.getvalue()
 
 
