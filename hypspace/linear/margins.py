@@ -353,16 +353,6 @@ class GivenMargin:
     mistake_bound: MistakeBound | None
     no_bias_bound: MistakeBound | None
 
-    def facts(self) -> dict[str, Any]:
-        """The JSON keys."""
-        bound, no_bias = self.mistake_bound, self.no_bias_bound
-        return {
-            "margin": self.margin and self.margin.facts(),
-            "mistake_bound": bound and exact(bound.mistakes),
-            "perceptron": bound and bound.facts(),
-            "perceptron_no_bias": no_bias and no_bias.facts(),
-        }
-
     def blocks(self, limit: int = SHOWN) -> Iterator[Block]:
         """The margin and the bounds, and then each row's distance."""
         yield Heading("Margin")
