@@ -5,7 +5,6 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,11 +19,14 @@ from hypspace.spaces.rule_lists import KDnf
 from hypspace.spaces.shallow_trees import two_classes
 from hypspace.trees import grow_tree
 from hypspace.versions import ClosedForm, ClosestRule, Space, TruthTables
+from hypspace.versions.closest import unavoidable_errors
 from hypspace.versions.engines.base import Counted, Engine
-from hypspace.versions.engines.listed import NO_HYPOTHESES, check_listable
+from hypspace.versions.engines.listed import NO_HYPOTHESES
 
 # Literals in a rule that lists instances one by one.
 WRITTEN_LITERALS = 200_000
+# Instances whose functions are listed, which takes 128 MB.
+LISTED_INSTANCES = 24
 # Instances of a domain on which each hypothesis of `all` is shown as a minimal DNF.
 MINIMISED_INSTANCES = 64
 # Instances whose functions can be put in the order of their shortest DNFs.
@@ -55,9 +57,8 @@ class AllFunctions(Space):
         return AllFunctionsEngine(Dataset.from_rows(domain, [], []))
 
     def listing(self, domain: Domain) -> TruthTables:
-        if domain.size > MINIMISED_INSTANCES:
+        if domain.size > LISTED_INSTANCES:
             raise LimitError(f"the {power(domain.size)} functions are too many to list; use fewer features")
-        check_listable(1 << domain.size, domain)
         tables = np.arange(1 << domain.size, dtype=np.uint64)[:, None]
         return TruthTables(domain, tables, self.engine(domain).hypothesis)
 
@@ -75,7 +76,7 @@ class AllFunctions(Space):
 
     def witness(self, data: Dataset) -> Rule:
         """The rote learner's rule: accept the positive examples and nothing else."""
-        return _rote(data.take(data.positive))
+        return _rote(data.domain, _distinct(data.take(data.positive)).codes)
 
     def search_closest(self, data: Dataset) -> ClosestRule:
         """ID3 splits until rows have one label or equal features, so no function makes fewer errors."""
@@ -94,9 +95,9 @@ class AllFunctionsEngine(Engine):
     def consistent_with(self, data: Dataset) -> Engine:
         codes = np.vstack([self.data.codes, data.codes])
         positive = np.concatenate([self.data.positive, data.positive])
-        both = _examples(data.domain, codes, positive)
-        distinct = both.take(np.unique(both.first_indices))
-        return NO_HYPOTHESES if both.contradictions() else AllFunctionsEngine(distinct)
+        numbers = np.arange(1, len(codes) + 1, dtype=np.int32)
+        both = Dataset(data.domain, Target(), codes, positive.astype(np.int32), numbers)
+        return NO_HYPOTHESES if both.contradictions() else AllFunctionsEngine(_distinct(both))
 
     def count(self) -> Count:
         return power(self._open)
@@ -111,8 +112,7 @@ class AllFunctionsEngine(Engine):
         domain = self.data.domain
         unseen = itertools.islice(self._unseen(), rank.bit_length())
         extra = domain.encode(instance for bit, instance in enumerate(unseen) if rank >> bit & 1)
-        codes = np.vstack([self.data.codes[self.data.positive], extra])
-        return _shown(_rote(_examples(domain, codes, np.ones(len(codes), bool))), domain)
+        return self._shown(_rote(domain, np.vstack([self.data.codes[self.data.positive], extra])))
 
     def drawn(self, draw: Callable[[int], Sequence[int]]) -> list[Rule]:
         _check_writable(self._open // 2, self.data.domain)
@@ -120,7 +120,8 @@ class AllFunctionsEngine(Engine):
 
     def boundary(self, *, general: bool) -> Counted[Rule]:
         if general:
-            return Counted(1, lambda: [_shown(~_rote(self.data.take(~self.data.positive)), self.data.domain)])
+            negatives = self.data.codes[~self.data.positive]
+            return Counted(1, lambda: [self._shown(~_rote(self.data.domain, negatives))])
         return Counted(1, lambda: [self.hypothesis(0)])
 
     def generality(self) -> NDArray[np.bool_]:
@@ -132,10 +133,9 @@ class AllFunctionsEngine(Engine):
 
     def fewest_errors(self, data: Dataset) -> tuple[int, Engine]:
         """Each instance takes its majority's label, and either label on a tie."""
-        lead = np.zeros(len(data), np.int64)
-        np.add.at(lead, data.first_indices, np.where(data.positive, 1, -1))
+        lead = np.bincount(data.first_indices, np.where(data.positive, 1, -1), len(data))
         majorities = replace(data, target=Target(), labels=(lead > 0).astype(np.int32))
-        return (len(data) - int(abs(lead).sum())) // 2, self.consistent_with(majorities.take(lead != 0))
+        return unavoidable_errors(data), self.consistent_with(majorities.take(lead != 0))
 
     def agreements(
         self, domain: Domain, verdicts: NDArray[np.bool_], among: NDArray[np.bool_]
@@ -148,34 +148,28 @@ class AllFunctionsEngine(Engine):
             )
         return Counter({agreed: math.comb(self._open, agreed) for agreed in range(self._open + 1)})
 
-    @cached_property
+    @property
     def _open(self) -> int:
         return self.data.domain.size - len(self.data)
 
-    @cached_property
-    def _seen(self) -> set[bytes]:
-        return {row.tobytes() for row in self.data.codes}
-
     def _unseen(self) -> Iterator[Instance]:
+        domain, seen = self.data.domain, {row.tobytes() for row in self.data.codes}
+        return (each for each in domain.instances() if domain.encode([each]).tobytes() not in seen)
+
+    def _shown(self, rule: Rule) -> Rule:
         domain = self.data.domain
-        return (each for each in domain.instances() if domain.encode([each]).tobytes() not in self._seen)
+        return minimal_dnf(rule, domain).rule if domain.size <= MINIMISED_INSTANCES else rule
 
 
-def _examples(domain: Domain, codes: Codes, positive: NDArray[np.bool_]) -> Dataset:
-    numbers = np.arange(1, len(codes) + 1, dtype=np.int32)
-    return Dataset(domain, Target(), codes, positive.astype(np.int32), numbers)
+def _distinct(data: Dataset) -> Dataset:
+    return data.take(np.unique(data.first_indices))
 
 
-def _rote(examples: Dataset) -> Rule:
-    """The rule that accepts just the instances of some examples."""
-    domain, rows = examples.domain, examples.codes[np.unique(examples.first_indices)]
-    _check_writable(len(rows), domain)
-    check_time(work=5 * rows.size)
-    return any_of(all_of(map(literal, domain.names, domain.decode(row))) for row in rows.tolist())
-
-
-def _shown(rule: Rule, domain: Domain) -> Rule:
-    return minimal_dnf(rule, domain).rule if domain.size <= MINIMISED_INSTANCES else rule
+def _rote(domain: Domain, codes: Codes) -> Rule:
+    """The rule that accepts just some instances."""
+    _check_writable(len(codes), domain)
+    check_time(work=5 * codes.size)
+    return any_of(all_of(map(literal, domain.names, domain.decode(row))) for row in codes.tolist())
 
 
 def _check_writable(instances: int, domain: Domain) -> None:

@@ -3,7 +3,6 @@
 The bounding box of the positive examples is S, so Find-S decides whether any box fits.
 """
 
-from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
@@ -20,7 +19,7 @@ from hypspace.report.numbers import plural
 from hypspace.spaces.conjunctions import Conjunctions
 from hypspace.spaces.term_searches import CLOSEST_VALUES
 from hypspace.versions import ClosedForm, ClosestRule, Counted, VersionSpace
-from hypspace.versions.engines.counting_rule import NEVER, CountingRule
+from hypspace.versions.engines.bdd import NEVER, CountingRule
 from hypspace.versions.engines.literals import Literals, Runs, bits_of, interval, passing
 from hypspace.versions.hypotheses import one_change_from
 
@@ -109,7 +108,7 @@ def _best_test(feature: Feature, scores: NDArray[Any]) -> tuple[int, int]:
 
 
 def _figure(versions: VersionSpace) -> Plot:
-    domain = versions.domain
+    domain, data = versions.domain, versions.data
     layers: list[Layer] = []
     for rule in (rule for rule in versions.specific if rule != FALSE):
         corners = _corners(rule, domain, _HEIGHT)
@@ -119,12 +118,18 @@ def _figure(versions: VersionSpace) -> Plot:
     for mark, rule in enumerate((rule for rule in islice(versions.general, DRAWN_BOXES) if rule != FALSE), 2):
         corners = _corners(rule, domain, _HEIGHT * mark)
         layers.append(Line([*corners, corners[0]], legend=f"G: {rule}", mark=mark))
+    for positive in (True, False):
+        instances: list[Any] = [example.instance for example in data if example.positive == positive]
+        if instances:
+            legend = f"{data.target.name} = {data.target.spell(positive)}"
+            points = [(*map(float, instance), 0.0)[:2] for instance in instances]
+            layers.append(Points(points, Tone.of(positive), legend))
     count = versions.general.count
     title = plural(versions.count, "box fits", "boxes fit") if versions else "No box fits"
     if count > DRAWN_BOXES:
         title += f"; the first {DRAWN_BOXES} of the {count:,} in G are drawn"
     alt = f"The examples, with the most specific box and the most general ones. {title}."
-    return Plot("boxes", alt, (*domain.names, "")[:2], [*layers, *_examples(versions.data)], title)
+    return Plot("boxes", alt, (*domain.names, "")[:2], layers, title)
 
 
 def _corners(box: Rule, domain: Domain, height: float) -> list[Point]:
@@ -137,11 +142,3 @@ def _corners(box: Rule, domain: Domain, height: float) -> list[Point]:
         spans[index] = inside[0], inside[-1]
     (left, right), (bottom, top) = spans
     return [(left, bottom), (right, bottom), (right, top), (left, top)]
-
-
-def _examples(data: Dataset) -> Iterator[Points]:
-    for positive, tone in ((True, Tone.POSITIVE), (False, Tone.NEGATIVE)):
-        instances: list[Any] = [example.instance for example in data if example.positive == positive]
-        if instances:
-            legend = f"{data.target.name} = {data.target.spell(positive)}"
-            yield Points([(*map(float, instance), 0.0)[:2] for instance in instances], tone, legend)

@@ -3,7 +3,7 @@
 In value sets, a literal may allow several values: an internal disjunction (Haussler, 1988).
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import partial, reduce
 from itertools import chain, combinations
 from operator import or_
@@ -20,8 +20,7 @@ from hypspace.spaces.term_searches import closest_term, minimal_hitting_sets, wi
 from hypspace.textbook.find_s import ANY, EMPTY, Hypothesis
 from hypspace.versions import ClosedForm, ClosestRule, Counted
 from hypspace.versions.counting_space import CountingSpace
-from hypspace.versions.engines.bdd import BddEngine
-from hypspace.versions.engines.counting_rule import ALWAYS, NEVER, CountingRule
+from hypspace.versions.engines.bdd import ALWAYS, NEVER, BddEngine, CountingRule
 from hypspace.versions.engines.literals import Groups, Literals, Subsets, bits_of, in_order, passing
 from hypspace.versions.hypotheses import Notation, fitted, one_change_from, with_features_on
 
@@ -51,9 +50,6 @@ class Conjunctions(CountingSpace):
     needs_all = True
     # Whether each literal allows one value, so that a hypothesis can be written as in <Sunny, ?>.
     has_single_values = True
-
-    def m_values(self, length: int) -> Sequence[int]:
-        return [length]
 
     def to_rule(self, h: CountingRule, domain: Domain) -> Rule:
         literals = [FALSE] if h == NEVER else self.literal_rules(h, domain)
@@ -181,9 +177,6 @@ class Disjunctions(CountingSpace):
         "a feature of its own to pass on.",
         least=2,
     )
-
-    def m_values(self, length: int) -> Sequence[int]:
-        return [1]
 
     def to_rule(self, h: CountingRule, domain: Domain) -> Rule:
         return TRUE if h == ALWAYS else any_of(self.literal_rules(h, domain))

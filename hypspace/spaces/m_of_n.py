@@ -19,7 +19,7 @@ from hypspace.spaces.threshold import Thresholds
 from hypspace.versions import ClosedForm, Counted, pack
 from hypspace.versions.closest import ClosestRule, best_within_budget
 from hypspace.versions.counting_space import QUICKLY_LISTED, CountingSpace, ways_to_choose
-from hypspace.versions.engines.counting_rule import ALWAYS, CountingRule, simplicity
+from hypspace.versions.engines.bdd import ALWAYS, CountingRule, simplicity
 from hypspace.versions.engines.literals import bits_of
 from hypspace.versions.hypotheses import fitted, with_features_on
 

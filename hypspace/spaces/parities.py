@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 from hypspace.data import Count, Dataset, Domain, Instance, power
 from hypspace.errors import LimitError
 from hypspace.limits import check_time
-from hypspace.logic.rules import FALSE, Rule, Xor, literal
+from hypspace.logic.rules import Rule, Xor, any_of, literal
 from hypspace.solvers.integers import as_mask, bits
 from hypspace.versions import ClosedForm, Space, TruthTables
 from hypspace.versions.engines.base import Counted, Engine
@@ -36,79 +36,31 @@ _NEVER, _ALWAYS = 0, 1
 LiteralKey = tuple[int, int]
 
 
-@dataclass(frozen=True)
-class Unknowns:
-    """What the bits of a parity stand for."""
+@dataclass(frozen=True, eq=False)
+class ParityEngine(Engine):
+    """The parities that solve some `equations`, which are in echelon form: each is under its highest bit."""
 
     domain: Domain
+    equations: Mapping[int, int] = field(default_factory=dict)
 
     @cached_property
     def starts(self) -> list[int]:
         """The first bit of each feature, and then the number of bits."""
         return list(accumulate((len(feature.values) - 1 for feature in self.domain), initial=1))
 
-    def added_up(self, values: Sequence[int]) -> int:
-        """The bits that an instance adds up, given the indices of its values in `in_order`."""
-        spans = zip(values, pairwise(self.starts), strict=True)
-        return 1 | sum(1 << start + value for value, (start, stop) in spans if 0 <= value < stop - start)
-
-    def shortest(self, parity: int) -> tuple[list[LiteralKey], int]:
-        """The fewest literals that make a parity, and whether their XOR is negated."""
-        literals, negated = [], parity & 1
-        for index, feature in enumerate(self.domain):
-            size = len(feature.values)
-            chosen = parity >> self.starts[index] & (1 << size - 1) - 1
-            if 2 * chosen.bit_count() > size:
-                chosen, negated = chosen ^ (1 << size) - 1, 1 - negated
-            literals += [(index, value) for value in bits(chosen)]
-        return literals, negated
-
-    def order(self, parity: int) -> tuple[int, list[LiteralKey], int]:
-        """The key that sorts parities simplest first."""
-        check_time()
-        literals, negated = self.shortest(parity)
-        return len(literals), literals, negated if literals else -negated
-
-    @cached_property
-    def literals(self) -> dict[LiteralKey, int]:
-        """Each literal that a shortest form can have, with the parity of that literal alone."""
-        parities: dict[LiteralKey, int] = {}
-        for index, feature in enumerate(self.domain):
-            start, stop = self.starts[index : index + 2]
-            parities |= {(index, bit - start): 1 << bit for bit in range(start, stop)}
-            if len(feature.values) > 2:
-                parities[index, stop - start] = (1 << stop) - (1 << start) | 1
-        return parities
-
-    def to_rule(self, parity: int) -> Rule:
-        """A parity as a rule."""
-        chosen, negated = self.shortest(parity)
-        pairs = ((self.domain.features[index], value) for index, value in chosen)
-        literals = [literal(feature.name, in_order(feature)[value]) for feature, value in pairs]
-        rule = Xor(tuple(literals)) if len(literals) > 1 else literals[0] if literals else FALSE
-        return ~rule if negated else rule
-
-
-@dataclass(frozen=True, eq=False)
-class ParityEngine(Engine):
-    """`equations` are in echelon form: each is filed under its highest bit."""
-
-    unknowns: Unknowns
-    equations: Mapping[int, int] = field(default_factory=dict)
-
     @property
     def freedom(self) -> int:
         """The number of bits that can be chosen at will."""
-        return self.unknowns.starts[-1] - len(self.equations)
+        return self.starts[-1] - len(self.equations)
 
     def consistent_with(self, data: Dataset) -> Engine:
         equations, codes = dict(self.equations), bits_of(data.domain, data.codes)
-        unknowns = self.unknowns.starts[-1]
+        unknowns = self.starts[-1]
         # Elimination keeps at most one equation for each unknown.
         check_row_bits(min(len(data), unknowns), unknowns)
         for row, label in enumerate(data.positive.tolist()):
             check_time()
-            rest = _reduced(self.unknowns.added_up(codes[row].tolist()) << 1 | label, equations)
+            rest = _reduced(self._added_up(codes[row].tolist()) << 1 | label, equations)
             if rest == 1:
                 return NO_HYPOTHESES  # 0 = 1.
             if rest:
@@ -119,10 +71,10 @@ class ParityEngine(Engine):
         return power(self.freedom)
 
     def members(self) -> Iterator[Rule]:
-        return map(self.unknowns.to_rule, self._in_order())
+        return map(self.to_rule, self._in_order())
 
     def drawn(self, draw: Callable[[int], Sequence[int]]) -> list[Rule]:
-        return [self.unknowns.to_rule(self._solution(rank)) for rank in draw(1 << self.freedom)]
+        return [self.to_rule(self._solution(rank)) for rank in draw(1 << self.freedom)]
 
     def boundary(self, *, general: bool) -> Counted[Rule]:
         """Each parity but the constants accepts half of the instances, so none of those is below another."""
@@ -130,10 +82,10 @@ class ParityEngine(Engine):
         if not self.freedom:
             return Counted(1, self.members)
         if not self._syndrome(first):
-            return Counted.of(self.unknowns.to_rule(first))
+            return Counted.of(self.to_rule(first))
         self._check_boolean()
         count = (1 << self.freedom) - (0 if self._syndrome(last) else 1)
-        return Counted(count, lambda: map(self.unknowns.to_rule, filter(last.__ne__, self._in_order())))
+        return Counted(count, lambda: map(self.to_rule, filter(last.__ne__, self._in_order())))
 
     def generality(self) -> NDArray[np.bool_]:
         self._check_boolean()
@@ -143,7 +95,6 @@ class ParityEngine(Engine):
     def best_queries(self) -> Counted[Instance]:
         """An instance whose equation does not follow from the others splits the solutions in half."""
         self._check_boolean()
-        domain = self.unknowns.domain
 
         def is_open(instance: Instance) -> bool:
             check_time()
@@ -151,7 +102,7 @@ class ParityEngine(Engine):
 
         # Just the sums of an odd number of examples are instances again.
         settled = (1 << len(self.equations)) // 2
-        return Counted(domain.size - settled, lambda: filter(is_open, domain.instances()))
+        return Counted(self.domain.size - settled, lambda: filter(is_open, self.domain.instances()))
 
     def fewest_errors(self, data: Dataset) -> tuple[int, Engine]:
         raise LimitError(
@@ -159,11 +110,51 @@ class ParityEngine(Engine):
             "use fewer features"
         )
 
+    def to_rule(self, parity: int) -> Rule:
+        """A parity as a rule."""
+        chosen, negated = self._shortest(parity)
+        pairs = ((self.domain.features[index], value) for index, value in chosen)
+        literals = [literal(feature.name, in_order(feature)[value]) for feature, value in pairs]
+        rule = Xor(tuple(literals)) if len(literals) > 1 else any_of(literals)
+        return ~rule if negated else rule
+
+    def order(self, parity: int) -> tuple[int, list[LiteralKey], int]:
+        """The key that sorts parities simplest first."""
+        check_time()
+        literals, negated = self._shortest(parity)
+        return len(literals), literals, negated if literals else -negated
+
+    def _shortest(self, parity: int) -> tuple[list[LiteralKey], int]:
+        """The fewest literals that make a parity, and whether their XOR is negated."""
+        literals, negated = [], parity & 1
+        for index, feature in enumerate(self.domain):
+            size = len(feature.values)
+            chosen = parity >> self.starts[index] & (1 << size - 1) - 1
+            if 2 * chosen.bit_count() > size:
+                chosen, negated = chosen ^ (1 << size) - 1, 1 - negated
+            literals += [(index, value) for value in bits(chosen)]
+        return literals, negated
+
+    def _added_up(self, values: Sequence[int]) -> int:
+        """The bits that an instance adds up, given the indices of its values in `in_order`."""
+        spans = zip(values, pairwise(self.starts), strict=True)
+        return 1 | sum(1 << start + value for value, (start, stop) in spans if 0 <= value < stop - start)
+
+    def _literals(self) -> dict[LiteralKey, int]:
+        """Each literal that a shortest form can have, with the parity of that literal alone."""
+        parities: dict[LiteralKey, int] = {}
+        for index, feature in enumerate(self.domain):
+            start, stop = self.starts[index : index + 2]
+            parities |= {(index, bit - start): 1 << bit for bit in range(start, stop)}
+            if len(feature.values) > 2:
+                parities[index, stop - start] = (1 << stop) - (1 << start) | 1
+        return parities
+
     def _solution(self, rank: int) -> int:
         """The solution whose free bits are those of `rank`. Each equation settles its highest bit."""
         check_time()
         parity = 0
-        for bit in range(self.unknowns.starts[-1]):
+        for bit in range(self.starts[-1]):
             if bit in self.equations:
                 parity |= _unmet(self.equations[bit], parity) << bit
             else:
@@ -178,7 +169,7 @@ class ParityEngine(Engine):
     def _in_order(self) -> Iterator[int]:
         if 1 << self.freedom > SORTED_PARITIES:
             return self.searched()
-        return iter(sorted(map(self._solution, range(1 << self.freedom)), key=self.unknowns.order))
+        return iter(sorted(map(self._solution, range(1 << self.freedom)), key=self.order))
 
     def searched(self) -> Iterator[int]:
         """The solutions, simplest first: try each set of literals but the last, and look that one up.
@@ -186,22 +177,22 @@ class ParityEngine(Engine):
         Adding a literal flips the same bits of any parity's syndrome.
         """
         yield from filterfalse(self._syndrome, (_ALWAYS, _NEVER))
-        literals, start = self.unknowns.literals, self._syndrome(_NEVER)
+        literals, start = self._literals(), self._syndrome(_NEVER)
         flips = {lit: self._syndrome(parity) ^ start for lit, parity in literals.items()}
         lasts, ends = defaultdict(list), (start, self._syndrome(_ALWAYS))
         for lit, negated in product(literals, (0, 1)):
             lasts[flips[lit] ^ ends[negated]].append((lit, negated))
-        for size in range(sum(len(feature.values) // 2 for feature in self.unknowns.domain)):
+        for size in range(sum(len(feature.values) // 2 for feature in self.domain)):
             for firsts in combinations(literals, size):
                 check_time()
                 for last, negated in lasts.get(reduce(xor, map(flips.__getitem__, firsts), 0), ()):
                     chosen = [*firsts, last]
                     parity = reduce(xor, map(literals.__getitem__, chosen), negated)
-                    if (not firsts or firsts[-1] < last) and self.unknowns.shortest(parity)[0] == chosen:
+                    if (not firsts or firsts[-1] < last) and self._shortest(parity)[0] == chosen:
                         yield parity
 
     def _check_boolean(self) -> None:
-        if not self.unknowns.domain.is_boolean:
+        if not self.domain.is_boolean:
             raise LimitError(
                 f"on features that are not Boolean, this needs a list of all the parities, and the limit is "
                 f"{LISTED_PARITIES:,}; use fewer features or values"
@@ -237,33 +228,31 @@ class Parities(Space):
     )
 
     def size_argument(self, domain: Domain) -> str:
-        tests = Unknowns(domain).starts[-1] - 1
+        tests = ParityEngine(domain).freedom - 1
         return f"Each independent test is in the sum or not, and the sum is negated or not: 2^{tests}·2."
 
     def size(self, domain: Domain) -> Count:
-        return power(Unknowns(domain).starts[-1])
-
-    def members(self, domain: Domain) -> Iterator[Rule]:
-        return ParityEngine(Unknowns(domain)).members()
+        return ParityEngine(domain).count()
 
     def listing(self, domain: Domain) -> TruthTables:
-        unknowns = Unknowns(domain)
-        check_buildable(self.name, 1 << unknowns.starts[-1], domain)
-        # For each bit, the instances that add it up.
-        columns = [(1 << domain.size) - 1]
+        parities = ParityEngine(domain)
+        check_buildable(self.name, 1 << parities.freedom, domain)
+        # The truth table of each parity. Each further bit doubles their number.
+        tables = [0, (1 << domain.size) - 1]
         for feature, column in zip(domain, bits_of(domain, domain.all_codes()).T, strict=True):
-            columns += [as_mask(column == value) for value in range(len(feature.values) - 1)]
-        tables: dict[int, int] = {}
-        for parity in sorted(range(1 << len(columns)), key=unknowns.order):
-            tables.setdefault(reduce(xor, (columns[bit] for bit in bits(parity)), 0), parity)
-        return TruthTables.of_masks(domain, tables, unknowns.to_rule)
+            for passes in (as_mask(column == value) for value in range(len(feature.values) - 1)):
+                tables += [table ^ passes for table in tables]
+        first: dict[int, int] = {}
+        for parity in sorted(range(len(tables)), key=parities.order):
+            first.setdefault(tables[parity], parity)
+        return TruthTables.of_masks(domain, first, parities.to_rule)
 
     def engine(self, domain: Domain) -> Engine:
         is_small = self.size(domain) <= LISTED_PARITIES
-        return super().engine(domain) if is_small else ParityEngine(Unknowns(domain))
+        return super().engine(domain) if is_small else ParityEngine(domain)
 
     def witness(self, data: Dataset) -> Rule | None:
-        solutions = ParityEngine(Unknowns(data.domain)).consistent_with(data)
+        solutions = ParityEngine(data.domain).consistent_with(data)
         return next(iter(solutions.drawn(lambda _: [0])), None)
 
     def shattered(self, domain: Domain) -> Counted[Instance]:

@@ -26,7 +26,7 @@ from typing import ClassVar, NamedTuple, TypeAlias
 from hypspace.data import Codes, Dataset, Domain, Instance
 from hypspace.errors import LimitError
 from hypspace.limits import RULE_NESTING, check_time
-from hypspace.logic.rules import Constant, If, Rule, all_of, any_of, literal
+from hypspace.logic.rules import FALSE, TRUE, Constant, If, Rule, all_of, any_of, literal
 from hypspace.solvers.cover import without_spares
 from hypspace.solvers.integers import as_mask, bits
 from hypspace.spaces.conjunctions import Conjunctions, Disjunctions
@@ -67,7 +67,7 @@ class DecisionStep(NamedTuple):
     @property
     def rules(self) -> list[Rule]:
         """The literals as rules, in column order."""
-        return [lit.rule for lit in sorted(self.literals, key=lambda lit: lit.position)]
+        return [lit.rule for lit in sorted(self.literals)]
 
 
 def if_chain(cases: Sequence[tuple[Rule, bool]], otherwise: bool) -> Rule:
@@ -176,7 +176,7 @@ class RuleListSpace(KSpace, ABC):
 
     @abstractmethod
     def to_rule(self, steps: Sequence[DecisionStep], otherwise: bool) -> Rule:
-        """A chain of one or more steps as a rule."""
+        """Some steps, and the verdict on the rows that they pass on, as a rule."""
 
     def width(self, domain: Domain) -> int:
         """The most literals in a step."""
@@ -186,13 +186,10 @@ class RuleListSpace(KSpace, ABC):
         """The most steps in a chain."""
         return math.inf
 
-    def fits(self, data: Dataset) -> bool:
-        return last_verdict(self.fitting_steps(data), data) is not None
-
     def witness(self, data: Dataset) -> Rule | None:
         steps = self.fitting_steps(data)
         otherwise = last_verdict(steps, data)
-        return None if otherwise is None else self._rule(steps, otherwise)
+        return None if otherwise is None else self.to_rule(steps, otherwise)
 
     def fitting_steps(self, data: Dataset) -> list[DecisionStep]:
         """Steps that are right on the examples, and leave those of one label at most if any chain does."""
@@ -207,7 +204,7 @@ class RuleListSpace(KSpace, ABC):
             while chain[3] is not None:
                 chosen.append(steps[chain[2]])
                 chain = chain[3]
-            return self._rule(chosen, chain[0] != 0)
+            return self.to_rule(chosen, chain[0] != 0)
 
         return TruthTables.of_masks(domain, self._members(steps, domain), to_rule)
 
@@ -221,10 +218,7 @@ class RuleListSpace(KSpace, ABC):
         free = min(max(ways_to_choose(choices, self.width(domain))), 10**6)
         return sum(math.comb(free, size) for size in range(int(min(self.length(), free, 32)) + 1))
 
-    def _rule(self, steps: Sequence[DecisionStep], otherwise: bool) -> Rule:
-        return self.to_rule(steps, otherwise) if steps else Constant(otherwise)
-
-    def _terms(self, domain: Domain) -> Iterator[tuple[tuple[LiteralRows, ...], int]]:
+    def _terms(self, domain: Domain) -> list[tuple[tuple[LiteralRows, ...], int]]:
         """The sets of literals that cover some instance, shortest first, each with those instances."""
         check_buildable(self.name, sum(len(feature.values) - 1 for feature in domain), domain)
         literals = literals_on(domain, domain.all_codes(), failing=self.failing)
@@ -235,7 +229,7 @@ class RuleListSpace(KSpace, ABC):
             if len(chosen) < self.width(domain):
                 later = literals[chosen[-1].position + 1 :] if chosen else literals
                 terms += [((*chosen, lit), rows & lit.rows) for lit in later if rows & lit.rows]
-        return iter(terms[1:])
+        return terms[1:]
 
     def _members(self, steps: Sequence[DecisionStep], domain: Domain) -> dict[int, Chain]:
         """The first chain for each function."""
@@ -293,7 +287,7 @@ class KDnf(RuleListSpace):
     small: ClassVar = {1: (Disjunctions.size_in_n, Disjunctions.vc_in_n)}
 
     def to_rule(self, steps: Sequence[DecisionStep], otherwise: bool) -> Rule:
-        return any_of(all_of(step.rules) for step in steps)
+        return TRUE if otherwise else any_of(all_of(step.rules) for step in steps)
 
 
 class KCnf(RuleListSpace):
@@ -307,7 +301,7 @@ class KCnf(RuleListSpace):
     small: ClassVar = {1: (Conjunctions.size_in_n, Conjunctions.vc_in_n)}
 
     def to_rule(self, steps: Sequence[DecisionStep], otherwise: bool) -> Rule:
-        return all_of(any_of(step.rules) for step in steps)
+        return all_of(any_of(step.rules) for step in steps) if otherwise else FALSE
 
 
 class DecisionLists(RuleListSpace):
@@ -333,6 +327,10 @@ class DecisionLists(RuleListSpace):
         "the sign of a polynomial of degree K, and those shatter no more.",
     )
     small: ClassVar = {1: (size_in_n, replace(vc_in_n, formula="n + 1"))}
+
+    def fits(self, data: Dataset) -> bool:
+        """This is known even where the list is too long to write."""
+        return last_verdict(self.fitting_steps(data), data) is not None
 
     def shattered(self, domain: Domain) -> Counted[Instance] | None:
         """The instances that `vc_in_n` speaks of."""
@@ -387,12 +385,9 @@ class TermDnf(KDnf):
     def length(self) -> int:
         return self.k
 
-    def fits(self, data: Dataset) -> bool:
-        # Even `true` takes a term.
-        return super().fits(data) if self.k else not data.positive.any()
-
     def witness(self, data: Dataset) -> Rule | None:
-        return super().witness(data) if self.k or self.fits(data) else None
+        # Even `true` takes a term.
+        return super().witness(data) if self.k or not data.positive.any() else None
 
     def fitting_steps(self, data: Dataset) -> list[DecisionStep]:
         greedy = list(islice(greedy_steps(data, self.width(data.domain), self.verdicts), self.k))

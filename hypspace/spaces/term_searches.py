@@ -26,7 +26,7 @@ from hypspace.limits import check_time
 from hypspace.solvers.integers import as_mask
 from hypspace.versions.closest import best_within_budget, depth_first
 from hypspace.versions.counting_space import CountingSpace
-from hypspace.versions.engines.counting_rule import ALWAYS, NEVER, CountingRule, simplicity
+from hypspace.versions.engines.bdd import ALWAYS, NEVER, CountingRule, simplicity
 from hypspace.versions.engines.literals import bits_of, passing
 
 # The values of one feature that the search for the closest conjunction tries.

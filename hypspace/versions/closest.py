@@ -10,7 +10,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,7 @@ from hypspace.data import Dataset
 from hypspace.errors import InputError
 from hypspace.limits import Part, check_time, timed
 from hypspace.logic.rules import Rule
+from hypspace.report.result import Record
 from hypspace.solvers.cover import cheapest_cover
 from hypspace.versions.engines.base import mistakes
 from hypspace.versions.hypotheses import HypothesisClass, whole
@@ -119,7 +120,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class ClosestRule:
+class ClosestRule(Record):
     """A rule and its errors on some examples. With `proven`, no hypothesis of its space makes fewer."""
 
     rule: Rule
@@ -130,10 +131,6 @@ class ClosestRule:
     def of(cls, rule: Rule, data: Dataset, proven: bool = False) -> "ClosestRule":
         """Count a rule's errors."""
         return cls(rule, int(mistakes(rule, data).sum()), proven)
-
-    def facts(self) -> dict[str, Any]:
-        """The rule for JSON."""
-        return {"rule": str(self.rule), "errors": self.errors, "proven": self.proven}
 
 
 def best_within_budget(search: Iterator[T]) -> tuple[T, bool]:
@@ -160,11 +157,9 @@ def depth_first(root: T, children: Callable[[T], Iterable[T]]) -> Iterator[T]:
 def closest_of_all(space: HypothesisClass, data: Dataset) -> ClosestRule | None:
     """The first hypothesis with the fewest errors, if the space is small enough to try them all."""
 
-    def search() -> ClosestRule:
+    def search() -> ClosestRule | None:
         errors, best = whole(space, data.domain).fewest_errors(data)
-        if not best.count():
-            raise no_hypotheses(space)
-        return ClosestRule(next(best.members()), errors, True)
+        return ClosestRule(next(best.members()), errors, True) if best.count() else None
 
     return Part("finding the closest rule", search, share=0.6).within(EXACT_CLOSEST_WORK)
 

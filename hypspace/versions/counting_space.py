@@ -12,17 +12,17 @@ from itertools import combinations
 
 import numpy as np
 
-from hypspace.data import Dataset, Domain, Feature
+from hypspace.data import Codes, Dataset, Domain, Feature
 from hypspace.limits import check_time
-from hypspace.logic.comparing import equivalent
+from hypspace.logic.comparing import accepted_instance, equivalent
+from hypspace.logic.evaluation import evaluate
 from hypspace.logic.rules import Rule
 from hypspace.report.numbers import readable
 from hypspace.solvers.integers import as_mask
 from hypspace.versions.engines.base import Engine
-from hypspace.versions.engines.bdd import BddEncoding, BddEngine
-from hypspace.versions.engines.counting_rule import ALWAYS, NEVER, CountingRule, only_candidate, simplicity
+from hypspace.versions.engines.bdd import ALWAYS, NEVER, BddEncoding, BddEngine, CountingRule, simplicity
 from hypspace.versions.engines.listed import BitsetEngine, TruthTables, check_buildable
-from hypspace.versions.engines.literals import Literals, bits_of, passing
+from hypspace.versions.engines.literals import Literals, bits_of, in_order, passing
 from hypspace.versions.hypotheses import boolean_only
 from hypspace.versions.space import Space
 
@@ -39,9 +39,9 @@ class CountingSpace(Space, ABC):
     # The least work that a diagram takes for each value of a feature.
     work_for_a_value = 40
 
-    @abstractmethod
     def m_values(self, length: int) -> Sequence[int]:
         """The values of `m` for a hypothesis with one or more literals."""
+        return [length if self.needs_all else 1]
 
     def constants(self, domain: Domain) -> Sequence[CountingRule]:
         """The hypotheses with no literals. With no negation there is only the empty rule."""
@@ -94,7 +94,7 @@ class CountingSpace(Space, ABC):
                     yield from (self.to_rule(CountingRule(literals, m), domain) for m in self.m_values(count))
 
     def holds(self, rule: Rule, domain: Domain) -> bool:
-        h = only_candidate(rule, domain)
+        h = _only_candidate(rule, domain)
         if not h.literals:
             return h in self.constants(domain)
         return (
@@ -137,9 +137,9 @@ class CountingSpace(Space, ABC):
         for h in sorted(tables, key=simplicity):
             first.setdefault(tables[h], h)
         check_time()
-        # Samples are drawn as from a diagram, which has its hypotheses by their kinds and then their masks.
+        # A free domain could have a diagram, so samples are drawn in its order: by kind, and then by masks.
         paths = [(h == NEVER if self.needs_all else h.m, h.masks(len(domain))) for h in first.values()]
-        ranks = np.argsort(sorted(range(len(paths)), key=paths.__getitem__))
+        ranks = np.argsort(sorted(range(len(paths)), key=paths.__getitem__)) if domain.is_free else None
         return replace(TruthTables.of_masks(domain, first, lambda h: self.to_rule(h, domain)), ranks=ranks)
 
     def _choices(
@@ -173,6 +173,39 @@ class CountingSpace(Space, ABC):
                     if new not in choices or simplicity(longer) < simplicity(choices[new]):
                         choices[new] = longer
         return choices.items()
+
+
+def _only_candidate(rule: Rule, domain: Domain) -> CountingRule:
+    """The one hypothesis that could mean the same as a rule, however that is written.
+
+    Take two neighbouring instances that an m-of-n rule tells apart. One passes exactly m literals and the
+    other m - 1, so changing one value of either shows every literal.
+    """
+    accepted, rejected = accepted_instance(rule, domain), accepted_instance(~rule, domain)
+    if accepted is None or rejected is None:
+        return NEVER if accepted is None else ALWAYS
+    start, end = domain.encode([accepted, rejected])
+    path = np.where(np.tri(len(domain) + 1, len(domain), -1, dtype=bool), end, start)
+    first_outside = int(evaluate(rule, domain, path).argmin())
+    inside, outside = path[first_outside - 1], path[first_outside]
+    literals, m = [], 0
+    for index in sorted(map(domain.index, rule.features)):
+        check_time()
+        mask = _accepted_values(rule, domain, inside, index)
+        if mask.bit_count() < len(domain.features[index].values):
+            m += 1
+        else:
+            mask = _accepted_values(rule, domain, outside, index)
+        literals += [(index, mask)] if mask else []
+    return CountingRule(tuple(literals), m)
+
+
+def _accepted_values(rule: Rule, domain: Domain, codes: Codes, index: int) -> int:
+    """The mask of the values of one feature with which an instance is accepted."""
+    feature = domain.features[index]
+    variants = np.tile(codes, (len(feature.values), 1))
+    variants[:, index] = [feature.code(value) for value in in_order(feature)]
+    return as_mask(evaluate(rule, domain, variants))
 
 
 def ways_to_choose(choices: Iterable[int], most: int) -> list[int]:

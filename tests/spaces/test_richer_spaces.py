@@ -11,7 +11,7 @@ import hypspace as hs
 from hypspace import strategies as hst
 from hypspace.logic import rules
 from hypspace.spaces.boxes import Boxes
-from hypspace.spaces.parities import Parities, ParityEngine, Unknowns
+from hypspace.spaces.parities import Parities, ParityEngine
 from tests.spaces import by_definition
 from tests.versions.brute_force import assert_agrees, assert_decides, fitting, maximal, meaning, minimal
 
@@ -111,7 +111,7 @@ def test_searches_decide_as_brute_force_does_on_four_features(name, data):
 
 class SolvedParities(Parities):
     def engine(self, domain):
-        return ParityEngine(Unknowns(domain))
+        return ParityEngine(domain)
 
 
 class SymbolicBoxes(Boxes):
@@ -138,8 +138,8 @@ def test_the_equations_of_parities_give_what_listing_gives(data):
 
 @given(hst.consistent_datasets("parities", st.sampled_from([*BOOLEAN, *MIXED]), max_size=4))
 def test_parities_come_in_the_same_order_when_they_are_too_many_to_sort(data):
-    solutions = ParityEngine(Unknowns(data.domain)).consistent_with(data)
-    assert list(map(solutions.unknowns.to_rule, solutions.searched())) == list(Parities().fit(data))
+    solutions = ParityEngine(data.domain).consistent_with(data)
+    assert list(map(solutions.to_rule, solutions.searched())) == list(Parities().fit(data))
 
 
 @given(hst.datasets(hst.domains(max_features=3, max_values=4), max_size=5))

@@ -1,3 +1,4 @@
+import random
 from contextlib import contextmanager
 
 import pytest
@@ -133,3 +134,10 @@ def test_membership_goes_by_meaning(source, name):
         hst.formulas(domain, max_leaves=4) | st.sampled_from(list(hs.space(other).over(domain)))
     )
     assert (rule in hs.space(name).over(domain)) == (meaning(rule, domain) in functions(name, domain))
+
+
+def test_where_features_depend_on_each_other_a_sample_is_drawn_from_the_list_of_hypotheses():
+    domain = hs.make_features(hs.load("four-features"), hs.Define("z := x1 and x2")).domain
+    hypotheses, source = hs.space("conjunctions").over(domain), random.Random(3)
+    listed = list(hypotheses)
+    assert hypotheses.sample(4, seed=3) == [listed[source.randrange(len(listed))] for _ in range(4)]

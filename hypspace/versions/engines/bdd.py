@@ -1,4 +1,4 @@
-"""A set of hypotheses as one decision diagram over their parameters.
+"""Rules that count how many literals pass, and a set of them as one decision diagram over their parameters.
 
 An example is one conjunction, and counts, samples and boundaries are read off the diagram.
 """
@@ -9,7 +9,7 @@ from bisect import insort
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice, pairwise, product, takewhile
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,9 +19,8 @@ from hypspace.limits import check_time
 from hypspace.logic.rules import Rule
 from hypspace.solvers.bdd import BitField, Diagram
 from hypspace.versions.engines.base import Counted, Engine, mistakes
-from hypspace.versions.engines.counting_rule import CountingRule, simplicity
 from hypspace.versions.engines.listed import most_even
-from hypspace.versions.engines.literals import Generalisation, Literals, bits_of, in_order
+from hypspace.versions.engines.literals import Generalisation, Literals, bits_of, in_order, passing
 
 # Hypotheses of a diagram, and those times instances, whose votes on every instance are tabulated.
 TABULATED_HYPOTHESES, TABULATED_CELLS = 2_000, 200_000_000
@@ -31,6 +30,48 @@ FEW_HYPOTHESES = 50
 SORTED_ROWS = 3_000
 # The near misses that are compared with each other, and the most features in which one differs.
 NEAR_MISSES, NEAR_MISS_FEATURES = 100, 4
+
+
+class CountingRule(NamedTuple):
+    """It accepts an instance on which `m` of its literals pass. With no literals it is a constant.
+
+    A literal is the index of a feature, and a mask of the values that pass: bit i is `in_order(feature)[i]`.
+    """
+
+    literals: tuple[tuple[int, int], ...]
+    m: int
+
+    def masks(self, features: int) -> list[int]:
+        """A mask for each feature, which is 0 where there is no literal."""
+        masks = [0] * features
+        for index, mask in self.literals:
+            masks[index] = mask
+        return masks
+
+    def verdicts(self, domain: Domain) -> NDArray[np.bool_]:
+        """Whether it accepts each instance."""
+        passed = np.zeros(1, np.uint8)
+        for feature, mask in zip(domain.features[::-1], self.masks(len(domain))[::-1], strict=True):
+            passes = passing(mask, feature, np.argsort([feature.code(each) for each in in_order(feature)]))
+            passed = np.add.outer(passes, passed).ravel()
+        return passed >= self.m
+
+    def implies(self, other: "CountingRule") -> bool:
+        """Whether `other`, of the same space, accepts all that this accepts."""
+        if self == NEVER or other == ALWAYS:
+            return True
+        # The worst instance passes every literal of ours that it can without passing one of theirs.
+        theirs = dict(other.literals)
+        free = sum(bool(mask & ~theirs.get(index, 0)) for index, mask in self.literals)
+        return self.m - free >= other.m
+
+
+ALWAYS, NEVER = CountingRule((), 0), CountingRule((), 1)
+
+
+def simplicity(h: CountingRule) -> tuple[Any, ...]:
+    """The key that sorts by the number of literals, then their features, their values, and `m`."""
+    return len(h.literals), *zip(*h.literals, strict=True), h.m
 
 
 class BddEncoding:

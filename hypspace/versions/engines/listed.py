@@ -62,8 +62,12 @@ class TruthTables:
         for rule in rules:
             check_time()
             kept.setdefault(as_mask(evaluate(rule, domain, codes)), rule)
-            check_listable(len(kept), domain)
             check_rule_count(len(kept))
+            if len(kept) * _words(domain.size) > LISTED_WORDS:
+                raise LimitError(
+                    f"{plural(len(kept), 'truth table')} of {readable(domain.size)} instances "
+                    f"are past the limit of {LISTED_WORDS * 8 // 10**6} MB; use fewer features"
+                )
         return cls.of_masks(domain, kept, lambda rule: rule)
 
     @classmethod
@@ -96,15 +100,6 @@ def check_rule_count(rules: int) -> None:
     """Raise `LimitError` if a space that is given rule by rule has too many."""
     if rules > LISTED_RULES:
         raise LimitError(f"the space has more than the limit of {LISTED_RULES:,} rules; give fewer")
-
-
-def check_listable(hypotheses: int, domain: Domain) -> None:
-    """Raise `LimitError` unless so many truth tables fit in a listing."""
-    if hypotheses * _words(domain.size) > LISTED_WORDS:
-        raise LimitError(
-            f"{plural(hypotheses, 'truth table')} of {readable(domain.size)} instances "
-            f"are past the limit of {LISTED_WORDS * 8 // 10**6} MB; use fewer features"
-        )
 
 
 def check_buildable(name: str, hypotheses: int, domain: Domain, trials: int = 0) -> None:
