@@ -116,8 +116,10 @@ class Entry:
             return self.answers[0].text
         return "\n".join(f"{each.where}: {each.text or '(no answer)'}" for each in self.answers)
 
-    def mark(self, question: Question) -> Mark:
+    def mark(self, question: Question, syntax: bool) -> Mark:
         """The mark of the answer that counts. Which one that is does not matter if all earn the same."""
+        if syntax:
+            return question.read_back(self.answers[-1].text)
         marks = [each.mark(question) for each in self.answers]
         last = marks[-1]
         if len(marks) == 1 or all(not each.needs_review and each.points == last.points for each in marks):

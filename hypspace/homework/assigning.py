@@ -16,7 +16,7 @@ import tomli_w
 from hypspace.errors import Advice, InputError, listing, whole_number
 from hypspace.homework import assignment as stored
 from hypspace.homework.assignment import ALL_SHEETS, KEYS, RECORD, SHEETS, Assignment, Student
-from hypspace.homework.roster import Roster, listed, read_roster
+from hypspace.homework.roster import Roster, listed
 from hypspace.report import Block, Result, Table, Text, Tone
 from hypspace.report.files import FileName, write_together
 from hypspace.report.html import to_html
@@ -24,7 +24,7 @@ from hypspace.report.numbers import plural
 from hypspace.report.result import Record, facts_of
 from hypspace.sources.cells import folded
 from hypspace.sources.loading import parse_puzzle
-from hypspace.teaching.linting import LintWarning, fairness_warnings, leaks
+from hypspace.teaching.linting import LintWarning, leaks, unfairness
 from hypspace.teaching.making import check_class_size, different_variants, purpose_of
 from hypspace.teaching.puzzle import Exercise, Puzzle
 from hypspace.teaching.sheets import Picks, Sheet, load_puzzles, picks_of
@@ -73,9 +73,6 @@ class Handout(Result):
             students.append(AssignedSheet(each.id, f"{SHEETS}/{each.file_name}", tables[0], tables))
         return students
 
-    def __repr__(self) -> str:
-        return repr(self.assignment)
-
     def _sources(self) -> list[Path]:
         return [self.assignment.folder / RECORD]
 
@@ -86,9 +83,8 @@ class Handout(Result):
         if len(self.added) < len(assignment.students):
             added = f"Added: {listing(self.added)}." if self.added else "Nobody is new."
             yield Text(added, " No table changed.")
-        for note in listed("Corrected", self.corrected):
-            yield Text(note, " Hand out or publish the new sheets, and mark again.")
-        yield from map(Text, self.notes)
+        corrected = listed("Corrected", self.corrected, "Hand out or publish the new sheets, and mark again.")
+        yield from map(Text, (*corrected, *self.notes))
         for each in self.warnings:
             about = f" on question {each.question}" if each.question else ""
             if each.intended:
@@ -136,7 +132,7 @@ def assign(
         raise InputError(f"{empty[0]!r} has no questions; start one with a line [[questions]]")
 
     with _claimed(folder) as old:
-        people = read_roster(roster, id or (old.id_column if old else None), encoding)
+        people = Roster(roster, id or (old.id_column if old else None), encoding)
         check_class_size(len(people.students))
         newcomers, notes = _newcomers(people, old) if old else (people.students, [])
         corrected: list[str] = []
@@ -394,9 +390,7 @@ def _warnings(assignment: Assignment) -> Iterator[LintWarning]:
         if shared := sum(purpose_of(each) == "practice" for each in tables):
             text = f"{plural(shared, 'table')} can also come up in practice, so hand out no practice keys"
             yield LintWarning(None, "leak", text)
-        for question, caveat in fairness_warnings(tables, model.variants):
-            intended = (*model.front.intended, *(model.question(question).intended if question else ()))
-            yield LintWarning(question, caveat.kind, caveat.text, caveat.kind in intended)
+        yield from unfairness(model, tables)
 
 
 def _files(assignment: Assignment, changed: Collection[str]) -> Iterator[tuple[Path, str]]:

@@ -13,8 +13,8 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from dataclasses import dataclass, field
+from itertools import combinations, pairwise
 
 from hypspace.errors import InputError, listing
 from hypspace.homework.answers import MOODLE_BLANK, Answer, Origin
@@ -57,20 +57,6 @@ class Submission:
     is_finished: bool = True
 
 
-@dataclass(frozen=True)
-class _Layout:
-    """The question in each column of answers, and the other columns that matter.
-
-    `details` could tell about the student. `suspects` could hold a question that was not recognised.
-    """
-
-    origin: Origin
-    questions: dict[int, str]
-    details: Sequence[int]
-    suspects: Sequence[int]
-    notes: Sequence[str] = ()
-
-
 class Export:
     """The submissions in a sheet with a column for each question, or the columns `question` and `answer`.
 
@@ -86,58 +72,124 @@ class Export:
         if is_gradebook(sheet) or {"out of", "points", "check"} <= {*self._header}:
             kind = "a gradebook" if is_gradebook(sheet) else "a review file"
             raise InputError(f"it is {kind}; give the file of the students' answers")
-        self._layout = layout = _layout(sheet, questions)
-        self.is_long, self.notes = not layout.questions, [*sheet.notes, *layout.notes]
-        self._times = {i: TimeColumn(sheet.column(i)) for i in layout.details if self._holds_times(i)}
-        self._attempt = next(filter(self._counts_attempts, layout.details), None)
+        self.is_long, self.notes = {*self._header} >= _LONG, list(sheet.notes)
+        self._origin, self._answers, self._details, self._suspects = self._layout()
+        for first, second in combinations(sorted(self._answers), 2):
+            if self._answers[first] == self._answers[second]:
+                names = f"{sheet.header[first][:40]!r} and {sheet.header[second][:40]!r}"
+                raise InputError(f"two columns are named after one question ({names}); keep one")
+        self._times = {i: TimeColumn(sheet.column(i)) for i in self._details if self._holds_times(i)}
+        self._attempt = next(filter(self._counts_attempts, self._details), None)
         skipped = {*self._times, self._attempt}
         if {1, 2} <= self._times.keys() and all(map(str.isdecimal, sheet.column(0))):
             # This is the `ID` of Microsoft Forms, which only counts the rows.
             skipped.add(0)
-        others = sorted({*layout.details, *layout.suspects} - skipped)
+        others = sorted({*self._details, *self._suspects} - skipped)
         self.columns = {i: sheet.header[i] for i in others if sheet.header[i] or any(sheet.column(i))}
         self.strange = list(filter(self._may_hold_answers, self.columns))
         self.submissions = [self._submission(row) for row in sheet.rows if not self._is_no_attempt(row)]
-        self.asked = {*layout.questions.values(), *(name for row in self.submissions for name in row.answers)}
+        self.asked = {*self._answers.values(), *(name for row in self.submissions for name in row.answers)}
+
+    def _layout(self) -> tuple[Origin, dict[int, str], Sequence[int], Sequence[int]]:
+        """The platform, the question in each column of answers, the details and the suspects.
+
+        Details are columns that could tell about the student. Suspects could hold an unrecognised question.
+        """
+        header, names, questions = self._sheet.header, self._header, self._questions
+        if self.is_long:
+            others = [index for index, name in enumerate(names) if name not in _LONG]
+            return Origin.SPREADSHEET, {}, others, others
+        if titles := _canvas_titles(header):
+            named = {index: _question_titled(title, questions) for index, title in titles.items()}
+            points = [read_number(header[index + 1]) or 0 for index in titles]
+            worth = [question.points for question in questions]
+            if None in named.values() and points != worth and sorted(points) == sorted(worth):
+                raise InputError(
+                    "the quiz's points are the puzzle's in another order; put the number before each "
+                    f"question's text in the header, as in '8123: Question {questions[0].id}. …'"
+                )
+            is_classic = any(_CANVAS.fullmatch(header[index]) for index in titles)
+            details = range(min(titles) if is_classic else min(titles) - 2)
+            columns = self._paired(named, is_moodle=False)
+            return Origin.CANVAS, columns, details, [index for index in titles if index not in columns]
+        if any(re.fullmatch(r"\D+\d+ /\d+[.,]\d+", name) for name in header):
+            raise InputError("it is Moodle's report of grades; download the report named Responses")
+        grade = next((index for index, name in enumerate(names) if _MOODLE_GRADE.fullmatch(name)), None)
+        if families := _moodle_families(header):
+            quiz = _moodle_responses(self._sheet, families)
+            named = {index: question_named(number, questions) for index, number in quiz.items()}
+            numbers = {i: found[2] for i, name in enumerate(names) if (found := _NUMBERED.fullmatch(name))}
+            others = [i for i in range(len(names)) if i not in named and numbers.get(i) not in quiz.values()]
+            suspects = [index for index in others if index > (min(named) if grade is None else grade)]
+            return Origin.MOODLE, self._paired(named, is_moodle=True), others, suspects
+        columns, is_moodle = _named_columns(header, questions), grade is not None
+        if not columns and (columns := _numbered_columns(header, questions)):
+            # With nothing but a word and a number, this may be Moodle's export of a quiz that gives no grade.
+            is_moodle |= len({re.sub(r"[\d.]", "", header[index]) for index in columns}) == 1
+        if not columns:
+            raise InputError(
+                f"no column is named after a question; start each title with its question's number, as in "
+                f"'{questions[0].id}. …', or make the first row: student, {listing(q.id for q in questions)}"
+            )
+        others = [index for index in _own_columns(header) if index not in columns]
+        suspects = [index for index in others if grade is None or index > grade or index > min(columns)]
+        return Origin.MOODLE if is_moodle else Origin.SPREADSHEET, columns, others, suspects
+
+    def _paired(self, named: dict[int, str | None], is_moodle: bool) -> dict[int, str]:
+        """A quiz's columns paired with our questions: by name, or in order if there are equally many."""
+        ids, has_unnamed = [question.id for question in self._questions], None in named.values()
+        columns = {index: question for index, question in named.items() if question}
+        in_order = dict(zip(named, ids, strict=False))
+        if has_unnamed and len(named) == len(ids) and (is_moodle or columns.items() <= in_order.items()):
+            pairs = [f"{name} is {self._sheet.header[index][:30]!r}" for index, name in in_order.items()]
+            self.notes += listed("The quiz's questions were taken in order", pairs)
+            return in_order
+        # Moodle's numbers only count, so one question more may have moved all the others.
+        if not columns or (has_unnamed and is_moodle):
+            raise InputError(
+                f"the quiz has {plural(len(named), 'question')} and the puzzle {len(ids)}, so they cannot "
+                f"be paired; delete the columns of other questions, or name ours Response {ids[0]} and so on"
+            )
+        return columns
 
     def _holds_times(self, index: int) -> bool:
         # While a question has no column, bare dates could be its fractions, after a spreadsheet.
-        needs_clock = 0 < len(self._layout.questions) < len(self._questions)
+        needs_clock = 0 < len(self._answers) < len(self._questions)
         filled = [cell for cell in self._sheet.column(index) if cell not in ("", MOODLE_BLANK)]
         times = [cell for cell in filled if is_time(cell) and (has_clock(cell) or not needs_clock)]
         return bool(times) and 2 * len(times) >= len(filled)
 
     def _counts_attempts(self, index: int) -> bool:
         """Canvas has the attempt's number just before the first question."""
-        is_placed = self._layout.origin is Origin.CANVAS and index == self._layout.details[-1]
+        is_placed = self._origin is Origin.CANVAS and index == self._details[-1]
         if is_placed and any(column < index for column in self._times):
             return all(map(_NUMBER.fullmatch, self._sheet.column(index)))
         return self._header[index] == "attempt"
 
     def _may_hold_answers(self, index: int) -> bool:
         name = self._header[index]
-        if index not in self._layout.suspects or name == "variant" or is_only_about(name, _NO_QUESTION):
+        if index not in self._suspects or name == "variant" or is_only_about(name, _NO_QUESTION):
             return False
         # A platform may have emptied every cell.
-        return any(self._sheet.column(index)) or self._layout.origin is not Origin.SPREADSHEET
+        return any(self._sheet.column(index)) or self._origin is not Origin.SPREADSHEET
 
     def _is_no_attempt(self, row: Row) -> bool:
         """Moodle can list the students who never started, with `-` for the times and the answers."""
-        details = [row.cells[index] for index in self._layout.details]
-        if self._layout.origin is not Origin.MOODLE or MOODLE_BLANK not in details:
+        details = [row.cells[index] for index in self._details]
+        if self._origin is not Origin.MOODLE or MOODLE_BLANK not in details:
             return False
-        answers = {row.cells[index] for index in self._layout.questions}
+        answers = {row.cells[index] for index in self._answers}
         return answers == {MOODLE_BLANK} and not any(map(is_time, details))
 
     def _submission(self, row: Row) -> Submission:
-        where, origin = f"{self._name} line {row.line}".lstrip(), self._layout.origin
+        where, origin = f"{self._name} line {row.line}".lstrip(), self._origin
         details = {index: row.cells[index] for index in self.columns}
         times = tuple(Time(row.cells[index], column) for index, column in self._times.items())
         attempt = None if self._attempt is None else read_number(row.cells[self._attempt])
         # The time of the end follows that of the start, and is `-` until there is one.
-        after_times = [row.cells[index + 1] for index in self._times if index + 1 in self._layout.details]
+        after_times = [row.cells[index + 1] for index in self._times if index + 1 in self._details]
         is_finished = origin is not Origin.MOODLE or MOODLE_BLANK not in after_times[:1]
-        columns, doubt = self._layout.questions, "" if is_finished else "the attempt was never finished"
+        columns, doubt = self._answers, "" if is_finished else "the attempt was never finished"
         if self.is_long:
             label = row.cells[self._header.index("question")]
             if not (question := question_named(label, self._questions)):
@@ -172,48 +224,6 @@ def header_score(questions: Sequence[Question], cells: Sequence[str]) -> int:
     if _named_columns(cells, questions) or _numbered_columns(cells, questions):
         return 1 + (len(cells) > 1) + any(map(is_only_about, cells))
     return 0
-
-
-def _layout(sheet: Spreadsheet, questions: Sequence[Question]) -> _Layout:
-    header, names = sheet.header, list(map(folded, sheet.header))
-    if {*names} >= _LONG:
-        others = [index for index, name in enumerate(names) if name not in _LONG]
-        return _Layout(Origin.SPREADSHEET, {}, others, others)
-    if titles := _canvas_titles(header):
-        named = {index: _question_titled(title, questions) for index, title in titles.items()}
-        points = [read_number(header[index + 1]) or 0 for index in titles]
-        worth = [question.points for question in questions]
-        if None in named.values() and points != worth and sorted(points) == sorted(worth):
-            raise InputError(
-                "the quiz's points are the puzzle's in another order; put the number before each question's "
-                f"text in the header, as in '8123: Question {questions[0].id}. …'"
-            )
-        is_classic = any(_CANVAS.fullmatch(header[index]) for index in titles)
-        details = range(min(titles) if is_classic else min(titles) - 2)
-        return _paired(_Layout(Origin.CANVAS, {}, details, []), header, named, questions)
-    if any(re.fullmatch(r"\D+\d+ /\d+[.,]\d+", name) for name in header):
-        raise InputError("it is Moodle's report of grades; download the report named Responses")
-    grade = next((index for index, name in enumerate(names) if _MOODLE_GRADE.fullmatch(name)), None)
-    if families := _moodle_families(header):
-        responses = _moodle_responses(sheet, families)
-        named = {index: question_named(number, questions) for index, number in responses.items()}
-        numbers = {i: found[2] for i, name in enumerate(names) if (found := _NUMBERED.fullmatch(name))}
-        others = [i for i in range(len(names)) if i not in named and numbers.get(i) not in responses.values()]
-        suspects = [index for index in others if index > (min(named) if grade is None else grade)]
-        return _paired(_Layout(Origin.MOODLE, {}, others, suspects), header, named, questions)
-    columns, is_moodle = _named_columns(header, questions), grade is not None
-    if not columns and (columns := _numbered_columns(header, questions)):
-        # With nothing but a word and a number, this may be Moodle's export of a quiz that gives no grade.
-        is_moodle |= len({re.sub(r"[\d.]", "", header[index]) for index in columns}) == 1
-    if not columns:
-        raise InputError(
-            f"no column is named after a question; start each title with its question's number, as in "
-            f"'{questions[0].id}. …', or make the first row: student, {listing(q.id for q in questions)}"
-        )
-    _refuse_twins(header, columns)
-    others = [index for index in _own_columns(header) if index not in columns]
-    suspects = [index for index in others if grade is None or index > grade or index > min(columns)]
-    return _Layout(Origin.MOODLE if is_moodle else Origin.SPREADSHEET, columns, others, suspects)
 
 
 def question_named(name: str, questions: Sequence[Question]) -> str | None:
@@ -318,33 +328,3 @@ def _moodle_responses(sheet: Spreadsheet, families: Sequence[dict[int, str]]) ->
         names = listing(sheet.header[min(family)] for family in families)
         raise InputError(f"it is not clear which of {names} holds the responses; download only those")
     return varying[0]
-
-
-def _paired(
-    layout: _Layout, header: Sequence[str], named: dict[int, str | None], questions: Sequence[Question]
-) -> _Layout:
-    """A layout with a quiz's questions paired with ours: by name, or in order if there are equally many."""
-    ids, is_moodle = [question.id for question in questions], layout.origin is Origin.MOODLE
-    columns = {index: question for index, question in named.items() if question}
-    unpaired = [index for index in named if index not in columns]
-    in_order = dict(zip(named, ids, strict=False))
-    if unpaired and len(named) == len(ids) and (is_moodle or columns.items() <= in_order.items()):
-        pairs = [f"{question} is {header[index][:30]!r}" for index, question in in_order.items()]
-        notes = listed("The quiz's questions were taken in order", pairs)
-        return replace(layout, questions=in_order, notes=notes)
-    # Moodle's numbers only count, so one question more may have moved all the others.
-    if not columns or (unpaired and is_moodle):
-        raise InputError(
-            f"the quiz has {plural(len(named), 'question')} and the puzzle {len(ids)}, so they cannot "
-            f"be paired; delete the columns of other questions, or name ours Response {ids[0]} and so on"
-        )
-    _refuse_twins(header, columns)
-    return replace(layout, questions=columns, suspects=[*layout.suspects, *unpaired])
-
-
-def _refuse_twins(header: Sequence[str], columns: dict[int, str]) -> None:
-    first: dict[str, int] = {}
-    for index, question in sorted(columns.items()):
-        if first.setdefault(question, index) != index:
-            names = f"{header[first[question]][:40]!r} and {header[index][:40]!r}"
-            raise InputError(f"two columns are named after one question ({names}); keep one")

@@ -1,7 +1,7 @@
 """What the marking of a class gives: its report, the gradebook and the feedback pages."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -106,8 +106,8 @@ class ClassMarks(Marked):
     def __repr__(self) -> str:
         return f"<{'answers' if self.syntax else 'marks'} of {plural(len(self.students), 'student')}>"
 
-    def _sources(self) -> Sequence[FileName]:
-        return self.files
+    def _sources(self) -> list[Path]:
+        return list(self.files)
 
     def _row(self, marks: Marks, total: object) -> list[str]:
         """A student's points by question, with `?` for an answer that is not marked, and what follows them.

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from hypspace.errors import Advice, InputError, listing, option
 from hypspace.homework import assignment as stored
-from hypspace.homework.answers import Entry, waiting
-from hypspace.homework.assignment import CONTENTS, FEEDBACK, Assignment, Student
+from hypspace.homework.answers import waiting
+from hypspace.homework.assignment import CONTENTS, FEEDBACK, Assignment
 from hypspace.homework.gradebook import ClassMarks, check_gradebook, feedback_page, for_student
 from hypspace.homework.review import Review
 from hypspace.homework.roster import listed
@@ -23,7 +23,6 @@ from hypspace.sources.formats.delimited import for_excel
 from hypspace.teaching.grading import Marks, check_results_file
 from hypspace.teaching.marks import Mark
 from hypspace.teaching.puzzle import Puzzle, load_puzzle
-from hypspace.teaching.question import Question
 
 
 def mark_class(
@@ -55,8 +54,7 @@ def mark_class(
     with _opened(puzzle, is_written=not syntax) as source:
         files = [Path(review)] if review else []
         if isinstance(source, Assignment):
-            owner = None if student is None else source.student(student)
-            handed_in = read_by_roster(sources, source, owner, encoding)
+            handed_in = read_by_roster(sources, source, student, encoding)
             pages = (f"{FEEDBACK}/{each.file_name}" for each in source.students)
             files += [source.folder / name for name in (*CONTENTS, *pages)]
         elif student is None and review is None:
@@ -71,7 +69,7 @@ def mark_class(
 
         marks, written = _marked(handed_in, syntax, files), dict[Path, str]()
         if isinstance(source, Assignment) and not syntax:
-            marks, written = _reviewed(marks, handed_in, source, owner, review)
+            marks, written = _reviewed(marks, handed_in, source, student, review)
         if due is not None:
             marks = _with_lateness(marks, handed_in, str(due))
         if grades is not None:
@@ -97,19 +95,12 @@ def _opened(source: FileName | Puzzle | Assignment, is_written: bool) -> Iterato
 
 
 def _marked(handed_in: HandedIn, syntax: bool, files: Sequence[Path]) -> ClassMarks:
-    """The marks for the questions that the files have a place for. An answer is marked once on each table."""
-    known: dict[tuple[int, Entry], Mark] = {}
-
-    def mark(question: Question, entry: Entry) -> Mark:
-        if (key := (id(question), entry)) not in known:
-            known[key] = question.read_back(entry.answers[-1].text) if syntax else entry.mark(question)
-        return known[key]
-
+    """The marks for the questions that the files have a place for."""
     ids = [question.id for question in handed_in.puzzle.questions]
     asked = tuple(name for name in ids if name in handed_in.asked)
     students = []
     for work in handed_in.work:
-        marks = tuple(mark(work.puzzle.question(name), work.entry(name)) for name in asked)
+        marks = tuple(work.entry(name).mark(work.puzzle.question(name), syntax) for name in asked)
         students.append(Marks(work.puzzle, marks, work.student, syntax=syntax))
     missing = [name for name in ids if name not in asked]
     notes = listed("Questions that have no column are left out of the totals", missing) + handed_in.notes
@@ -119,14 +110,10 @@ def _marked(handed_in: HandedIn, syntax: bool, files: Sequence[Path]) -> ClassMa
 
 
 def _reviewed(
-    marks: ClassMarks,
-    handed_in: HandedIn,
-    assignment: Assignment,
-    owner: Student | None,
-    copy: FileName | None,
+    marks: ClassMarks, handed_in: HandedIn, assignment: Assignment, only: str | None, copy: FileName | None
 ) -> tuple[ClassMarks, dict[Path, str]]:
     """An assignment's marks with the lecturer's points in place, and the files to write in its folder."""
-    expected = [each.id for each in (assignment.students if owner is None else [owner])]
+    expected = [each.id for each in assignment.students] if only is None else [assignment.student(only).id]
     entries = {(work.student, name): work.entry(name) for work in handed_in.work for name in marks.questions}
     given = {(s.student, m.question): _checked(m, s, assignment) for s in marks.students for m in s.marks}
     review = Review(assignment, expected, entries, given)
@@ -137,32 +124,33 @@ def _reviewed(
     for each in marks.students:
         own = tuple(review.marks[each.student, question] for question in marks.questions)
         students[each.student] = dataclasses.replace(each, marks=own)
-    marks = dataclasses.replace(
-        marks,
-        students=tuple(students.values()),
-        assignment=assignment,
-        absent=tuple(each for each in expected if each not in students),
-        unknown=tuple(dict.fromkeys(handed_in.unknown)),
-        repeated=tuple(work.student for work in handed_in.work if work.is_repeated),
-    )
+    absent = tuple(each for each in expected if each not in students)
     written, notes = {}, [*marks.notes, *review.notes]
-    if owner is None:
+    if only is None:
         review.renew()
         pages = {each.id: assignment.folder / FEEDBACK / each.file_name for each in assignment.students}
         written = {pages[name]: to_html(feedback_page(each, assignment)) for name, each in students.items()}
-        if earlier := [name for name in marks.absent if pages[name].exists()]:
-            notes.append(f"Absent now, but marked before: {listing(earlier)}. Mark all the answers together.")
+        earlier = [name for name in absent if pages[name].exists()]
+        notes += listed("Absent now, but marked before", earlier, "Mark all the answers together.")
         if students:
             notes.append(f"Each student's feedback page is in {assignment.folder / FEEDBACK}.")
-        if marks.review:
-            totals = plural(sum(each.provisional for each in marks.students), "total")
+        if pending := [len(each.pending) for each in students.values() if each.provisional]:
             notes.append(
-                f"To review: {plural(len(marks.review), 'answer')}, leaving {totals} provisional. Fill in "
-                f"the points in {review.path}, and mark again."
+                f"To review: {plural(sum(pending), 'answer')}, leaving {plural(len(pending), 'total')} "
+                f"provisional. Fill in the points in {review.path}, and mark again."
             )
     if text := review.to_csv():
         written[review.path] = text
-    return dataclasses.replace(marks, notes=tuple(notes)), written
+    marks = dataclasses.replace(
+        marks,
+        students=tuple(students.values()),
+        notes=tuple(notes),
+        assignment=assignment,
+        absent=absent,
+        unknown=tuple(dict.fromkeys(handed_in.unknown)),
+        repeated=tuple(work.student for work in handed_in.work if work.is_repeated),
+    )
+    return marks, written
 
 
 def _checked(mark: Mark, marks: Marks, assignment: Assignment) -> Mark:
@@ -180,13 +168,10 @@ def _with_lateness(marks: ClassMarks, handed_in: HandedIn, due: str) -> ClassMar
     if handed_in.work and not times:
         raise InputError("the answers have no column of times", Advice("leave out {}", due=...))
     lateness = {work.student: work.is_late(deadline) for work in handed_in.work}
-    notes = list(marks.notes)
-    if unsure := [student for student, is_late in lateness.items() if is_late is None]:
-        notes.append(
-            f"The times do not say whether these were late: {listing(unsure, len(unsure))}. Where 3/4 may be "
-            "March or April, write the deadline as the answers write their times."
-        )
-    return dataclasses.replace(marks, lateness=lateness, notes=tuple(notes))
+    unsure = [student for student, is_late in lateness.items() if is_late is None]
+    advice = "Where 3/4 may be March or April, write the deadline as the answers write their times."
+    notes = listed("The times do not say whether these were late", unsure, advice)
+    return dataclasses.replace(marks, lateness=lateness, notes=(*marks.notes, *notes))
 
 
 def _for_gradescope(marks: ClassMarks, student: str | None) -> str:

@@ -5,10 +5,10 @@ spreadsheet changes the answer itself: 0101 becomes 101, and 1/2 a date.
 """
 
 import hashlib
-from collections import UserDict, defaultdict
+from collections import UserDict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, filterfalse
 from pathlib import Path
 from typing import TypeAlias
 
@@ -178,38 +178,34 @@ class Review:
             return row
         return row | self._about(row.answer_id) | {"check": f"{check}:{row.points:g}"}
 
-    def _scored(self) -> tuple[dict[AnswerId, _Row], dict[AnswerId, list[_Row]]]:
-        """The rows with points for the answers that are marked, and those with points for other answers."""
-        current, outdated = {}, defaultdict(list)
-        for row in self.rows.values():
-            if row.points is not None and self._is_current(row):
-                current[row.answer_id] = row
-            elif row.points is not None and row["student"] in self.students:
-                outdated[row.answer_id].append(row)
-        return current, outdated
+    def _scored(self, rows: Iterable[_Row]) -> list[_Row]:
+        """The rows that give points to a student who is marked this time."""
+        return [row for row in rows if row.points is not None and row["student"] in self.students]
+
+    def _outdated(self) -> list[_Row]:
+        """The rows with points for other answers than those that are marked."""
+        return list(filterfalse(self._is_current, self._scored(self.rows.values())))
 
     def merge(self, source: FileName) -> None:
         """Take over the points of another review file, such as one marker's copy."""
         if self.path.exists() and Path(source).exists() and self.path.samefile(source):
             return
-        passed, (before, outdated) = self._read(source), self._scored()
+        passed, outdated = self._read(source), self._outdated()
 
         def is_new(row: _Row) -> bool:
             """A row with no checksum may have been passed before, when its answer was another."""
-            earlier = [] if row["check"] else outdated.get(row.answer_id, [])
+            earlier = [old for old in outdated if old.answer_id == row.answer_id and not row["check"]]
             return not any(row.points in (old.points, *map(read_number, old.by_hand)) for old in earlier)
 
-        changes = []
-        for row in self._tied({line: row for line, row in passed.items() if is_new(row)}, source):
-            if row.points is None or row["student"] not in self.students:
-                continue
+        changes, new = [], {line: row for line, row in passed.items() if is_new(row)}
+        for row in self._scored(self._tied(new, source)):
             # Points for work that has not come yet are kept, tied to no answer.
             if not self._is_current(row) and not (row.by_hand and row.answer_id not in self.entries):
                 self._unused.append(row)
                 continue
+            if (before := self.rows.get(row.key, row).points) not in (None, row.points):
+                changes.append(f"{row} from {before:g} to {row.points:g}")
             self._write_in(row)
-            if (old := before.get(row.answer_id)) and old.points != row.points:
-                changes.append(f"{row} from {old.points:g} to {row.points:g}")
         self._settle_emptied(passed.values())
         self.notes += listed(f"{source} changes points that {self.path} had", changes)
 
@@ -242,13 +238,13 @@ class Review:
 
     def give_points(self) -> None:
         """Put the lecturer's points in place of the marks, with notes on which of them count."""
-        marks, (given, outdated) = self.marks, self._scored()
-        unused = [row for rows in (*outdated.values(), self._unused) for row in rows]
-        unused = [row for row in unused if row.answer_id not in given]
-        for answer_id in (outdated.keys() - given.keys()) & marks.keys():
-            mark = marks[answer_id]
-            if not mark.needs_review and any((row.points or 0) > mark.points for row in outdated[answer_id]):
-                marks[answer_id] = waiting(mark, "the lecturer gave more points to an earlier answer")
+        marks = self.marks
+        given = {row.answer_id: row for row in self._scored(self.rows.values()) if self._is_current(row)}
+        for row in self._outdated():
+            if row.answer_id in marks and row.answer_id not in given:
+                mark = marks[row.answer_id]
+                if not mark.needs_review and (row.points or 0) > mark.points:
+                    marks[row.answer_id] = waiting(mark, "the lecturer gave more points to an earlier answer")
         overrides, reweighted = [], []
         for answer_id, row in given.items():
             mark, points, worth = marks[answer_id], rounded(row.points or 0), self.worth[row["question"]]
@@ -265,6 +261,7 @@ class Review:
             if points and read_number(row["out of"]) not in (None, worth):
                 reweighted.append(f"{row} with {points} of {worth}")
             marks[answer_id] = mark
+        unused = [row for row in self._outdated() + self._unused if row.answer_id not in given]
         for_others = {str(row): None for row in unused if row.answer_id in self.entries}
         for_none = {str(row): None for row in unused if row.answer_id not in self.entries}
         since = "Points that do not count, since"

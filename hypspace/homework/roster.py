@@ -133,9 +133,9 @@ def to_csv(rows: Iterable[Iterable[str]]) -> str:
     return text.getvalue()
 
 
-def listed(words: str, items: Collection[object]) -> list[str]:
+def listed(words: str, items: Collection[object], advice: str = "") -> list[str]:
     """A note that names all of some students, rows or columns. With none, there is no note."""
-    return [f"{words}: {listing(items, len(items))}."] if items else []
+    return [f"{words}: {listing(items, len(items))}. {advice}".rstrip()] if items else []
 
 
 class ColumnRole(Enum):
@@ -180,44 +180,32 @@ def is_only_about(name: str, roles: Collection[ColumnRole] = PERSONAL) -> bool:
     return "@" not in name and bool(words) and all(role_of(word) in roles for word in words)
 
 
-@dataclass(frozen=True)
 class Roster:
-    """Each student's cells, in the columns that identify, name or group the students."""
+    """The `students` in a CSV file or a workbook, each with the cells that identify, name or group them.
 
-    id_column: str
-    id_columns: list[str]
-    name_columns: list[str]
-    students: list[dict[str, str]]
-    notes: list[str]
+    The `id_column` names them in all output. By default it is the first full column of ids.
+    """
 
-
-def read_roster(source: FileName, id_column: str | None, encoding: str | None) -> Roster:
-    """The students in a CSV file or a workbook. By default the first full column of ids names them."""
-    with open_spreadsheet(source, partial(_header_score, id_column), encoding) as sheet:
-        if not _header_score(id_column, sheet.header):
-            first = listing(sheet.header, 4)[:80]
-            raise InputError(f"it starts with {first}; add a header such as id,name,email", _OTHER_COLUMN)
-        return _roster(_only_students(sheet), id_column)
-
-
-def _roster(sheet: Spreadsheet, id_column: str | None) -> Roster:
-    names = sheet.header
-    ids = [index for index in range(len(names)) if _holds_ids(names[index], sheet.column(index))]
-    personal = [index for index, name in enumerate(names) if role_of(name) is ColumnRole.NAME]
-    chosen = find_column(id_column, names) if id_column else _default_column(sheet, ids, personal)
-    if fault := next(_faults(sheet, chosen), None):
-        raise InputError(f"{fault}; correct the roster", _OTHER_COLUMN)
-    ids = [chosen, *(index for index in ids if index != chosen)]
-    kept = [i for i, name in enumerate(names) if i in ids + personal or role_of(name) is ColumnRole.GROUP]
-    if twice := [name for name, uses in Counter(names[index] for index in kept).items() if uses > 1]:
-        raise InputError(f"two columns are named {twice[0]!r}; rename or delete one")
-    return Roster(
-        names[chosen],
-        [names[index] for index in ids],
-        [names[index] for index in personal if index not in ids],
-        [{names[index]: row.cells[index] for index in kept} for row in sheet.rows],
-        sheet.notes,
-    )
+    def __init__(self, source: FileName, id_column: str | None, encoding: str | None) -> None:
+        with open_spreadsheet(source, partial(_header_score, id_column), encoding) as whole:
+            names = whole.header
+            if not _header_score(id_column, names):
+                first = listing(names, 4)[:80]
+                raise InputError(f"it starts with {first}; add a header such as id,name,email", _OTHER_COLUMN)
+            sheet = _only_students(whole)
+            ids = [index for index, name in enumerate(names) if _holds_ids(name, sheet.column(index))]
+            personal = [index for index, name in enumerate(names) if role_of(name) is ColumnRole.NAME]
+            groups = [index for index, name in enumerate(names) if role_of(name) is ColumnRole.GROUP]
+            chosen = find_column(id_column, names) if id_column else _default_column(sheet, ids, personal)
+            if fault := next(_faults(sheet, chosen), None):
+                raise InputError(f"{fault}; correct the roster", _OTHER_COLUMN)
+            kept = sorted({chosen, *ids, *personal, *groups})
+            if twice := [name for name, uses in Counter(names[index] for index in kept).items() if uses > 1]:
+                raise InputError(f"two columns are named {twice[0]!r}; rename or delete one")
+        self.id_column, self.notes = names[chosen], sheet.notes
+        self.id_columns = [self.id_column, *(names[index] for index in ids if index != chosen)]
+        self.name_columns = [names[index] for index in personal if names[index] not in self.id_columns]
+        self.students = [{names[index]: row.cells[index] for index in kept} for row in sheet.rows]
 
 
 def _header_score(id_column: str | None, cells: Sequence[str]) -> int:

@@ -1,6 +1,7 @@
 """Whose each submission is, and which of a student's answers count."""
 
 import os
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -8,12 +9,13 @@ from datetime import UTC, datetime
 from functools import cache, partial
 from itertools import filterfalse, islice
 from pathlib import Path
+from typing import TypeAlias
 
 from pydantic import BaseModel
 
 from hypspace.errors import HypspaceError, InputError, LimitError, listing
 from hypspace.homework.answers import Answer, Entry, Origin
-from hypspace.homework.assignment import Assignment, Student, read_stored
+from hypspace.homework.assignment import Assignment, read_stored
 from hypspace.homework.exports import Export, Submission, header_score
 from hypspace.homework.roster import PERSONAL, ColumnRole, listed, open_spreadsheet, role_of
 from hypspace.homework.times import Time, TimeColumn
@@ -25,6 +27,8 @@ from hypspace.teaching.sheets import Sheet
 # The most files in a folder of saved answers, and the format of each.
 SAVED_FILES, SAVED_FORMAT = 20_000, 1
 _NAMELESS = "no column says whose answers these are"
+# A student's id, and a submission of theirs.
+_Owned: TypeAlias = tuple[str, Submission]
 
 
 @dataclass
@@ -82,8 +86,6 @@ def _latest(attempts: Sequence[Submission]) -> list[Submission]:
 
 def _follows(later: Submission, earlier: Submission) -> bool:
     """Whether their numbers, or their times in some column, put one attempt after another."""
-    if later is earlier:
-        return False
     if later.attempt is not None and earlier.attempt is not None and later.attempt > earlier.attempt:
         return True
     if [each.column for each in later.times] == [each.column for each in earlier.times]:
@@ -137,12 +139,13 @@ class HandedIn:
 
 
 def read_by_roster(
-    sources: Sequence[FileName], assignment: Assignment, owner: Student | None, encoding: str | None
+    sources: Sequence[FileName], assignment: Assignment, only: str | None, encoding: str | None
 ) -> HandedIn:
-    """The work of an assignment's students, or only of the `owner`, whose file needs no ids."""
+    """The work of an assignment's students, or of `only` one, whose file needs no ids."""
+    owner = None if only is None else assignment.student(only)
     handed_in = HandedIn(assignment.puzzle())
     of_the_roster = set(map(folded, assignment.students[0].columns))
-    found: list[tuple[Student, Submission]] = []
+    found: list[_Owned] = []
     for source, export in handed_in.exports(sources, encoding):
         columns = _id_columns(export, assignment)
         known = [index for index, name in export.columns.items() if folded(name) in of_the_roster]
@@ -150,16 +153,14 @@ def read_by_roster(
         if columns:
             found += _identified(export, columns, handed_in)
         elif owner is not None:
-            found += [(owner, row) for row in export.submissions]
+            found += [(owner.id, row) for row in export.submissions]
         elif export.submissions:
             wanted = " or ".join(assignment.id_columns)
             raise InputError(f"{source}: {_NAMELESS}; add one with the roster's {wanted}")
     for source in filter(_holds_saved_answers, sources):
         found += _saved_submissions(Path(source), assignment, handed_in)
-    rows = defaultdict(list)
-    for student, row in found:
-        rows[student.id].append(row)
     ids = [each.id for each in (assignment.students if owner is None else [owner])]
+    rows = {name: [row for student, row in found if student == name] for name in ids}
     handed_in.work = [Work(each, assignment.puzzle(each), rows[each]) for each in ids if rows[each]]
     absent = [assignment.puzzle(each) for each in ids if not rows[each]]
     for work in handed_in.work:
@@ -238,14 +239,12 @@ def _id_columns(export: Export, assignment: Assignment) -> list[_IdColumn]:
     return [each for each in columns if not each.contradicts(columns[0])]
 
 
-def _identified(
-    export: Export, columns: Sequence[_IdColumn], handed_in: HandedIn
-) -> Iterator[tuple[Student, Submission]]:
+def _identified(export: Export, columns: Sequence[_IdColumn], handed_in: HandedIn) -> Iterator[_Owned]:
     """Each row with its student. If its ids disagree and no address decides, it may be either's."""
     disagreeing = []
     for index, row in enumerate(export.submissions):
         given = [each for each in columns if each.cells[index]]
-        named = {student.id: student for each in given if (student := each.students[index])}
+        named = {student.id for each in given if (student := each.students[index])}
         if not named:
             handed_in.unknown.append(given[0].cells[index] if given else f"({row.where})")
             continue
@@ -255,10 +254,10 @@ def _identified(
             cells = " and ".join(f"{each.name} {each.cells[index][:60]}" for each in given)
             disagreeing.append(f"{row.where} has {cells}")
         if first and all(given[0].holds_addresses and not each.holds_addresses for each in rivals):
-            yield first, row
+            yield first.id, row
             continue
         doubt = f"the ids on {row.where} do not name one student of the roster; correct them in the file"
-        yield from ((student, _doubted(row, doubt, may_be_anothers=True)) for student in named.values())
+        yield from ((student, _doubted(row, doubt, may_be_anothers=True)) for student in named)
     handed_in.notes += listed("Check the rows whose ids disagree", disagreeing)
 
 
@@ -285,8 +284,10 @@ def read_by_name(
             typed = listing(sorted({row.details[index] for row in rows for index in numbered} - {""}))
             # A bad variant number leaves only that student unmarked.
             try:
-                if typed:
-                    work.puzzle = variant(_variant_number(typed))
+                if re.fullmatch("[0-9]{1,18}", typed):
+                    work.puzzle = variant(int(typed))
+                elif typed:
+                    raise InputError(f"the variant is {typed[:20]!r}; give the number in the sheet's title")
                 elif puzzle.variants:
                     plain.append(work.student or source)
             except HypspaceError as error:
@@ -301,12 +302,6 @@ def _name_column(columns: Mapping[int, str]) -> int:
     usual = [i for word in ("student", "name", "id", "email") for i in columns if folded(columns[i]) == word]
     personal = [i for role in PERSONAL for i in columns if role_of(columns[i]) is role]
     return next(iter([*usual, *personal, *columns]), -1)
-
-
-def _variant_number(text: str) -> int:
-    if not text.isascii() or not text.isdecimal() or len(text) > 18:
-        raise InputError(f"the variant is {text[:20]!r}; give the one number in the worksheet's title")
-    return int(text)
 
 
 class _SavedAnswers(BaseModel, frozen=True, defer_build=True):
@@ -335,11 +330,9 @@ def _files_in(folder: Path) -> dict[str, Path]:
     return files
 
 
-def _saved_submissions(
-    path: Path, assignment: Assignment, handed_in: HandedIn
-) -> list[tuple[Student, Submission]]:
+def _saved_submissions(path: Path, assignment: Assignment, handed_in: HandedIn) -> list[_Owned]:
     """The saved files, the earliest first. One that is nobody's is listed as unknown, with the reason."""
-    students = {each.token: each for each in assignment.students}
+    students = {each.token: each.id for each in assignment.students}
     questions = [question.id for question in handed_in.puzzle.questions]
     handed_in.asked.update(questions)
     found = []
