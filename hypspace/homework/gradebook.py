@@ -275,9 +275,7 @@ def feedback_page(marks: Marks, assignment: Assignment) -> Report:
             blocks.append(question.wording())
             if mark.answer:
                 blocks.append(Text("Your answer: ", mark.answer))
-            if mark.read_as:
-                blocks.append(Text(f"Read as: {mark.read_as}", tone=Tone.QUIET))
-            blocks.append(for_student(mark).verdict())
+            blocks.append(for_student(mark).line())
             if not mark.right and not mark.needs_review and question.kind != "open":
                 blocks.append(Text("A right answer: ", student.keys.get(question.id, "")))
     return Report(f"Feedback: {sheet.title}", tuple(blocks))

@@ -188,6 +188,13 @@ def test_points_for_work_on_paper_do_not_pass_to_answers_that_come_later(week3):
     assert finals(hs.mark_class("week3", write("a.csv", "login,1\nsc,\n"))) == {"345": 2}
 
 
+def test_a_copy_that_changes_points_for_work_on_paper_says_so(week3):
+    write("a.csv", "login,1\nsa,3\n")
+    hs.mark_class("week3", "a.csv", review=write("r.csv", "student,question,points\nsc,1,2\n"))
+    marks = hs.mark_class("week3", "a.csv", review=write("r.csv", "student,question,points\nsc,1,1\n"))
+    assert any("345 (question 1) from 2 to 1" in note for note in marks.notes)
+
+
 def test_a_gradebook_that_would_lose_marks_is_replaced_only_on_request(week3, cli):
     write("a.csv", "login,1,2\nsa,3,-\nsb,3,+\n")
     write("late.csv", "login,1,2\nsc,3,-\n")
