@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from hypspace.data import Dataset, Domain, Feature, Instance, NumericFeature
 from hypspace.data.features import Value
 from hypspace.errors import InputError, LimitError
+from hypspace.logic.karnaugh import gray_code
 from hypspace.report.numbers import exact
 from hypspace.web.state import State
 
@@ -250,7 +251,7 @@ def _axes(domain: Domain) -> tuple[GridAxis, GridAxis] | None:
     features = domain.features
     if domain.is_boolean and 2 <= len(domain) <= KARNAUGH_FEATURES:
         sides = features[: len(domain) // 2], features[len(domain) // 2 :]
-        down, across = (GridAxis(side, _gray_code(len(side))) for side in sides)
+        down, across = (GridAxis(side, gray_code(len(side))) for side in sides)
         return down, across
     if len(domain) != 2:
         return None
@@ -269,8 +270,3 @@ def _letters_across(down: GridAxis, across: GridAxis) -> int:
 
 def _longest(feature: Feature) -> int:
     return max(len(feature.spell(value)) for value in feature.values[:BOARD_ROWS])
-
-
-def _gray_code(bits: int) -> list[Instance]:
-    """Every row of so many bits, in an order in which neighbours differ in one."""
-    return [tuple(bit == "1" for bit in f"{n ^ n >> 1:0{bits}b}") for n in range(2**bits)]

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from graphlib import TopologicalSorter
-from itertools import accumulate, combinations, compress, pairwise
+from itertools import accumulate, compress, pairwise
 from statistics import fmean
 
 from hypspace.report.blocks import Edge, Graph, Node
@@ -283,7 +283,8 @@ def layered(
     layers = [[node for node in sorted(depths) if depths[node] == n] for n in sorted(set(depths.values()))]
     sized = [*boxes, *[Scene()] * (len(depths) - len(boxes))]
 
-    xs = _coordinates(_ordered(layers, above, below), above, below, [box.width for box in sized])
+    _order(layers, above, below)
+    xs = _coordinates(layers, above, below, [box.width for box in sized])
     heights = [max(sized[node].height for node in layer) for layer in layers]
     tops = list(accumulate((height + layer_gap for height in heights), initial=0.0))
     centres = [(xs[node], tops[depths[node]] + heights[depths[node]] / 2) for node in range(len(sized))]
@@ -301,19 +302,14 @@ def layered(
     ]
 
 
-def _ordered(layers: list[list[int]], above: Neighbours, below: Neighbours) -> list[list[int]]:
-    """Sort each layer by the mean position of its neighbours, down and up in turn, and keep the best."""
+def _order(layers: list[list[int]], above: Neighbours, below: Neighbours) -> None:
+    """Sort each layer by the mean position of its neighbours, down and up in turn."""
     x = {node: (index + 0.5) / len(layer) for layer in layers for index, node in enumerate(layer)}
-    tried = []
     for sweep in range(_SWEEPS):
         neighbours, step = (below, -1) if sweep % 2 else (above, 1)
         for layer in layers[::step]:
             layer.sort(key=lambda node: fmean(x[other] for other in neighbours[node] or [node]))
             x |= {node: (index + 0.5) / len(layer) for index, node in enumerate(layer)}
-        bands = ([(x[node], x[other]) for node in layer for other in below[node]] for layer in layers)
-        crossings = sum((a - c) * (b - d) < 0 for band in bands for (a, b), (c, d) in combinations(band, 2))
-        tried.append((crossings, sweep, [list(layer) for layer in layers]))
-    return min(tried)[-1]
 
 
 def _coordinates(
