@@ -2,7 +2,7 @@
 
 from hypspace.homework.assigning import assign
 from hypspace.homework.assignment import is_assignment, load_assignment
-from hypspace.homework.marking import mark_class
+from hypspace.homework.gradebook import mark_class
 from hypspace.teaching.grading import Marks
 
 __all__ = ["Marks", "assign", "is_assignment", "load_assignment", "mark_class"]
