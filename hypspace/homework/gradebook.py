@@ -1,6 +1,5 @@
 """Marking a class: from the files of answers to the report, the gradebook and the feedback pages."""
 
-import dataclasses
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -219,83 +218,6 @@ class ClassMarks(Marked):
         return {"students": students, **facts_of(self, *keys)}
 
 
-def check_gradebook(path: FileName, marks: ClassMarks, may_lose: bool) -> None:
-    """Refuse to replace any file but an earlier gradebook, or one with marks that the new one lacks."""
-    file = Path(path)
-    if file.suffix.lower() in (".xlsx", ".xls", ".ods"):
-        raise InputError(f"the gradebook is a CSV file, which spreadsheets open; name it {file.stem}.csv")
-    if not file.exists() or not file.stat().st_size:
-        return
-    old = None
-    with suppress(InputError), open_spreadsheet(file, lambda _: 0) as sheet:
-        old = sheet
-    if old is None or not is_gradebook(old):
-        raise InputError(f"{path} is no earlier gradebook, and is left as it is; write to another name")
-    if not may_lose and (lost := list(_losses(old, marks))):
-        raise InputError(
-            f"{path} would lose {listing(lost)}; mark all the answers together, or write to another name",
-            Advice("{} gives those up", replace=True),
-        )
-
-
-def _losses(old: Spreadsheet, new: ClassMarks) -> Iterator[str]:
-    """What an earlier gradebook has, and a new one lacks."""
-    kept = (*new.gradebook()[0], "late")
-    filled = [name for index, name in enumerate(old.header) if any(old.column(index))]
-    if columns := [name for name in filled if name not in kept and "total of " not in name]:
-        yield from (f"the column {name!r}" for name in columns)
-        return
-    marked = {each.student: each for each in new.students}
-    for row in old.rows:
-        cells = dict(zip(old.header, row.cells, strict=False))
-        if row.cells[0] == POINTS_POSSIBLE or cells.get("status") == "absent":
-            continue
-        name = cells.get(new.assignment.id_column, "") if new.assignment else row.cells[0]
-        student = new.assignment.find(name) if new.assignment else None
-        marks = marked.get(student.id if student else name)
-        scored = {question for question in new.questions if cells.get(question, "") not in ("", "0")}
-        total = [cell for column, cell in cells.items() if column not in ("status", "late")][-1]
-        if marks is None or any(
-            each.question in scored and each == marks.puzzle.question(each.question).mark("")
-            for each in marks.marks
-        ):
-            yield f"marks of {name}"
-        # A lecturer may have taken off a penalty.
-        elif total and read_number(total) != rounded(sum(read_number(cells[each]) or 0 for each in scored)):
-            yield f"your change to the total of {name}"
-
-
-def feedback_page(marks: Marks, assignment: Assignment) -> Report:
-    """A student's tables, and each question with their answer, its mark, and perhaps a right answer."""
-    student, sheet = assignment.student(marks.student), assignment.puzzle(marks.student)
-    total = marks.total()
-    if marks.provisional:
-        total += ", so far: the lecturer has yet to mark some answers"
-    blocks: list[Block] = [Text(f"Name: {student.label}"), Text(total, tone=Tone.STRONG)]
-    by_question = {each.question: each for each in marks.marks}
-    for puzzle in sheet.puzzles:
-        if len(sheet.puzzles) > 1:
-            blocks.append(Heading(puzzle.title))
-        blocks += setting(puzzle)
-        for question in puzzle.questions:
-            if (mark := by_question.get(question.id)) is None:
-                continue
-            points = "?" if mark in marks.pending else rounded(mark.points)
-            blocks.append(Heading(f"Question {question.id}: {points} of {plural(question.points, 'point')}"))
-            blocks.append(question.wording())
-            if mark.answer:
-                blocks.append(Text("Your answer: ", mark.answer))
-            blocks.append(for_student(mark).line())
-            if not mark.right and not mark.needs_review and question.kind != "open":
-                blocks.append(Text("A right answer: ", student.keys.get(question.id, "")))
-    return Report(f"Feedback: {sheet.title}", tuple(blocks))
-
-
-def for_student(mark: Mark) -> Mark:
-    """A mark without its reason for review, which is for the lecturer and may tell a right answer."""
-    return replace(mark, reason="it is left to the lecturer") if mark.right is None else mark
-
-
 def mark_class(
     puzzle: FileName | Puzzle | Assignment,
     answers: FileName | Sequence[FileName],
@@ -344,7 +266,7 @@ def mark_class(
         if due is not None:
             marks = _with_lateness(marks, handed_in, str(due))
         if grades is not None:
-            check_gradebook(grades, marks, replace)
+            _check_gradebook(grades, marks, replace)
             written[Path(grades)] = for_excel(marks.to_csv()) if marks.assignment else marks.to_csv()
         if gradescope is not None:
             check_results_file(gradescope)
@@ -394,13 +316,13 @@ def _reviewed(
     students = {}
     for each in marks.students:
         own = tuple(review.marks[each.student, question] for question in marks.questions)
-        students[each.student] = dataclasses.replace(each, marks=own)
+        students[each.student] = replace(each, marks=own)
     absent = tuple(each for each in expected if each not in students)
     written, notes = {}, [*marks.notes, *review.notes]
     if only is None:
         review.renew()
         pages = {each.id: assignment.folder / FEEDBACK / each.file_name for each in assignment.students}
-        written = {pages[name]: to_html(feedback_page(each, assignment)) for name, each in students.items()}
+        written = {pages[name]: to_html(_feedback_page(each, assignment)) for name, each in students.items()}
         earlier = [name for name in absent if pages[name].exists()]
         notes += listed("Absent now, but marked before", earlier, "Mark all the answers together.")
         if students:
@@ -412,7 +334,7 @@ def _reviewed(
             )
     if text := review.to_csv():
         written[review.path] = text
-    marks = dataclasses.replace(
+    marks = replace(
         marks,
         students=tuple(students.values()),
         notes=tuple(notes),
@@ -442,7 +364,7 @@ def _with_lateness(marks: ClassMarks, handed_in: HandedIn, due: str) -> ClassMar
     unsure = [student for student, is_late in lateness.items() if is_late is None]
     advice = "Where 3/4 may be March or April, write the deadline as the answers write their times."
     notes = listed("The times do not say whether these were late", unsure, advice)
-    return dataclasses.replace(marks, lateness=lateness, notes=(*marks.notes, *notes))
+    return replace(marks, lateness=lateness, notes=(*marks.notes, *notes))
 
 
 def _for_gradescope(marks: ClassMarks, student: str | None) -> str:
@@ -453,4 +375,81 @@ def _for_gradescope(marks: ClassMarks, student: str | None) -> str:
     if not marks.students:
         return Marks(marks.puzzle, ()).to_gradescope(f"There are no answers of {listing(marks.absent)}.")
     own = marks.students[0]
-    return dataclasses.replace(own, marks=tuple(map(for_student, own.marks))).to_gradescope()
+    return replace(own, marks=tuple(map(_for_student, own.marks))).to_gradescope()
+
+
+def _check_gradebook(path: FileName, marks: ClassMarks, may_lose: bool) -> None:
+    """Refuse to replace any file but an earlier gradebook, or one with marks that the new one lacks."""
+    file = Path(path)
+    if file.suffix.lower() in (".xlsx", ".xls", ".ods"):
+        raise InputError(f"the gradebook is a CSV file, which spreadsheets open; name it {file.stem}.csv")
+    if not file.exists() or not file.stat().st_size:
+        return
+    old = None
+    with suppress(InputError), open_spreadsheet(file, lambda _: 0) as sheet:
+        old = sheet
+    if old is None or not is_gradebook(old):
+        raise InputError(f"{path} is no earlier gradebook, and is left as it is; write to another name")
+    if not may_lose and (lost := list(_losses(old, marks))):
+        raise InputError(
+            f"{path} would lose {listing(lost)}; mark all the answers together, or write to another name",
+            Advice("{} gives those up", replace=True),
+        )
+
+
+def _losses(old: Spreadsheet, new: ClassMarks) -> Iterator[str]:
+    """What an earlier gradebook has, and a new one lacks."""
+    kept = (*new.gradebook()[0], "late")
+    filled = [name for index, name in enumerate(old.header) if any(old.column(index))]
+    if columns := [name for name in filled if name not in kept and "total of " not in name]:
+        yield from (f"the column {name!r}" for name in columns)
+        return
+    marked = {each.student: each for each in new.students}
+    for row in old.rows:
+        cells = dict(zip(old.header, row.cells, strict=False))
+        if row.cells[0] == POINTS_POSSIBLE or cells.get("status") == "absent":
+            continue
+        name = cells.get(new.assignment.id_column, "") if new.assignment else row.cells[0]
+        student = new.assignment.find(name) if new.assignment else None
+        marks = marked.get(student.id if student else name)
+        scored = {question for question in new.questions if cells.get(question, "") not in ("", "0")}
+        total = [cell for column, cell in cells.items() if column not in ("status", "late")][-1]
+        if marks is None or any(
+            each.question in scored and each == marks.puzzle.question(each.question).mark("")
+            for each in marks.marks
+        ):
+            yield f"marks of {name}"
+        # A lecturer may have taken off a penalty.
+        elif total and read_number(total) != rounded(sum(read_number(cells[each]) or 0 for each in scored)):
+            yield f"your change to the total of {name}"
+
+
+def _feedback_page(marks: Marks, assignment: Assignment) -> Report:
+    """A student's tables, and each question with their answer, its mark, and perhaps a right answer."""
+    student, sheet = assignment.student(marks.student), assignment.puzzle(marks.student)
+    total = marks.total()
+    if marks.provisional:
+        total += ", so far: the lecturer has yet to mark some answers"
+    blocks: list[Block] = [Text(f"Name: {student.label}"), Text(total, tone=Tone.STRONG)]
+    by_question = {each.question: each for each in marks.marks}
+    for puzzle in sheet.puzzles:
+        if len(sheet.puzzles) > 1:
+            blocks.append(Heading(puzzle.title))
+        blocks += setting(puzzle)
+        for question in puzzle.questions:
+            if (mark := by_question.get(question.id)) is None:
+                continue
+            points = "?" if mark in marks.pending else rounded(mark.points)
+            blocks.append(Heading(f"Question {question.id}: {points} of {plural(question.points, 'point')}"))
+            blocks.append(question.wording())
+            if mark.answer:
+                blocks.append(Text("Your answer: ", mark.answer))
+            blocks.append(_for_student(mark).line())
+            if not mark.right and not mark.needs_review and question.kind != "open":
+                blocks.append(Text("A right answer: ", student.keys.get(question.id, "")))
+    return Report(f"Feedback: {sheet.title}", tuple(blocks))
+
+
+def _for_student(mark: Mark) -> Mark:
+    """A mark without its reason for review, which is for the lecturer and may tell a right answer."""
+    return replace(mark, reason="it is left to the lecturer") if mark.right is None else mark
