@@ -78,6 +78,8 @@ class MOfNRules(CountingSpace):
 
     def witness(self, data: Dataset) -> Rule | None:
         """The diagram decides, but can be far too large. If it is not small, quicker ways come first."""
+        if not len(data):
+            return next(self.members(data.domain), None)
         if self.size(data.domain) <= QUICKLY_LISTED or data.domain.has_numbers:
             return super().witness(data)
         # A disjunction is such a rule with m = 1, and a conjunction one with m = n.

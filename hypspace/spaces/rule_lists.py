@@ -154,7 +154,7 @@ def _excluding(
 
 def needed_literals(literals: Sequence[LiteralRows], wrong: int) -> list[LiteralRows]:
     """Of literals that together cover no `wrong` row, some that still do, with none to spare."""
-    return without_spares(literals, lambda lit: ~lit.rows, wrong)
+    return list(without_spares(literals, lambda lit: ~lit.rows, wrong))
 
 
 class RuleListSpace(KSpace, ABC):

@@ -115,3 +115,13 @@ def test_a_threshold_is_exact_on_numbers_of_very_different_sizes():
 def test_a_consistent_rule_is_the_closest():
     found = hs.space("conjunctions").fit(hs.load("four-features")).closest_rule
     assert (str(found.rule), found.errors, found.proven) == ("¬x2 ∧ x4", 0, True)
+
+
+@pytest.mark.parametrize(("features", "values"), [(3, 800), (40, 60)])
+def test_m_of_n_rules_collapse_on_features_with_many_values(features, values):
+    names = [f"v{index}" for index in range(values)]
+    domain = hs.Domain(hs.CategoricalFeature(f"c{index}", names) for index in range(features))
+    rows = [[first, second] + ["v0"] * (features - 2) for first in names[:2] for second in names[:2]]
+    xor = hs.Dataset.from_rows(domain, rows, [False, True, True, False])
+    assert hs.space("m-of-n").fit(xor).collapse == 4
+    assert hs.space("m-of-n").over(domain).closest_rule.errors == 0
