@@ -69,7 +69,8 @@ def _with_ticks(axis: PlotAxis, plot: Plot, index: int) -> PlotAxis:
         return replace(axis, length=min(axis.length, 130.0 if len(set(values)) > 1 else 20.0))
     if axis.log:
         ticks = [(10**n, _power_of_ten(n)) for n in map(round, _round_values(axis, whole=True))]
-        return replace(axis, ticks=[(at, "0" if at == 0.1 and 0 in values else name) for at, name in ticks])
+        has_zero = axis.low == -1 and 0 in values
+        return replace(axis, ticks=[(at, "0" if has_zero and at == 0.1 else name) for at, name in ticks])
     marked = _values([layer for layer in plot.layers if isinstance(layer, Points)], index)
     whole = axis.high - axis.low >= 1 and all(value == int(value) for value in marked or values)
     return replace(axis, ticks=[(at, f"{at:.15g}".replace("-", "−")) for at in _round_values(axis, whole)])
