@@ -92,12 +92,6 @@ class Description(DatasetResult):
             return next((row.instance for row in self.data.rows(self.comparison.counterexamples[:1])), None)
         return None if self.comparison is None else self.comparison.differ_on
 
-    @property
-    def omitted(self) -> dict[str, int]:
-        """How many items of each list are past the `limit`."""
-        lists = {"prime_implicants": self.prime_implicants or (), "true_rows": self.true_rows or ()}
-        return {key: len(items) - self.limit for key, items in lists.items() if len(items) > self.limit}
-
     def report(self) -> Report:
         return super().report() if self.is_listed else Result.report(self)
 
@@ -127,15 +121,16 @@ class Description(DatasetResult):
 
     def facts(self) -> dict[str, Any]:
         primes, rows = self.prime_implicants, self.true_rows
+        cut = {"prime_implicants": len(primes or ()) - self.limit, "true_rows": len(rows or ()) - self.limit}
         return {
             **facts_of(self, "minimal_dnf", "minimal_cnf"),
             "prime_implicants": None if primes is None else list(map(str, primes[: self.limit])),
             **counts_of(self, "true_count"),
             "true_rows": rows and rows[: self.limit],
-            **facts_of(self, "member_of", "equal"),
+            **facts_of(self, "member_of", "equal", "polynomial"),
             "differ_on": None if self.differ_on is None else self.data.domain.spell(self.differ_on),
             **(self.generality.facts() if self.generality else dict.fromkeys(_OF_GENERALITY)),
-            **facts_of(self, "polynomial", "omitted"),
+            "omitted": {key: count for key, count in cut.items() if count > 0},
         }
 
     def to_dict(self) -> dict[str, Any]:
@@ -329,5 +324,5 @@ def _form(form: NormalForm, limit: int) -> Iterator[Block]:
     elif limit:
         first = (all_of if form.conjunctive else any_of)(form.parts[:limit])
         yield Text(first.formula(), " ∧ …" if form.conjunctive else " ∨ …")
-    yield from and_more(form.terms - limit, "term")
+    yield from and_more(form.terms - limit, "clause" if form.conjunctive else "term")
     yield form.size_note()

@@ -46,26 +46,24 @@ def cheapest_cover(rows: Sequence[int], costs: Sequence[int]) -> Cover:
     forced, core = _reduce(rows, costs)
     if not core:
         return Cover(tuple(forced), True, len(forced))
-    search, proven = CoverSearch([list(bits(row)) for row in core], costs), True
-    try:
-        search.run()
-    except LimitError:
-        proven = False
-    return Cover(tuple(sorted([*forced, *search.chosen])), proven, len(forced) + search.bound)
+    search = CoverSearch([list(bits(row)) for row in core], costs)
+    proven = search.run()
+    chosen = forced + search.candidates[search.best].tolist()
+    return Cover(tuple(sorted(chosen)), proven, len(forced) + search.bound)
 
 
-def without_spares(candidates: Sequence[T], covers: Callable[[T], Any], wanted: Any) -> list[T]:
-    """Of candidates that cover a set, some that still do. The last are dropped first.
+def without_spares(candidates: Sequence[T], covers: Callable[[T], Any], wanted: Any) -> dict[T, Any]:
+    """Of candidates that cover a set, some that still do, each with a part that it alone covers.
 
-    Sets have `&` and `~`, and are false when empty.
+    The last are dropped first. Sets have `&` and `~`, and are false when empty.
     """
     missed = [~covers(each) for each in candidates]
     # At each index, what the candidates before it leave uncovered.
     left = list(accumulate(missed, and_, initial=wanted))
-    needed = []
+    needed = {}
     for index in reversed(range(len(candidates))):
-        if left[index] & wanted:
-            needed.append(candidates[index])
+        if alone := left[index] & wanted:
+            needed[candidates[index]] = alone
             wanted &= missed[index]
     return needed
 
@@ -120,7 +118,7 @@ def _undominated(rows: list[int], costs: Sequence[int]) -> list[int]:
 class CoverSearch:
     """Branch and bound for the fewest candidates, then the cheapest. It can be stopped at any time.
 
-    `chosen` is always a cover, and `bound` a lower bound on the size of any.
+    `best` always picks a cover from the `candidates`, and `bound` a lower bound on the size of any.
 
     Any nonnegative duals of the rows give a lower bound: their total, plus each negative reduced cost. HiGHS
     suggests good duals, but the bound is added up in integers, so it holds whatever its rounding did.
@@ -128,24 +126,23 @@ class CoverSearch:
 
     def __init__(self, rows: Sequence[Sequence[int]], costs: Sequence[int]) -> None:
         self._row_of = np.repeat(np.arange(len(rows)), [len(row) for row in rows])
-        self._candidates, self._column_of = np.unique(np.concatenate(rows), return_inverse=True)
-        self._costs = np.array([costs[name] for name in self._candidates], np.int64)
+        self.candidates, self._column_of = np.unique(np.concatenate(rows), return_inverse=True)
+        self._costs = np.array([costs[name] for name in self.candidates], np.int64)
         self._rows_covered = self._per_column(np.ones(len(rows), np.int64))
-        self._best = self._complete(np.zeros(len(self._candidates), bool))
+        self.best = self._complete(np.zeros(len(self.candidates), bool))
         self.bound = 1
 
-    @property
-    def chosen(self) -> tuple[int, ...]:
-        """The best cover so far."""
-        return tuple(self._candidates[self._best].tolist())
-
-    def run(self) -> None:
-        """Prove the size of the best cover, and then its cost."""
-        self._minimise(np.ones_like(self._costs))
-        self.bound = int(self._best.sum())
-        if self._costs.min() < self._costs.max():
-            # One more candidate outweighs any saving.
-            self._minimise(self._costs + int(self._costs[self._best].sum()))
+    def run(self) -> bool:
+        """Prove the size of the best cover, and then its cost. False if time runs out first."""
+        try:
+            self._minimise(np.ones_like(self._costs))
+            self.bound = int(self.best.sum())
+            if self._costs.min() < self._costs.max():
+                # One more candidate outweighs any saving.
+                self._minimise(self._costs + int(self._costs[self.best].sum()))
+        except LimitError:
+            return False
+        return True
 
     def _minimise(self, weights: NDArray[np.int64]) -> None:
         # Cover each row, with at least as many candidates as are known to be needed.
@@ -155,7 +152,7 @@ class CoverSearch:
         model.add_rows(SparseRows.of(np.ones((1, len(weights)))), least, np.inf)
         waiting, is_root = [(np.zeros(len(weights), bool), np.ones(len(weights), bool))], True
         while waiting:
-            check_time(f"best so far {self._best.sum()}, at least {self.bound}")
+            check_time(f"best so far {self.best.sum()}, at least {self.bound}")
             taken, allowed = waiting.pop()
             if not self._per_row(allowed).all():
                 continue
@@ -170,10 +167,10 @@ class CoverSearch:
             undecided = np.where(allowed & ~taken, np.minimum(solution.values, 1 - solution.values), -1)
             if is_root or undecided.max() < 1e-6:
                 rounded = self._complete(solution.values > 0.5)
-                self._best = min(self._best, rounded, key=lambda cover: weights[cover].sum())
+                self.best = min(self.best, rounded, key=lambda cover: weights[cover].sum())
             is_root = False
             # How far the bound may rise before nothing here can beat the best cover.
-            room = (int(weights[self._best].sum()) - 1) * _SCALE - lower_bound
+            room = (int(weights[self.best].sum()) - 1) * _SCALE - lower_bound
             if room < 0 or undecided.max() < 0:
                 continue
             column = np.argmax(undecided * self._rows_covered)
@@ -197,6 +194,6 @@ class CoverSearch:
 
     def _per_column(self, amounts: NDArray[Any]) -> NDArray[np.int64]:
         """For each candidate, the total of its rows' amounts."""
-        totals = np.zeros(len(self._candidates), np.int64)
+        totals = np.zeros(len(self.candidates), np.int64)
         np.add.at(totals, self._column_of, amounts[self._row_of].astype(np.int64))
         return totals

@@ -62,6 +62,12 @@ def test_each_of_several_classes_gets_its_forms(cli):
     }
 
 
+def test_a_long_form_is_cut_and_says_what_is_left_out():
+    result = hs.describe("a xor b xor c", limit=1)
+    assert "3 more terms" in str(result) and "3 more clauses" in str(result)
+    assert result.omitted == {"prime_implicants": 3, "true_rows": 3}
+
+
 def test_a_function_is_in_the_spaces_that_theory_says():
     held = set(hs.describe("(a or b) and c").member_of)
     assert {"threshold", "monotone", "2-term-dnf", "2-cnf", "1-decision-lists"} <= held

@@ -2,7 +2,7 @@ import random
 from collections import Counter
 from fractions import Fraction
 from functools import cache
-from itertools import product
+from itertools import pairwise, product
 from unittest.mock import patch
 
 import numpy as np
@@ -21,6 +21,7 @@ from hypspace import (
     minimal_dnf,
 )
 from hypspace import strategies as hst
+from hypspace.limits import showing_progress
 from hypspace.logic.minimise import primes as limits
 from hypspace.logic.minimise.normal_forms import prime_implicants
 from hypspace.logic.rules import Mention
@@ -138,6 +139,20 @@ def test_forty_variables_need_no_truth_table():
     form = minimal_dnf(f"{dnf} or x0 and y0 and x5")
     assert (form.terms, form.literals, form.proven) == (20, 40, True)
     assert equivalent(form.rule, dnf)
+
+
+def test_the_cnf_of_a_multiplexer_has_a_clause_for_each_input():
+    selectors = product(*([f"not s{bit}", f"s{bit}"] for bit in range(4)))
+    form = minimal_cnf(" or ".join(f"{' and '.join(each)} and d{n}" for n, each in enumerate(selectors)))
+    assert (form.terms, form.literals, form.proven) == (16, 80, True)
+
+
+def test_the_clock_is_read_while_prime_implicants_are_written_out():
+    reads = []
+    writing = patch.object(limits.OnOffSets, "as_rule", side_effect=lambda _: reads.append("rule"))
+    with writing, showing_progress(reads.append):
+        prime_implicants("a xor b xor c")
+    assert reads.count("rule") == 4 and ("rule", "rule") not in pairwise(reads)
 
 
 def test_a_search_that_gives_up_is_still_right_and_says_so():

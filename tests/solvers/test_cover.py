@@ -36,9 +36,10 @@ def test_without_spares_all_is_still_covered_and_each_set_is_needed(masks):
         return reduce(or_, (masks[index] for index in indices), 0)
 
     everything = range(len(masks))
-    kept = set(without_spares(everything, masks.__getitem__, union(everything)))
+    kept = without_spares(everything, masks.__getitem__, union(everything))
     assert union(kept) == union(everything)
-    assert all(union(kept - {index}) != union(kept) for index in kept)
+    for index, alone in kept.items():
+        assert alone and alone & masks[index] & ~union(kept.keys() - {index}) == alone
 
 
 def test_a_search_that_runs_out_of_time_gives_a_cover_and_a_bound():

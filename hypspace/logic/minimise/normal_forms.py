@@ -3,7 +3,7 @@
 A CNF is the negation of a DNF of the negative instances, so one search gives both.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, reduce
@@ -28,7 +28,7 @@ from hypspace.solvers.cover import cheapest_cover, without_spares
 from hypspace.solvers.integers import as_mask
 
 # Terms that cover the on-set, whether they are proven minimal, and the fewest that any cover can have.
-TermCover: TypeAlias = tuple[Sequence[Term], bool, int]
+TermCover: TypeAlias = tuple[Collection[Term], bool, int]
 
 
 @dataclass(frozen=True, repr=False)
@@ -101,7 +101,18 @@ def prime_implicants(source: RuleLike | Dataset, domain: Domain | None = None) -
     [a ∧ b, ¬a ∧ c, b ∧ c]
     """
     sets = _on_off_sets(source, domain, negated=False)
-    return [sets.as_rule(term) for term in sorted(sets.all_primes(), key=sets.simplicity)]
+    return list(map(sets.as_rule, _simplest_first(sets, sets.all_primes())))
+
+
+def _simplest_first(sets: OnOffSets, terms: Iterable[Term]) -> Iterator[Term]:
+    """Terms in order, on the clock, since there may be very many."""
+    keys = {}
+    for term in terms:
+        check_time(work=0)
+        keys[term] = sets.simplicity(term)
+    for term in sorted(keys, key=keys.__getitem__):
+        check_time(work=0)
+        yield term
 
 
 @timed("minimising the formula")
@@ -149,9 +160,9 @@ def _select_terms(sets: OnOffSets) -> TermCover:
     return _cover_point_by_point(sets)
 
 
-def _cover(sets: OnOffSets, found: Iterable[Term], points: Sequence[Point]) -> TermCover:
+def _cover(sets: OnOffSets, found: Iterable[Term], points: Iterable[Point]) -> TermCover:
     """Solve the prime implicant chart, which has for each point a bit mask of the terms that hold it."""
-    terms = sorted(found, key=sets.simplicity)
+    terms = list(_simplest_first(sets, found))
     masks = np.array(terms, object if any(len(axis.starts) > 62 for axis in sets.axes) else np.int64)
 
     @cache
@@ -170,35 +181,36 @@ def _cover_point_by_point(sets: OnOffSets) -> TermCover:
     Covering all points is no cheaper than covering a few, so each round gives a lower bound.
     """
 
-    def cost(terms: Sequence[Term]) -> tuple[int, int]:
+    def cost(terms: Collection[Term]) -> tuple[int, int]:
         return len(terms), sum(map(sets.literal_count, terms))
 
-    def irredundant(terms: Iterable[Term]) -> list[Term]:
-        ordered = sorted(terms, key=sets.simplicity)
-        return without_spares(ordered, lambda term: sets.inside(term, sets.positive), sets.positive)
-
-    added = _greedy_terms(sets, sets.positive)
-    best = irredundant(added)
+    best = added = _greedy_cover(sets, sets.positive)
     points: list[Point] = []
     found: set[Term] = set()
     bound = min(len(best), 1)
     with suppress(LimitError):
         while True:
-            sets.add_primes(added.values(), found)
-            points += added.values()
+            # A point that only one term holds is likely to be hard to cover.
+            fresh = list(map(sets.pick, added.values()))
+            sets.add_primes(fresh, found)
+            points += fresh
             least, proven, least_bound = _cover(sets, found, points)
             bound = max(bound, least_bound)
-            added = _greedy_terms(sets, reduce(sets.outside, least, sets.positive))
-            best = min(best, irredundant([*least, *added]), key=cost)
+            added = _greedy_cover(sets, reduce(sets.outside, least, sets.positive))
+            best = min(best, _irredundant(sets, [*least, *added], sets.positive), key=cost)
             if not proven or cost(best) == cost(least):
                 return best, proven, bound
     return best, False, bound
 
 
-def _greedy_terms(sets: OnOffSets, wanted: Any) -> dict[Term, Point]:
-    """Prime implicants that cover some points, each with one of those that the earlier ones miss."""
-    terms = {}
-    while wanted:
-        term = sets.good_prime(wanted)
-        terms[term], wanted = sets.pick(sets.inside(term, wanted)), sets.outside(wanted, term)
-    return terms
+def _greedy_cover(sets: OnOffSets, wanted: Any) -> dict[Term, Any]:
+    """Prime implicants that cover some points, found quickly."""
+    terms, left = [], wanted
+    while left:
+        terms.append(sets.good_prime(left))
+        left = sets.outside(left, terms[-1])
+    return _irredundant(sets, terms, wanted)
+
+
+def _irredundant(sets: OnOffSets, terms: Iterable[Term], wanted: Any) -> dict[Term, Any]:
+    return without_spares(sorted(terms, key=sets.simplicity), lambda term: sets.inside(term, wanted), wanted)
