@@ -5,10 +5,9 @@ what is forced, and drop what is dominated. What is left, the cyclic core, is se
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from itertools import accumulate
 from operator import and_
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,8 +23,7 @@ Mask = NDArray[np.bool_]
 _SCALE = 1 << 16
 
 
-@dataclass(frozen=True)
-class Cover:
+class Cover(NamedTuple):
     """The chosen candidates. No cover has fewer than `bound`; if `proven`, none is smaller or cheaper."""
 
     chosen: tuple[int, ...]

@@ -16,14 +16,13 @@ from itertools import chain
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
-from hypspace.data import Domain, Feature, NumericFeature
+from hypspace.data import Codes, Domain, Feature, NumericFeature
 from hypspace.errors import LimitError
 from hypspace.limits import check_time
 from hypspace.logic.arithmetic import Column, compare
 from hypspace.logic.bdd import InstanceSets
-from hypspace.logic.evaluation import evaluate
+from hypspace.logic.evaluation import Truths, evaluate
 from hypspace.logic.rules import Mention, Rule, Threshold, all_of, any_of, literal
 from hypspace.solvers.bdd import Diagram
 from hypspace.solvers.integers import as_mask, bits
@@ -150,9 +149,7 @@ def can_enumerate_terms(axes: Sequence[FeatureAxis]) -> bool:
     return math.prod(len(axis.masks()) for axis in axes) <= ENUMERATED_TERMS
 
 
-def enumerate_primes(
-    axes: Sequence[FeatureAxis], positive: NDArray[np.bool_], negative: NDArray[np.bool_]
-) -> list[Term]:
+def enumerate_primes(axes: Sequence[FeatureAxis], positive: Truths, negative: Truths) -> list[Term]:
     """The primes that hold some positive point, given grids of the positive and the negative points.
 
     This tests every term at once: 3^n of them on n Boolean features.
@@ -282,7 +279,7 @@ class OnOffSets(ABC):
 class ListedOnOffSets(OnOffSets):
     """Points in a table, with a row of cells for each."""
 
-    def __init__(self, axes: Sequence[FeatureAxis], cells: NDArray[Any], positive: NDArray[np.bool_]) -> None:
+    def __init__(self, axes: Sequence[FeatureAxis], cells: Codes, positive: Truths) -> None:
         super().__init__(axes, as_mask(positive), as_mask(~positive))
         self.cells, self.is_positive = cells, positive
 
@@ -303,7 +300,7 @@ class ListedOnOffSets(OnOffSets):
         return enumerate_primes(self.axes, grids[1], grids[0])
 
     def add_primes(self, points: Iterable[Point], primes: set[Term]) -> None:
-        """A sparse table has too many in all. Those at a point are the literals that exclude the off-set."""
+        """A sparse table has too many in all. At one point, each is a minimal hitting set of the off-set."""
         for literals in map(self._literals_at, points):
             excludes = [self.negative & ~self.where(*literal) for literal in literals]
             for chosen in minimal_hitting_sets(excludes, self.negative):
