@@ -127,9 +127,10 @@ class Description(DatasetResult):
             "prime_implicants": None if primes is None else list(map(str, primes[: self.limit])),
             **counts_of(self, "true_count"),
             "true_rows": rows and rows[: self.limit],
-            **facts_of(self, "member_of", "equal", "polynomial"),
+            **facts_of(self, "member_of", "equal"),
             "differ_on": None if self.differ_on is None else self.data.domain.spell(self.differ_on),
             **(self.generality.facts() if self.generality else dict.fromkeys(_OF_GENERALITY)),
+            **facts_of(self, "polynomial"),
             "omitted": {key: count for key, count in cut.items() if count > 0},
         }
 
