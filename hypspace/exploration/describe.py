@@ -12,9 +12,8 @@ from hypspace.data.dataset import example_table, reading_facts
 from hypspace.errors import Advice, InputError, advised, listing, whole_number
 from hypspace.exploration.check import Check, check
 from hypspace.limits import SHOWN, TRIED_INSTANCES, Part, timed
-from hypspace.logic.bdd import InstanceSets
 from hypspace.logic.comparing import Equivalence, Generality, equivalent, generality
-from hypspace.logic.evaluation import bind, evaluate
+from hypspace.logic.evaluation import InstanceSets, bind, evaluate
 from hypspace.logic.karnaugh import has_karnaugh_map, karnaugh_map, karnaugh_table
 from hypspace.logic.meaning import BASES, Polynomial, not_boolean
 from hypspace.logic.minimise.normal_forms import NormalForm, minimal_cnf, minimal_dnf, prime_implicants

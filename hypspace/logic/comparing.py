@@ -7,8 +7,7 @@ from typing import Any
 from hypspace.data import BooleanFeature, Dataset, Domain, Instance
 from hypspace.errors import listing
 from hypspace.limits import TRIED_INSTANCES, timed
-from hypspace.logic.bdd import InstanceSets
-from hypspace.logic.evaluation import accepts, evaluate
+from hypspace.logic.evaluation import InstanceSets, accepts, evaluate
 from hypspace.logic.parsing import RuleLike, with_domain
 from hypspace.logic.rules import And, Rule
 from hypspace.report import Block, Result, Table, Text, Tone

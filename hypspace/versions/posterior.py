@@ -20,8 +20,7 @@ from numpy.typing import NDArray
 from hypspace.data import Codes, Dataset, DatasetResult, Domain, NumericFeature
 from hypspace.errors import Advice, InputError, LimitError, advised, unknown
 from hypspace.limits import SHOWN, TRIED_INSTANCES, check_time, timed
-from hypspace.logic.bdd import InstanceSets
-from hypspace.logic.evaluation import evaluate
+from hypspace.logic.evaluation import InstanceSets, evaluate
 from hypspace.logic.rules import Mention, Rule
 from hypspace.report import Block, Heading, Line, Plot, Points, Table, Text, Tone
 from hypspace.report.blocks import Layer

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import hypspace as hs
 from hypspace import strategies as hst
 from hypspace.exploration import describe
-from hypspace.logic.bdd import InstanceSets
+from hypspace.logic.evaluation import InstanceSets
 from tests.logic.plain import column, domains_with_rules, holds
 
 

@@ -21,8 +21,7 @@ from hypspace.data import Codes, Domain, Feature, NumericFeature
 from hypspace.errors import LimitError
 from hypspace.limits import check_time
 from hypspace.logic.arithmetic import Column, compare
-from hypspace.logic.bdd import InstanceSets
-from hypspace.logic.evaluation import Truths, evaluate
+from hypspace.logic.evaluation import InstanceSets, Truths, evaluate
 from hypspace.logic.rules import Mention, Rule, Threshold, all_of, any_of, literal
 from hypspace.solvers.bdd import Diagram
 from hypspace.solvers.integers import as_mask, bits
