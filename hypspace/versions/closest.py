@@ -10,7 +10,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +19,6 @@ from hypspace.data import Dataset
 from hypspace.errors import InputError
 from hypspace.limits import Part, check_time, timed
 from hypspace.logic.rules import Rule
-from hypspace.report.result import Record
 from hypspace.solvers.cover import cheapest_cover
 from hypspace.versions.engines.base import mistakes
 from hypspace.versions.hypotheses import HypothesisClass, whole
@@ -120,7 +119,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class ClosestRule(Record):
+class ClosestRule:
     """A rule and its errors on some examples. With `proven`, no hypothesis of its space makes fewer."""
 
     rule: Rule
@@ -131,6 +130,10 @@ class ClosestRule(Record):
     def of(cls, rule: Rule, data: Dataset, proven: bool = False) -> "ClosestRule":
         """Count a rule's errors."""
         return cls(rule, int(mistakes(rule, data).sum()), proven)
+
+    def facts(self) -> dict[str, Any]:
+        """The rule for JSON."""
+        return {"rule": str(self.rule), "errors": self.errors, "proven": self.proven}
 
 
 def best_within_budget(search: Iterator[T]) -> tuple[T, bool]:
