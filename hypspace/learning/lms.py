@@ -110,9 +110,14 @@ class LmsResult(Iterated):
         return tuple(self.run.steps)
 
     @property
+    def diverged(self) -> bool:
+        """Whether the rate was so high that the loss grew."""
+        return self.failure is not None
+
+    @property
     def loss(self) -> float | None:
         """The squared loss at the end."""
-        return None if self.failure else self.steps[-1].loss
+        return None if self.diverged else self.steps[-1].loss
 
     def outputs(self, data: Dataset) -> Floats:
         assert self.unit
@@ -151,7 +156,7 @@ class LmsResult(Iterated):
         return state | self.weight_facts(step.weights)
 
     def facts(self) -> dict[str, Any]:
-        descent = facts_of(self, "loss", "least_loss", "safe_rate")
+        descent = facts_of(self, "diverged", "loss", "least_loss", "safe_rate")
         return super().facts() | descent | {"updates": list(map(self.row_facts, self.updates))}
 
     def _plots(self) -> Columns:
