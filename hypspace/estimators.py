@@ -20,7 +20,7 @@ from hypspace import check, grow_tree, limited, space
 from hypspace.data import MISSING, Codes, Dataset, Domain, Reading
 from hypspace.data.features import BooleanFeature, CategoricalFeature, Feature, NumericFeature
 from hypspace.errors import InputError
-from hypspace.logic.evaluation import evaluate
+from hypspace.logic import evaluate
 from hypspace.sources import columns
 from hypspace.sources.cells import BLANKS, TextColumn
 from hypspace.sources.columns import OUTSIDE, CodedColumn, is_numeral, make_target

@@ -24,10 +24,7 @@ from hypspace.data import MISSING, Codes, Dataset, Dependency, Domain, require_d
 from hypspace.data.features import BooleanFeature, CategoricalFeature, Feature, NumericFeature, Value
 from hypspace.errors import InputError, LimitError, listing, unknown, whole_number
 from hypspace.limits import LISTED_CELLS, RANGE_VALUES, check_time, timed
-from hypspace.logic.arithmetic import Definition
-from hypspace.logic.evaluation import measure
-from hypspace.logic.parsing import parse_definition
-from hypspace.logic.rules import Rule
+from hypspace.logic import Definition, Rule, measure, parse_definition
 from hypspace.report.numbers import decimal
 
 # Rows times features, once a feature maker has run.

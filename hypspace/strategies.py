@@ -25,12 +25,8 @@ from hypspace.data import (
 from hypspace.errors import InputError, LimitError, listing
 from hypspace.limits import timed
 from hypspace.linear.columns import Encoding
-from hypspace.logic import rules
-from hypspace.logic.arithmetic import compare
-from hypspace.logic.evaluation import evaluate
-from hypspace.logic.parsing import as_rule, with_domain
-from hypspace.logic.rules import FALSE, TRUE, Rule
-from hypspace.report.numbers import readable
+from hypspace.logic import FALSE, TRUE, Rule, as_rule, compare, evaluate, rules, with_domain
+from hypspace.report import readable
 from hypspace.spaces import NAMES, OwnSpace
 from hypspace.spaces import space as as_space
 from hypspace.versions import Space, VersionSpace

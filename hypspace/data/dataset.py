@@ -15,11 +15,9 @@ from hypspace.data.domain import Codes, Domain, Instance
 from hypspace.data.features import BooleanFeature, CategoricalFeature, Feature, NumericFeature, parse_truth
 from hypspace.errors import Advice, AmbiguousError, Choice, Doubt, InputError, listing, unknown
 from hypspace.limits import SHOWN
-from hypspace.report import Block, Inline, Report, Result, Table, Text, Tone
-from hypspace.report.numbers import plural
+from hypspace.report import Block, Inline, Report, Result, Table, Text, Tone, and_more, plural
 from hypspace.report.result import Displayed
 from hypspace.report.slides import Deck, Slide, SlideTable
-from hypspace.report.text import and_more
 
 # The most classes that a question offers.
 _OFFERED_CLASSES = 30

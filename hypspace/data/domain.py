@@ -22,7 +22,7 @@ from hypspace.data.features import (
 )
 from hypspace.errors import InputError, LimitError, listing, unknown
 from hypspace.limits import LISTED_CELLS
-from hypspace.report.numbers import exact, plural, readable
+from hypspace.report import exact, plural, readable
 
 # A count with more digits is kept as a power of 2.
 EXACT_DIGITS = 4_000

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from hypspace.errors import InputError, LimitError, unknown
 from hypspace.limits import NUMBER_DIGITS
-from hypspace.report.numbers import decimal
+from hypspace.report import decimal
 
 # None is a missing number. A missing category is the value "?".
 Value: TypeAlias = bool | str | Fraction | None

@@ -15,12 +15,9 @@ from hypspace.data.dataset import example_table
 from hypspace.errors import InputError, whole_number
 from hypspace.limits import SHOWN
 from hypspace.linear.margins import GivenMargin, margin_of
-from hypspace.logic.evaluation import evaluate
-from hypspace.logic.parsing import RuleLike, read_rule
+from hypspace.logic import RuleLike, evaluate, read_rule
 from hypspace.logic.rules import ClassLeaf, Rule, for_class
-from hypspace.report import Block, Heading, Table, Text, Tone
-from hypspace.report.numbers import plural
-from hypspace.report.result import counts_of, facts_of
+from hypspace.report import Block, Heading, Table, Text, Tone, counts_of, facts_of, plural
 
 
 class ConfusionCounts(NamedTuple):

@@ -19,10 +19,9 @@ from hypspace.logic.meaning import BASES, Polynomial, not_boolean
 from hypspace.logic.minimise.normal_forms import NormalForm, minimal_cnf, minimal_dnf, prime_implicants
 from hypspace.logic.parsing import RuleLike, read_rule, read_together
 from hypspace.logic.rules import Rule, Xor, all_of, any_of, for_class
-from hypspace.report import Block, Columns, Heading, Inline, Report, Result, Text, Tone
+from hypspace.report import Block, Columns, Heading, Inline, Report, Result, Text, Tone, and_more
 from hypspace.report.numbers import plural, readable
 from hypspace.report.result import counts_of, facts_of
-from hypspace.report.text import and_more
 from hypspace.sources import declared_domain, truth_table
 from hypspace.sources.options import Options
 from hypspace.spaces import NAMES, space

@@ -19,12 +19,8 @@ from hypspace.exploration.space_summary import (
 )
 from hypspace.limits import DISPUTES_SHOWN, TRIED_INSTANCES, Incomplete, Part, check_time, timed
 from hypspace.linear import Separation, separate
-from hypspace.logic.comparing import accepted_instance
-from hypspace.logic.evaluation import evaluate
-from hypspace.logic.rules import Rule, all_of, any_of
-from hypspace.report import Block, Inline, Report, Table, Text, Tone
-from hypspace.report.numbers import plural, readable
-from hypspace.report.result import facts_of
+from hypspace.logic import Rule, accepted_instance, all_of, any_of, evaluate
+from hypspace.report import Block, Inline, Report, Table, Text, Tone, facts_of, plural, readable
 from hypspace.spaces import explored, mostly_measurements, space
 from hypspace.trees import DecisionTree, grow_tree
 from hypspace.versions import Space, VersionSpace

@@ -12,9 +12,7 @@ from hypspace.data import Count, Dataset, Power
 from hypspace.errors import Advice, advised, listing
 from hypspace.limits import REPORTED_COUNT_WORK, Incomplete, Part, incomplete, timed
 from hypspace.logic.rules import AtLeast, Rule, Vector, all_of, any_of
-from hypspace.report import Inline, Text, Tone
-from hypspace.report.numbers import plural, readable
-from hypspace.report.result import counts_of, facts_of
+from hypspace.report import Inline, Text, Tone, counts_of, facts_of, plural, readable
 from hypspace.trees import DecisionTree
 from hypspace.versions import Space, VersionSpace
 from hypspace.versions.closest import ClosestRule

@@ -17,11 +17,9 @@ from hypspace.errors import Advice, InputError, listing, whole_number
 from hypspace.homework import assignment as stored
 from hypspace.homework.assignment import ALL_SHEETS, KEYS, RECORD, SHEETS, Assignment, Student
 from hypspace.homework.roster import Roster, listed
-from hypspace.report import Block, Result, Table, Text, Tone
+from hypspace.report import Block, Record, Result, Table, Text, Tone, facts_of, plural
 from hypspace.report.files import FileName, write_together
 from hypspace.report.html import to_html
-from hypspace.report.numbers import plural
-from hypspace.report.result import Record, facts_of
 from hypspace.sources.cells import folded
 from hypspace.sources.loading import parse_puzzle
 from hypspace.teaching.linting import LintWarning, leaks, unfairness

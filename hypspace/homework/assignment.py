@@ -12,7 +12,7 @@ from typing import Annotated, Any, Self, TypeGuard, TypeVar
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from hypspace.errors import InputError
-from hypspace.report.files import FileName
+from hypspace.report import FileName
 from hypspace.sources.cells import folded
 from hypspace.sources.files import decode, read_file
 from hypspace.sources.loading import naming, puzzle_names

@@ -20,7 +20,7 @@ from hypspace.errors import InputError, listing
 from hypspace.homework.answers import MOODLE_BLANK, Answer, Origin
 from hypspace.homework.roster import ColumnRole, Row, Spreadsheet, is_only_about, listed, read_number
 from hypspace.homework.times import Time, TimeColumn, has_clock, is_time
-from hypspace.report.numbers import plural
+from hypspace.report import plural
 from hypspace.sources.cells import folded
 from hypspace.teaching.question import Question
 

@@ -18,12 +18,10 @@ from hypspace.homework.review import Review
 from hypspace.homework.roster import Spreadsheet, listed, open_spreadsheet, read_number, to_csv
 from hypspace.homework.submissions import HandedIn, read_by_name, read_by_roster
 from hypspace.homework.times import read_deadline
-from hypspace.report import Block, Heading, Inline, Report, Table, Text, Tone
+from hypspace.report import Block, Heading, Inline, Report, Table, Text, Tone, plural, shortened
 from hypspace.report.files import FileName, check_target, write_together
 from hypspace.report.html import to_html
-from hypspace.report.numbers import plural
 from hypspace.report.result import Record, facts_of
-from hypspace.report.text import shortened
 from hypspace.sources.formats.delimited import for_excel
 from hypspace.teaching.grading import Marked, Marks, check_results_file, rounded
 from hypspace.teaching.marks import Mark

@@ -17,7 +17,7 @@ from hypspace.homework.answers import Entry, waiting
 from hypspace.homework.assignment import KEYS, REVIEW, Assignment
 from hypspace.homework.exports import question_named
 from hypspace.homework.roster import listed, open_spreadsheet, read_number, to_csv
-from hypspace.report.files import FileName
+from hypspace.report import FileName
 from hypspace.sources.cells import folded
 from hypspace.sources.formats.delimited import for_excel
 from hypspace.sources.loading import naming

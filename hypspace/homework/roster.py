@@ -19,7 +19,7 @@ from typing import NamedTuple, TypeAlias
 
 from hypspace.errors import Advice, InputError, advised, listing
 from hypspace.limits import FILE_BYTES
-from hypspace.report.files import FileName
+from hypspace.report import FileName
 from hypspace.sources.cells import folded
 from hypspace.sources.files import decode, encoding_of, read_file, read_standard_input
 from hypspace.sources.formats.delimited import spreadsheet_safe

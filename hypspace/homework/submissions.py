@@ -19,7 +19,7 @@ from hypspace.homework.assignment import Assignment, read_stored
 from hypspace.homework.exports import Export, Submission, header_score
 from hypspace.homework.roster import PERSONAL, ColumnRole, listed, open_spreadsheet, role_of
 from hypspace.homework.times import Time, TimeColumn
-from hypspace.report.files import FileName
+from hypspace.report import FileName
 from hypspace.sources.cells import folded
 from hypspace.teaching.puzzle import Exercise, Puzzle
 from hypspace.teaching.sheets import Sheet

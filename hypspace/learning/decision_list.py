@@ -20,12 +20,8 @@ from hypspace.errors import listing
 from hypspace.learning.learned import Learned
 from hypspace.learning.settings import Settings
 from hypspace.limits import RULE_NESTING, check_time
-from hypspace.logic.arithmetic import compare
-from hypspace.logic.evaluation import Truths, evaluate
-from hypspace.logic.rules import Constant, Rule, all_of, literal
-from hypspace.report import Block, Inline, Table, Text, Tone
-from hypspace.report.numbers import plural
-from hypspace.report.result import facts_of
+from hypspace.logic import Constant, Rule, Truths, all_of, compare, evaluate, literal
+from hypspace.report import Block, Inline, Table, Text, Tone, facts_of, plural
 from hypspace.solvers.integers import as_mask, bits
 from hypspace.spaces.rule_lists import LiteralRows, common_rows, if_chain
 from hypspace.versions.engines.listed import check_row_bits

@@ -15,10 +15,9 @@ from hypspace.data import CategoricalFeature, Count, Dataset, Power
 from hypspace.learning.learned import Floats, Learned, thinned
 from hypspace.learning.settings import Settings
 from hypspace.limits import check_time, timed
-from hypspace.logic.evaluation import Truths, evaluate
+from hypspace.logic import Truths, evaluate
 from hypspace.logic.rules import AtLeast, Rule
-from hypspace.report import Block, Inline, Line, Plot, Points, Table, Text, Tone
-from hypspace.report.numbers import plural, readable
+from hypspace.report import Block, Inline, Line, Plot, Points, Table, Text, Tone, plural, readable
 from hypspace.report.result import counts_of, facts_of
 from hypspace.versions import Space
 from hypspace.versions.capacity_searches import halvings

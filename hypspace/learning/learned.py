@@ -16,13 +16,10 @@ from hypspace.errors import InputError, LimitError, listing
 from hypspace.limits import PLOTTED_STEPS, SHOWN, timed
 from hypspace.linear.columns import Encoding
 from hypspace.linear.figures import of_boundary
-from hypspace.logic.evaluation import Truths, scaled_scores
+from hypspace.logic import Truths, scaled_scores
 from hypspace.logic.rules import Quantity, Rule, Threshold
-from hypspace.report import Block, Heading, Table, Text, Tone
-from hypspace.report.numbers import decimal, plural
+from hypspace.report import Block, Deck, Heading, Table, Text, Tone, and_more, decimal, plural, slides_of
 from hypspace.report.result import Record, facts_of
-from hypspace.report.slides import Deck, slides_of
-from hypspace.report.text import and_more
 from hypspace.trees.predict import is_table, rows_to_predict
 
 Floats = NDArray[np.float64]

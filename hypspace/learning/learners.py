@@ -21,8 +21,7 @@ from hypspace.learning.perceptron import run_perceptron
 from hypspace.learning.settings import Settings
 from hypspace.learning.winnow import run_winnow
 from hypspace.limits import SHOWN, timed
-from hypspace.logic.evaluation import Truths, evaluate
-from hypspace.logic.rules import Rule
+from hypspace.logic import Rule, Truths, evaluate
 from hypspace.spaces import LINE_NAMES, NAMES, space
 from hypspace.trees import DecisionTree, grow_tree
 from hypspace.versions import Space

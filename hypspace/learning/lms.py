@@ -18,9 +18,7 @@ from hypspace.learning.passes import Ending, Iterated, OnlineStep, Run
 from hypspace.learning.settings import Settings
 from hypspace.limits import check_time
 from hypspace.linear.columns import Encoding
-from hypspace.report import Block, Columns, Heading, Inline, Line, Plot, Text, Tone
-from hypspace.report.numbers import plural
-from hypspace.report.result import facts_of
+from hypspace.report import Block, Columns, Heading, Inline, Line, Plot, Text, Tone, facts_of, plural
 from hypspace.report.text import and_more
 
 # The default passes of batch gradient descent: as many as make this many visits to cells, but at most these.

@@ -18,11 +18,9 @@ from hypspace.limits import FEWEST_PASSES, MOST_PASSES, STEP_COLUMNS, Part, chec
 from hypspace.linear import separate
 from hypspace.linear.columns import Encoding
 from hypspace.linear.figures import of_update
-from hypspace.report import Block, Formula, Inline, Line, Plot, Table, Text, Tone
-from hypspace.report.numbers import exact, plural
+from hypspace.report import Block, Formula, Inline, Line, Plot, Table, Text, Tone, and_more, exact, plural
 from hypspace.report.result import counts_of, facts_of
 from hypspace.report.slides import Deck, Slide, slides_of
-from hypspace.report.text import and_more
 
 # The default number of passes for a learner that takes one row at a time: as many as make this many
 # visits to rows, but within these bounds.

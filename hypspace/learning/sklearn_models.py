@@ -18,10 +18,9 @@ from hypspace.learning.learned import Floats, Learned, Unit, float_columns
 from hypspace.learning.settings import Settings
 from hypspace.limits import check_time
 from hypspace.linear.columns import Encoding, column_names
-from hypspace.logic.arithmetic import Column, Raised
-from hypspace.logic.evaluation import Truths
+from hypspace.logic import Column, Raised, Truths
 from hypspace.logic.rules import Quantity
-from hypspace.report.numbers import plural
+from hypspace.report import plural
 from hypspace.solvers.worker import interruptibly
 
 # scikit-learn's solvers cannot be interrupted, so their work is bounded: steps, rows, and steps times rows.

@@ -15,11 +15,9 @@ from hypspace.errors import Advice, InputError, LimitError
 from hypspace.limits import RULE_DEGREE, check_time, timed
 from hypspace.linear.columns import Atom, as_quantity, atoms_of, free_names, product_of
 from hypspace.linear.evidence import Certificate, sample_of
-from hypspace.logic.arithmetic import Column, Definition
-from hypspace.logic.evaluation import evaluate, measure
+from hypspace.logic import Column, Definition, evaluate, measure
 from hypspace.logic.rules import And, Quantity, Rule
-from hypspace.report.numbers import plural
-from hypspace.report.result import Record
+from hypspace.report import Record, plural
 from hypspace.solvers.cover import cheapest_cover
 from hypspace.solvers.integers import Integers, as_mask, bits, dot, floats, integers, lowest_terms
 from hypspace.solvers.separation import FarkasCertificate, Sample, decide

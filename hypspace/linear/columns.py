@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 from hypspace.data import BooleanFeature, Codes, Dataset, Domain, Feature, NumericFeature
 from hypspace.errors import Advice, InputError, LimitError
 from hypspace.limits import check_time
+from hypspace.logic import parse_definition
 from hypspace.logic.arithmetic import Column, Definition, Indicator, Product, Raised
 from hypspace.logic.evaluation import E, evaluate, measure
-from hypspace.logic.parsing import parse_definition
 from hypspace.logic.rules import Equals, Mention, Quantity, Rule, Threshold, Var, all_of, literal
 from hypspace.solvers.integers import Integers, dot, integers
 

@@ -12,11 +12,9 @@ import numpy as np
 from hypspace.data import CategoricalFeature, Dataset
 from hypspace.limits import timed
 from hypspace.linear.columns import Encoding, column_names
-from hypspace.logic.evaluation import scaled_scores
+from hypspace.logic import scaled_scores
 from hypspace.logic.rules import Quantity, Threshold
-from hypspace.report import Block, Inline, Table, Text, Tone
-from hypspace.report.numbers import decimal, exact, plural
-from hypspace.report.text import and_more
+from hypspace.report import Block, Inline, Table, Text, Tone, and_more, decimal, exact, plural
 from hypspace.solvers.integers import dot
 from hypspace.solvers.separation import (
     FarkasCertificate,

@@ -14,12 +14,11 @@ from hypspace.linear.columns import Encoding
 from hypspace.linear.evidence import Certificate, Separator
 from hypspace.linear.kernels import DualForm
 from hypspace.linear.margins import Margin
+from hypspace.logic import measure
 from hypspace.logic.arithmetic import Definition, Indicator, Quotient
-from hypspace.logic.evaluation import measure
 from hypspace.logic.rules import Quantity, Rule, Threshold
-from hypspace.report import Label, Line, Plot, Points, Region, Tone
+from hypspace.report import Label, Line, Plot, Points, Region, Tone, decimal
 from hypspace.report.blocks import Layer
-from hypspace.report.numbers import decimal
 
 CURVE_POINTS = 60
 _DRAWN_UNITS = 8

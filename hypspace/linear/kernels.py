@@ -19,7 +19,7 @@ from hypspace.data import Dataset
 from hypspace.errors import InputError, whole_number
 from hypspace.limits import check_time
 from hypspace.linear.columns import Encoding, as_quantity, product_of
-from hypspace.logic.arithmetic import Indicator, Number, Raised, Sum
+from hypspace.logic import Indicator, Number, Raised, Sum
 from hypspace.logic.rules import Quantity
 from hypspace.solvers.integers import Integers, dot
 

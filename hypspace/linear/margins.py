@@ -24,13 +24,10 @@ from hypspace.linear.columns import Encoding
 from hypspace.linear.evidence import Certificate, Separator
 from hypspace.linear.kernels import DualForm, PolynomialKernel
 from hypspace.linear.threshold_functions import counting_form
+from hypspace.logic import Rule, Threshold, measure, scaled_scores
 from hypspace.logic.arithmetic import Number, added, compared
-from hypspace.logic.evaluation import measure, scaled_scores
-from hypspace.logic.rules import Rule, Threshold
-from hypspace.report import Block, Formula, Heading, Inline, Table, Text, Tone
+from hypspace.report import Block, Formula, Heading, Inline, Table, Text, Tone, and_more, facts_of
 from hypspace.report.numbers import decimal, exact, plural, readable
-from hypspace.report.result import facts_of
-from hypspace.report.text import and_more
 from hypspace.solvers.integers import Integers, dot, integers, lowest_terms, scale_to_integers
 from hypspace.solvers.min_norm_point import min_norm_point
 

@@ -14,12 +14,9 @@ from hypspace.linear.columns import free_names, written_out
 from hypspace.linear.evidence import WIDE, Separator, find_evidence, narrow
 from hypspace.linear.figures import of_hidden_units
 from hypspace.linear.hidden_layer import fewest_hidden_units
-from hypspace.logic.arithmetic import Definition
-from hypspace.logic.rules import Threshold
-from hypspace.report import Block, Edge, Graph, Heading, Inline, Node, Table, Text, Tone
+from hypspace.logic import Definition, Threshold
+from hypspace.report import Block, Edge, Graph, Heading, Inline, Node, Table, Text, Tone, and_more, facts_of
 from hypspace.report.numbers import decimal, plural
-from hypspace.report.result import facts_of
-from hypspace.report.text import and_more
 
 if TYPE_CHECKING:
     import networkx

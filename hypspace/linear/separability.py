@@ -16,9 +16,8 @@ from hypspace.linear.kernels import PolynomialKernel
 from hypspace.linear.margins import mistake_bound, widest_margin
 from hypspace.linear.network import fit_network
 from hypspace.linear.verdict import Separation
-from hypspace.logic.arithmetic import Definition, Indicator
+from hypspace.logic import Definition, Indicator, Var
 from hypspace.logic.minimise.normal_forms import minimal_dnf
-from hypspace.logic.rules import Var
 
 # The work that goes into small weights or a short certificate, unless the smallest are asked for.
 SHRINKING_WORK = 200_000

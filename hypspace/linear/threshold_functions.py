@@ -11,10 +11,7 @@ from numpy.typing import NDArray
 from hypspace.data import Domain
 from hypspace.errors import InputError
 from hypspace.limits import check_time
-from hypspace.logic import rules
-from hypspace.logic.arithmetic import Indicator
-from hypspace.logic.parsing import with_domain
-from hypspace.logic.rules import Rule, Threshold
+from hypspace.logic import Indicator, Rule, Threshold, rules, with_domain
 
 # For each number of variables, the largest weight that any function needs (OEIS A003218).
 _LARGEST_WEIGHT = (0, 1, 1, 2, 3, 5, 9)

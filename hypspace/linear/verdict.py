@@ -18,11 +18,10 @@ from hypspace.linear.kernels import PolynomialKernel
 from hypspace.linear.margins import Margin, MistakeBound, short_fraction
 from hypspace.linear.network import Network
 from hypspace.linear.threshold_functions import counting_form
-from hypspace.logic.arithmetic import Definition, Number
+from hypspace.logic import Definition, Number
 from hypspace.logic.rules import Expression, Rule, Threshold, Var, any_of
-from hypspace.report import Block, Columns, Formula, Heading, Inline, Report, Table, Text, Tone
+from hypspace.report import Block, Columns, Formula, Heading, Inline, Report, Table, Text, Tone, facts_of
 from hypspace.report.numbers import decimal, exact, plural, readable
-from hypspace.report.result import facts_of
 from hypspace.report.slides import Deck, Slide, slides_of
 
 _MISTAKES = "The perceptron's mistake bound"

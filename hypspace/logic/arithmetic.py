@@ -10,7 +10,7 @@ from hypspace.limits import RULE_DEGREE
 from hypspace.logic.meaning import Algebra
 from hypspace.logic.rules import Between, Expression, Mention, Quantity, Rule, Threshold, Var
 from hypspace.logic.spellings import Level, Writer, Written
-from hypspace.report.numbers import decimal
+from hypspace.report import decimal
 
 _ONE = Fraction(1)
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}

@@ -13,8 +13,7 @@ from hypspace.data import BooleanFeature, Domain, Value
 from hypspace.errors import InputError
 from hypspace.logic.meaning import Algebra, OneInstance, Polynomial, SympyFormulas
 from hypspace.logic.spellings import LATEX, TEXT, Level, Writer, Written
-from hypspace.report import Formula
-from hypspace.report.numbers import decimal
+from hypspace.report import Formula, decimal
 from hypspace.report.result import typeset
 
 

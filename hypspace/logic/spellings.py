@@ -12,7 +12,7 @@ from typing import Any
 from hypspace.data import CategoricalFeature, Domain, Feature, Value, parse_number
 from hypspace.errors import InputError
 from hypspace.limits import RULE_NESTING
-from hypspace.report.numbers import decimal
+from hypspace.report import decimal
 from hypspace.report.text import latex_text
 
 KEYWORDS = frozenset(

@@ -15,5 +15,8 @@ from hypspace.report.blocks import (
     Region,
     Table,
 )
-from hypspace.report.result import Report, Result
-from hypspace.report.text import Code, Formula, Inline, Text, Tone
+from hypspace.report.files import FileName, check_target, write_whole
+from hypspace.report.numbers import decimal, exact, plural, readable
+from hypspace.report.result import Record, Report, Reportable, Result, counts_of, facts_of
+from hypspace.report.slides import Deck, slides_of
+from hypspace.report.text import Code, Formula, Inline, Text, Tone, and_more, shortened

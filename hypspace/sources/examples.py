@@ -12,7 +12,7 @@ from hypspace.data.features import CategoricalFeature, Feature, NumericFeature
 from hypspace.errors import Advice, InputError, listing
 from hypspace.features import TextFeatures, make_features, original
 from hypspace.limits import check_time
-from hypspace.report.numbers import plural
+from hypspace.report import plural
 from hypspace.sources import columns, shorthand
 from hypspace.sources.cells import BLANKS, TextColumn, TextTable, folded
 from hypspace.sources.choices import Questions, ask, shape_doubts

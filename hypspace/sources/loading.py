@@ -15,11 +15,10 @@ import numpy as np
 from hypspace.data import BooleanFeature, Dataset, Domain, Reading, require_domain
 from hypspace.data.features import split_list
 from hypspace.errors import AmbiguousError, Doubt, HypspaceError, InputError, option, unknown
+from hypspace.logic import RuleLike, read_rule
 from hypspace.logic.evaluation import evaluate, infer_domain
-from hypspace.logic.parsing import RuleLike, read_rule
 from hypspace.logic.stored import as_stored
-from hypspace.report.numbers import plural
-from hypspace.report.text import shortened
+from hypspace.report import plural, shortened
 from hypspace.sources.cells import check_size
 from hypspace.sources.columns import declared_feature, make_target
 from hypspace.sources.examples import HeldOutReader, read_examples

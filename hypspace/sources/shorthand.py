@@ -13,7 +13,7 @@ from hypspace.data import MISSING, parse_number
 from hypspace.data.features import parse_truth
 from hypspace.errors import InputError, listing, option
 from hypspace.limits import TABLE_CELLS, TABLE_ROWS
-from hypspace.report.numbers import plural
+from hypspace.report import plural
 from hypspace.sources.cells import TextColumn, TextTable, check_size, joined
 from hypspace.sources.columns import is_numeral, opposite, plain, truth_spelling
 from hypspace.sources.options import Options

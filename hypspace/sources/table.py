@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from hypspace.data import MISSING
 from hypspace.data.features import parse_truth
 from hypspace.errors import Advice, Choice, Doubt, InputError, listing
-from hypspace.report.numbers import plural
+from hypspace.report import plural
 from hypspace.sources.cells import HEADER_SAMPLE, Grid, TextColumn, TextTable, folded, joined
 from hypspace.sources.columns import is_numeral
 from hypspace.sources.options import Conventions, with_hint

@@ -13,8 +13,7 @@ from typing import Any
 
 from hypspace.data import Domain, NumericFeature
 from hypspace.errors import HypspaceError, InputError, unknown
-from hypspace.logic.parsing import as_rule
-from hypspace.logic.rules import Rule
+from hypspace.logic import Rule, as_rule
 from hypspace.sources.files import decode, read_file
 from hypspace.versions import Space
 from hypspace.versions.engines.listed import LISTED_RULES, check_rule_count

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from hypspace.data import Codes, Count, Dataset, Domain, Instance, Target, power
 from hypspace.errors import LimitError
 from hypspace.limits import check_time
+from hypspace.logic import Rule, all_of, any_of, literal
 from hypspace.logic.minimise.normal_forms import minimal_dnf
-from hypspace.logic.rules import Rule, all_of, any_of, literal
-from hypspace.report.numbers import exact, plural, readable
+from hypspace.report import exact, plural, readable
 from hypspace.spaces.rule_lists import KDnf
 from hypspace.spaces.shallow_trees import two_classes
 from hypspace.trees import grow_tree

@@ -11,11 +11,9 @@ from numpy.typing import NDArray
 
 from hypspace.data import Dataset, Domain, Feature, Instance, NumericFeature
 from hypspace.limits import check_time
-from hypspace.logic.evaluation import evaluate
-from hypspace.logic.rules import FALSE, And, Rule
-from hypspace.report import Line, Plot, Points, Region, Tone
+from hypspace.logic import FALSE, And, Rule, evaluate
+from hypspace.report import Line, Plot, Points, Region, Tone, plural
 from hypspace.report.blocks import Layer, Point
-from hypspace.report.numbers import plural
 from hypspace.spaces.conjunctions import Conjunctions
 from hypspace.spaces.term_searches import CLOSEST_VALUES
 from hypspace.versions import ClosedForm, ClosestRule, Counted, VersionSpace

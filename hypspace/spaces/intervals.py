@@ -18,7 +18,7 @@ from hypspace.data import Dataset, Domain, Instance, NumericFeature
 from hypspace.errors import Advice
 from hypspace.limits import check_time
 from hypspace.logic.rules import Among, Rule, any_of
-from hypspace.report.numbers import readable
+from hypspace.report import readable
 from hypspace.versions import ClosedForm, ClosestRule, Counted, KSpace, Space, TruthTables
 from hypspace.versions.engines.listed import check_buildable
 from hypspace.versions.engines.literals import run_of_values

@@ -12,7 +12,7 @@ from hypspace.data import Dataset, Domain, Instance
 from hypspace.errors import listing
 from hypspace.limits import check_time, within_work
 from hypspace.logic.rules import TRUE, AtLeast, Connective, Constant, Rule
-from hypspace.report.numbers import readable
+from hypspace.report import readable
 from hypspace.spaces import conjunctions
 from hypspace.spaces.term_searches import closest_term, without_measurements
 from hypspace.spaces.threshold import Thresholds

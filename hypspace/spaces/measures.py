@@ -9,8 +9,7 @@ from typing import Any, TypeAlias
 from hypspace.data import Count, Dataset, Domain, Power, parse_number, power, require_dataset
 from hypspace.errors import Advice, InputError, LimitError, option, whole_number
 from hypspace.limits import SHOWN, timed
-from hypspace.logic.parsing import as_rule
-from hypspace.logic.rules import Rule
+from hypspace.logic import Rule, as_rule
 from hypspace.spaces import SpaceLike, mostly_measurements, named_space, starting_space
 from hypspace.spaces import space as as_space
 from hypspace.versions import Space, VersionSpace

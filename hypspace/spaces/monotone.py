@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from hypspace.data import Codes, Dataset, Domain, Instance
 from hypspace.errors import LimitError
 from hypspace.limits import check_time
-from hypspace.logic.rules import Rule, Var, all_of, any_of
+from hypspace.logic import Rule, Var, all_of, any_of
 from hypspace.versions import ClosedForm, Counted, Space, TruthTables, pack
 from hypspace.versions.engines.listed import unpack
 from hypspace.versions.hypotheses import boolean_only, with_features_on

@@ -26,7 +26,7 @@ from typing import ClassVar, NamedTuple, TypeAlias
 from hypspace.data import Codes, Dataset, Domain, Instance
 from hypspace.errors import LimitError
 from hypspace.limits import RULE_NESTING, check_time
-from hypspace.logic.rules import FALSE, TRUE, Constant, If, Rule, all_of, any_of, literal
+from hypspace.logic import FALSE, TRUE, Constant, If, Rule, all_of, any_of, literal
 from hypspace.solvers.cover import without_spares
 from hypspace.solvers.integers import as_mask, bits
 from hypspace.spaces.conjunctions import Conjunctions, Disjunctions

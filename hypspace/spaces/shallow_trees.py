@@ -11,7 +11,7 @@ import numpy as np
 from hypspace.data import Dataset, Domain, NumericFeature, Target
 from hypspace.errors import LimitError
 from hypspace.limits import Part, check_time
-from hypspace.logic.rules import Constant, Rule
+from hypspace.logic import Constant, Rule
 from hypspace.solvers.integers import as_mask
 from hypspace.trees import grow_tree
 from hypspace.trees.rows import Split

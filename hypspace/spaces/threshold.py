@@ -15,7 +15,7 @@ from hypspace.linear.columns import Encoding
 from hypspace.linear.evidence import Separator, find_evidence
 from hypspace.linear.figures import evidence_plot
 from hypspace.linear.threshold_functions import counting_form, threshold_functions
-from hypspace.logic.rules import Rule, Threshold
+from hypspace.logic import Rule, Threshold
 from hypspace.report import Plot
 from hypspace.solvers.integers import dot
 from hypspace.sources import truth_table

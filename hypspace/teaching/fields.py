@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, PlainValidator, ValidationErr
 from hypspace.data import Dataset, Instance
 from hypspace.errors import InputError, LimitError, unknown
 from hypspace.learning.settings import exact_number
-from hypspace.logic.parsing import as_rule
+from hypspace.logic import as_rule
 from hypspace.logic.rules import ClassLeaf, Rule
 from hypspace.logic.stored import as_stored
 from hypspace.report import Text

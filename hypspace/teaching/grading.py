@@ -10,9 +10,7 @@ from typing import Any, NamedTuple
 
 from hypspace.data import Dataset, DatasetResult
 from hypspace.errors import InputError
-from hypspace.report import Block, Text, Tone
-from hypspace.report.files import FileName, check_target, write_whole
-from hypspace.report.numbers import plural
+from hypspace.report import Block, FileName, Text, Tone, check_target, plural, write_whole
 from hypspace.report.result import facts_of, to_json
 from hypspace.teaching.marks import Mark
 from hypspace.teaching.puzzle import Exercise, Puzzle, load_puzzle

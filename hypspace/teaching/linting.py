@@ -12,9 +12,7 @@ import tomli_w
 from hypspace.data import MISSING, CategoricalFeature, Dataset, DatasetResult, NumericFeature
 from hypspace.errors import HypspaceError, TimeLimitError, listing
 from hypspace.limits import timed
-from hypspace.report import Block, Table, Text, Tone
-from hypspace.report.numbers import plural
-from hypspace.report.result import Record, facts_of
+from hypspace.report import Block, Record, Table, Text, Tone, facts_of, plural
 from hypspace.sources.columns import obvious_positive
 from hypspace.sources.loading import TABLE_KEYS, parse_puzzle, puzzle_doubts
 from hypspace.teaching.kinds.polls import OpenText

@@ -9,8 +9,7 @@ from typing import Any, Literal, TypeAlias
 
 from hypspace.data import Dataset
 from hypspace.errors import Advice, InputError, LimitError, whole_number
-from hypspace.report import Block, Result, Table, Text, Tone
-from hypspace.report.result import Record
+from hypspace.report import Block, Record, Result, Table, Text, Tone
 from hypspace.sources.loading import Features, declared_domain, parse_puzzle, puzzle_names, puzzle_text
 from hypspace.teaching.puzzle import Puzzle, parse
 from hypspace.teaching.specification import Specification

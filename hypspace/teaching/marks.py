@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from hypspace.errors import LimitError
-from hypspace.report import Block, Inline, Result, Text, Tone
-from hypspace.report.numbers import plural
+from hypspace.report import Block, Inline, Result, Text, Tone, plural
 
 CaveatKind: TypeAlias = Literal["tie", "premise", "convention", "leak", "same-answer", "uneven-work"]
 

@@ -6,11 +6,8 @@ from typing import TypeAlias
 from hypspace.data import Dataset, Instance
 from hypspace.errors import HypspaceError, InputError, listing
 from hypspace.limits import check_time, timed
-from hypspace.logic.comparing import equivalent
-from hypspace.logic.evaluation import accepts
-from hypspace.report import Block, Heading, Report, Text, Tone
-from hypspace.report.numbers import plural, readable
-from hypspace.report.result import Reportable
+from hypspace.logic import accepts, equivalent
+from hypspace.report import Block, Heading, Report, Reportable, Text, Tone, plural, readable
 from hypspace.teaching.answers.instances import read_instance, write_instance
 from hypspace.teaching.answers.rules import read_conjunction
 from hypspace.teaching.kinds.shared import definition

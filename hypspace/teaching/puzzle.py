@@ -15,8 +15,7 @@ from hypspace.data import BooleanFeature, CategoricalFeature, Dataset, DatasetRe
 from hypspace.data.dataset import example_table, examples_in_view
 from hypspace.errors import InputError, listing, unknown
 from hypspace.limits import PRINTED_ROWS, Incomplete, Part, incomplete
-from hypspace.report import AnswerSpace, Block, Columns, Formula, Heading, Result, Table, Text, Tone
-from hypspace.report.numbers import plural
+from hypspace.report import AnswerSpace, Block, Columns, Formula, Heading, Result, Table, Text, Tone, plural
 from hypspace.report.result import facts_of
 from hypspace.report.slides import Deck, Slide, SlideTable, slides_of
 from hypspace.report.text import pieces

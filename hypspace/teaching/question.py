@@ -15,11 +15,10 @@ from pydantic import model_validator
 from hypspace.data import Dataset
 from hypspace.errors import Advice, HypspaceError, InputError, LimitError, listing
 from hypspace.limits import ANSWER_LENGTH, timed
-from hypspace.logic.evaluation import evaluate
+from hypspace.logic import evaluate
 from hypspace.logic.names import matching
 from hypspace.logic.rules import Expression
-from hypspace.report import Block, Code, Formula, Inline, Text, Tone
-from hypspace.report.result import facts_of
+from hypspace.report import Block, Code, Formula, Inline, Text, Tone, facts_of
 from hypspace.report.text import pieces, preformatted
 from hypspace.sources.loading import naming
 from hypspace.teaching.answers.parsing import says_none, without_lead_in, without_markdown

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from hypspace.data import Domain
 from hypspace.errors import InputError, whole_number
-from hypspace.logic.arithmetic import Column
+from hypspace.logic import Column
 from hypspace.logic.rules import And, Equals, Not, Rule, Threshold, Var, all_of, literal
 from hypspace.versions import Space
 from hypspace.versions.space import whole

@@ -8,8 +8,7 @@ from typing import Any, TypeAlias
 
 from hypspace.errors import InputError, unknown
 from hypspace.limits import Incomplete
-from hypspace.report import Block, Report, Result, Text
-from hypspace.report.result import facts_of
+from hypspace.report import Block, Report, Result, Text, facts_of
 from hypspace.teaching.making import check_class_size, different_variants
 from hypspace.teaching.puzzle import Exercise, Keys, Puzzle, load_puzzle
 from hypspace.teaching.question import Question

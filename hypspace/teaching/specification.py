@@ -14,7 +14,7 @@ from hypspace.limits import check_time
 from hypspace.linear.blow_up import FAMILIES
 from hypspace.linear.separability import separate
 from hypspace.logic.minimise.normal_forms import minimal_dnf
-from hypspace.report.numbers import plural
+from hypspace.report import plural
 from hypspace.sources.options import declared_values
 from hypspace.teaching.fields import Natural, Section, SpaceKey
 from hypspace.teaching.question import require_proof

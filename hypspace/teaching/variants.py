@@ -19,9 +19,8 @@ import tomli_w
 from hypspace.data import BooleanFeature, CategoricalFeature, Codes, Dataset, Domain, power
 from hypspace.errors import InputError, LimitError, listing
 from hypspace.limits import check_time, time_left, timed
-from hypspace.logic.evaluation import evaluate
-from hypspace.logic.rules import Rule
-from hypspace.report.numbers import plural, readable
+from hypspace.logic import Rule, evaluate
+from hypspace.report import plural, readable
 from hypspace.sources.loading import FORMAT, TABLE_KEYS, parse_puzzle
 from hypspace.teaching.rng import Rng
 from hypspace.teaching.specification import LINEAR_SPACES, MEASURES, MET, Distance, Specification, in_words

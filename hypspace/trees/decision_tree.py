@@ -9,11 +9,9 @@ from hypspace.data import Dataset, DatasetResult, Domain, Target, require_datase
 from hypspace.data.features import BooleanFeature, CategoricalFeature, Feature, NumericFeature
 from hypspace.errors import Advice, InputError, LimitError, listing
 from hypspace.limits import SHOWN, Part, check_time, timed
+from hypspace.logic import FALSE, Rule, all_of, any_of
 from hypspace.logic.minimise.normal_forms import NormalForm
-from hypspace.logic.rules import FALSE, Rule, all_of, any_of
-from hypspace.report import Block, Columns, Edge, Formula, Graph, Heading, Node, Text, Tone
-from hypspace.report.numbers import plural
-from hypspace.report.result import facts_of
+from hypspace.report import Block, Columns, Edge, Formula, Graph, Heading, Node, Text, Tone, facts_of, plural
 from hypspace.report.text import and_more
 from hypspace.trees.predict import Prediction, Router, is_table, rows_to_predict
 from hypspace.trees.rows import Decision, Split, amount, training_for

@@ -15,9 +15,8 @@ from hypspace.data import Dataset, NumericFeature
 from hypspace.data.dataset import deck, examples_in_view
 from hypspace.errors import Advice, InputError, option, whole_number
 from hypspace.limits import SHOWN, Part, timed
-from hypspace.report import Block, Graph, Heading, Inline, Node, Table, Text, Tone
+from hypspace.report import Block, Graph, Heading, Inline, Node, Table, Text, Tone, facts_of
 from hypspace.report.numbers import decimal, exact, plural
-from hypspace.report.result import facts_of
 from hypspace.report.slides import Deck, Slide, slides_of
 from hypspace.report.text import SHOW_MORE, and_more
 from hypspace.trees.criteria import criterion_named

@@ -10,9 +10,7 @@ import numpy as np
 from hypspace.data import Dataset, Domain, Feature, NumericFeature, Value
 from hypspace.errors import Advice, InputError, LimitError
 from hypspace.limits import REMEMBERED_BYTES, check_time, timed
-from hypspace.logic import rules
-from hypspace.logic.arithmetic import Column
-from hypspace.logic.evaluation import accepts
+from hypspace.logic import Column, accepts, rules
 from hypspace.logic.rules import Among, Case, ClassLeaf, Constant, Equals, If, Not, Rule, Threshold, Var
 from hypspace.trees.criteria import CRITERIA, Criterion, figure
 from hypspace.trees.rows import Rows, Split, TrainingSet, TreeNode, taken_branches, training_for

@@ -14,11 +14,8 @@ from hypspace.data import MISSING, Codes, Dataset, Domain, Feature, Instance, Nu
 from hypspace.data.dataset import opening_blocks, reading_facts
 from hypspace.errors import InputError, listing
 from hypspace.limits import check_time
-from hypspace.logic.evaluation import Truths
-from hypspace.logic.rules import all_of
-from hypspace.report import Block, Heading, Inline, Table, Text, Tone
-from hypspace.report.numbers import plural
-from hypspace.report.result import Record, facts_of
+from hypspace.logic import Truths, all_of
+from hypspace.report import Block, Heading, Inline, Record, Table, Text, Tone, facts_of, plural
 from hypspace.report.text import SHOW_MORE, and_more
 from hypspace.trees.rows import amount, taken_branches
 from hypspace.trees.splits import Indices

@@ -13,9 +13,9 @@ from hypspace.data import MISSING, Dataset, Domain, Feature, Target, require_dat
 from hypspace.data.features import BooleanFeature, CategoricalFeature, NumericFeature
 from hypspace.errors import Advice, InputError, LimitError, unknown
 from hypspace.limits import check_time
-from hypspace.logic.arithmetic import compare
+from hypspace.logic import compare
 from hypspace.logic.rules import Case, If, Rule, literal
-from hypspace.report.numbers import decimal
+from hypspace.report import decimal
 from hypspace.solvers.integers import scale_to_integers
 
 # Digits in the weight of a row that is split by fractions. They can double at each level.

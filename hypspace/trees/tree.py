@@ -13,7 +13,7 @@ from hypspace.errors import Advice, InputError, LimitError
 from hypspace.limits import check_time
 from hypspace.logic.minimise.normal_forms import NormalForm, minimal_dnf
 from hypspace.logic.rules import FALSE, TRUE, ClassLeaf, Constant, Rule, all_of, any_of
-from hypspace.report.numbers import decimal, plural
+from hypspace.report import decimal, plural
 from hypspace.trees.rows import Decision, Rational, Rows, Split, TrainingSet, TreeNode
 
 if TYPE_CHECKING:

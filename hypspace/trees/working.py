@@ -10,11 +10,8 @@ import numpy as np
 
 from hypspace.errors import Advice, advised, listing
 from hypspace.limits import check_time
-from hypspace.logic.rules import all_of
-from hypspace.report import Block, Inline, Table, Text, Tone
-from hypspace.report.numbers import decimal
-from hypspace.report.result import Record, facts_of
-from hypspace.report.text import and_more
+from hypspace.logic import all_of
+from hypspace.report import Block, Inline, Record, Table, Text, Tone, and_more, decimal, facts_of
 from hypspace.trees.criteria import Criterion, Exact, figure
 from hypspace.trees.rows import Rational, Rows, Split, amount
 from hypspace.trees.splits import Branches, candidates

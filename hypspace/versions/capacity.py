@@ -9,12 +9,9 @@ from typing import Any, NamedTuple, Self
 from hypspace.data import Instance, Power
 from hypspace.errors import InputError
 from hypspace.limits import Incomplete, Part, incomplete, time_left, timed
-from hypspace.logic.evaluation import accepts
-from hypspace.logic.rules import Rule
-from hypspace.report import Block, Formula, Heading, Inline, Line, Plot, Table, Text, Tone
+from hypspace.logic import Rule, accepts
+from hypspace.report import Block, Formula, Heading, Inline, Line, Plot, Table, Text, Tone, and_more, facts_of
 from hypspace.report.numbers import exact, plural, readable
-from hypspace.report.result import facts_of
-from hypspace.report.text import and_more
 from hypspace.solvers.cover import Cover
 from hypspace.versions import capacity_searches as searches
 from hypspace.versions.capacity_searches import Concepts, Labels

@@ -18,8 +18,7 @@ from numpy.typing import NDArray
 from hypspace.data import Count, Dataset, Domain, Instance, Power
 from hypspace.errors import Advice, LimitError
 from hypspace.limits import check_time, time_left
-from hypspace.logic.evaluation import evaluate
-from hypspace.logic.rules import Rule
+from hypspace.logic import Rule, evaluate
 from hypspace.report.numbers import plural
 from hypspace.solvers.cover import Cover, cheapest_cover
 from hypspace.solvers.integers import as_mask

@@ -10,10 +10,8 @@ from typing import Any
 from hypspace.data import Count, Dataset, DatasetResult, Domain, Power
 from hypspace.errors import Advice, LimitError, advised, listing, whole_number
 from hypspace.limits import SHOWN, Part, timed
-from hypspace.logic.rules import Rule
-from hypspace.report import Block, Heading, Inline, Table, Text, Tone
-from hypspace.report.numbers import exact, plural
-from hypspace.report.result import counts_of, facts_of
+from hypspace.logic import Rule
+from hypspace.report import Block, Heading, Inline, Table, Text, Tone, counts_of, exact, facts_of, plural
 from hypspace.report.text import SHOW_MORE, and_more
 from hypspace.versions.engines.base import Counted, T, collected
 from hypspace.versions.formulas import SpaceInN, argument_text

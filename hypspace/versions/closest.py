@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from hypspace.data import Dataset
 from hypspace.errors import InputError
 from hypspace.limits import Part, check_time, timed
-from hypspace.logic.rules import Rule
+from hypspace.logic import Rule
 from hypspace.solvers.cover import cheapest_cover
 from hypspace.versions.engines.base import mistakes
 from hypspace.versions.hypotheses import HypothesisClass, whole

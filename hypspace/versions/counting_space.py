@@ -14,10 +14,8 @@ import numpy as np
 
 from hypspace.data import Codes, Dataset, Domain, Feature
 from hypspace.limits import check_time
-from hypspace.logic.comparing import accepted_instance, equivalent
-from hypspace.logic.evaluation import evaluate
-from hypspace.logic.rules import Rule
-from hypspace.report.numbers import readable
+from hypspace.logic import Rule, accepted_instance, equivalent, evaluate
+from hypspace.report import readable
 from hypspace.solvers.integers import as_mask
 from hypspace.versions.engines.base import Engine
 from hypspace.versions.engines.bdd import ALWAYS, NEVER, BddEncoding, BddEngine, CountingRule, simplicity

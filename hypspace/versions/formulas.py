@@ -10,9 +10,8 @@ from typing import Any
 
 from hypspace.data import Count, Power, parse_number
 from hypspace.errors import InputError, LimitError
-from hypspace.report import Block, Code, Formula, Heading, Result, Table, Text, Tone
+from hypspace.report import Block, Code, Formula, Heading, Result, Table, Text, Tone, facts_of
 from hypspace.report.numbers import decimal, plural, readable
-from hypspace.report.result import facts_of
 from hypspace.versions.hypotheses import ClosedForm, HypothesisClass
 
 # Decimal places worked with. Half of them are trusted.

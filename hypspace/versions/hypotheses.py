@@ -10,10 +10,7 @@ from typing import TypeAlias
 from hypspace.data import Count, Dataset, Domain, Instance, Value
 from hypspace.errors import Advice, InputError, LimitError
 from hypspace.limits import check_time, max_nodes
-from hypspace.logic.comparing import equivalent
-from hypspace.logic.evaluation import accepts
-from hypspace.logic.parsing import as_rule
-from hypspace.logic.rules import Rule
+from hypspace.logic import Rule, accepts, as_rule, equivalent
 from hypspace.textbook.find_s import Hypothesis
 from hypspace.versions.engines.base import Counted, Engine
 from hypspace.versions.engines.listed import BitsetEngine, RuleListEngine, TooManyError, TruthTables

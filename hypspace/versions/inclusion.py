@@ -11,10 +11,8 @@ from numpy.typing import NDArray
 
 from hypspace.data import Domain, power
 from hypspace.limits import Part, check_time
-from hypspace.logic.evaluation import accepts
-from hypspace.logic.rules import Constant, Rule
-from hypspace.report import Block, Edge, Graph, Heading, Inline, Node, Result, Table, Text, Tone
-from hypspace.report.numbers import plural
+from hypspace.logic import Constant, Rule, accepts
+from hypspace.report import Block, Edge, Graph, Heading, Inline, Node, Result, Table, Text, Tone, plural
 from hypspace.report.result import Record, facts_of
 from hypspace.versions.engines.base import collected
 from hypspace.versions.engines.listed import row_keys

@@ -20,12 +20,11 @@ from numpy.typing import NDArray
 from hypspace.data import Codes, Dataset, DatasetResult, Domain, NumericFeature
 from hypspace.errors import Advice, InputError, LimitError, advised, unknown
 from hypspace.limits import SHOWN, TRIED_INSTANCES, check_time, timed
-from hypspace.logic.evaluation import InstanceSets, evaluate
+from hypspace.logic import InstanceSets, evaluate
 from hypspace.logic.rules import Mention, Rule
-from hypspace.report import Block, Heading, Line, Plot, Points, Table, Text, Tone
+from hypspace.report import Block, Heading, Line, Plot, Points, Table, Text, Tone, facts_of
 from hypspace.report.blocks import Layer
 from hypspace.report.numbers import decimal, exact, plural, readable
-from hypspace.report.result import facts_of
 from hypspace.versions.catalogue import and_more_of, first, named
 from hypspace.versions.closest import is_consistent
 from hypspace.versions.engines.listed import NO_HYPOTHESES, BitsetEngine, Tables, unpack

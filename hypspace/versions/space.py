@@ -12,14 +12,9 @@ from typing import Any, ClassVar, overload
 from hypspace.data import Count, Dataset, Domain, Instance, parse_number, require_dataset, require_domain
 from hypspace.errors import InputError, LimitError, whole_number
 from hypspace.limits import SHOWN, Part, check_time, timed
-from hypspace.logic.comparing import equivalent
+from hypspace.logic import Rule, as_rule, equivalent
 from hypspace.logic.karnaugh import has_karnaugh_map
-from hypspace.logic.parsing import as_rule
-from hypspace.logic.rules import Rule
-from hypspace.report import Graph, Plot, Report
-from hypspace.report.numbers import plural
-from hypspace.report.result import Reportable
-from hypspace.report.slides import Deck
+from hypspace.report import Deck, Graph, Plot, Report, Reportable, plural
 from hypspace.versions.catalogue import BRIEF_WORK, Catalogue, Excerpt, Findings, first
 from hypspace.versions.closest import (
     EXACT_CLOSEST_WORK,

@@ -12,12 +12,10 @@ from hypspace.data import Count, Dataset, DatasetResult, Domain, Example, Instan
 from hypspace.data.dataset import deck, example_table, examples_in_view
 from hypspace.errors import Advice, advised
 from hypspace.limits import Incomplete, Part, incomplete
-from hypspace.logic.evaluation import evaluate
+from hypspace.logic import Rule, evaluate
 from hypspace.logic.karnaugh import karnaugh_map
-from hypspace.logic.rules import Rule
-from hypspace.report import Block, Heading, Inline, Plot, Table, Text, Tone
+from hypspace.report import Block, Heading, Inline, Plot, Table, Text, Tone, counts_of, facts_of
 from hypspace.report.numbers import decimal, exact, plural, readable
-from hypspace.report.result import counts_of, facts_of
 from hypspace.report.slides import Deck, sections, slides_of
 from hypspace.report.text import SHOW_MORE, and_more
 from hypspace.versions import working

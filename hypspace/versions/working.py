@@ -15,8 +15,7 @@ from hypspace.data import Count, Dataset, Example
 from hypspace.data.dataset import examples_in_view
 from hypspace.errors import LimitError, listing
 from hypspace.limits import check_time
-from hypspace.logic.evaluation import evaluate
-from hypspace.logic.rules import Rule
+from hypspace.logic import Rule, evaluate
 from hypspace.report import Block, Columns, Edge, Formula, Graph, Heading, Inline, Node, Table, Text, Tone
 from hypspace.report.numbers import plural, readable
 from hypspace.report.result import facts_of

@@ -17,7 +17,7 @@ from hypspace.data import Dataset, Domain, Feature, Instance, NumericFeature
 from hypspace.data.features import Value
 from hypspace.errors import InputError, LimitError
 from hypspace.logic.karnaugh import gray_code
-from hypspace.report.numbers import exact
+from hypspace.report import exact
 from hypspace.web.state import State
 
 # Instances of a domain that the page lists whole, and labels that can be changed there.

@@ -16,9 +16,8 @@ from hypspace.errors import AmbiguousError, HypspaceError, LimitError, Wording, 
 from hypspace.exploration.check import check
 from hypspace.exploration.explore import explore
 from hypspace.limits import PRINTED_ROWS, limited, timed
-from hypspace.report import Text, Tone
+from hypspace.report import Text, Tone, plural
 from hypspace.report.html import html_inline, style_sheet
-from hypspace.report.numbers import plural
 from hypspace.sources import read_text
 from hypspace.sources.loading import parse_puzzle, puzzle_names, puzzle_text
 from hypspace.spaces import NAMES, named_space, starting_space

@@ -14,11 +14,10 @@ from hypspace.exploration.explore import Exploration, explore
 from hypspace.exploration.space_summary import SpaceSummary
 from hypspace.limits import timed
 from hypspace.linear.evidence import Separator, addition
-from hypspace.report import Block, Columns, Formula, Graph, Inline, Plot, Table, Text, Tone
+from hypspace.report import Block, Columns, Formula, Graph, Inline, Plot, Table, Text, Tone, and_more
 from hypspace.report.html import html_blocks
 from hypspace.report.numbers import decimal, plural, readable
 from hypspace.report.style import PANEL
-from hypspace.report.text import and_more
 from hypspace.spaces import explored, named_space
 from hypspace.versions import Space
 from hypspace.versions.engines.base import Votes

@@ -18,10 +18,8 @@ from hypspace.learning.learned import Learned
 from hypspace.learning.learners import Learner, require_examples
 from hypspace.learning.settings import exact_number
 from hypspace.limits import Part, timed
-from hypspace.logic.rules import Rule
-from hypspace.report import Block, Heading, Line, Plot, Points, Table, Text, Tone
-from hypspace.report.numbers import decimal, plural
-from hypspace.report.result import facts_of
+from hypspace.logic import Rule
+from hypspace.report import Block, Heading, Line, Plot, Points, Table, Text, Tone, decimal, facts_of, plural
 from hypspace.spaces import explored
 
 ERROR_TITLES = {

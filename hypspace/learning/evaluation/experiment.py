@@ -21,10 +21,8 @@ from hypspace.learning.learners import Learner, majority, named, require_example
 from hypspace.learning.settings import Settings, exact_number
 from hypspace.learning.sklearn_models import targets
 from hypspace.limits import Part, check_time, timed
-from hypspace.logic.arithmetic import Column
-from hypspace.logic.evaluation import measure
-from hypspace.report.numbers import plural
-from hypspace.report.result import facts_of
+from hypspace.logic import Column, measure
+from hypspace.report import facts_of, plural
 
 # Train and test splits in one evaluation.
 SPLITS = 100_000

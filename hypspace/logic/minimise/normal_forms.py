@@ -21,9 +21,7 @@ from hypspace.logic.minimise import primes
 from hypspace.logic.minimise.primes import BddOnOffSets, ListedOnOffSets, OnOffSets, Point, Term
 from hypspace.logic.parsing import RuleLike, with_domain
 from hypspace.logic.rules import Rule, all_of, any_of
-from hypspace.report import Text, Tone
-from hypspace.report.numbers import plural
-from hypspace.report.result import facts_of
+from hypspace.report import Text, Tone, facts_of, plural
 from hypspace.solvers.cover import cheapest_cover, without_spares
 from hypspace.solvers.integers import as_mask
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from hypspace.data import MISSING
 from hypspace.errors import Advice, Choice, Doubt, InputError
-from hypspace.report.numbers import plural
+from hypspace.report import plural
 from hypspace.sources.cells import Grid, TextColumn, TextTable, numbered_lines
 from hypspace.sources.columns import is_numeral
 from hypspace.sources.files import decode, read_file

@@ -13,7 +13,7 @@ import numpy as np
 
 from hypspace.data import Dataset, parse_number, require_dataset
 from hypspace.errors import InputError, option
-from hypspace.report.files import FileName, write_whole
+from hypspace.report import FileName, write_whole
 from hypspace.sources.cells import Grid, lines_of
 from hypspace.sources.formats.objects import table_of
 

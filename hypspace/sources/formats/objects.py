@@ -13,7 +13,7 @@ import numpy as np
 
 from hypspace.data import MISSING, CategoricalFeature, Dataset
 from hypspace.errors import HypspaceError, InputError
-from hypspace.report.numbers import decimal, plural
+from hypspace.report import decimal, plural
 from hypspace.sources.cells import Grid, TextColumn, TextTable, check_size
 from hypspace.sources.files import check_bytes
 from hypspace.sources.options import Conventions, Options

@@ -7,11 +7,8 @@ from dataclasses import dataclass
 from hypspace.data import Dataset
 from hypspace.errors import InputError
 from hypspace.linear.columns import extend, read_variables
-from hypspace.logic.arithmetic import Definition
-from hypspace.logic.evaluation import measure
+from hypspace.logic import Definition, Rule, measure, with_plain_signs
 from hypspace.logic.names import matching
-from hypspace.logic.rules import Rule
-from hypspace.logic.spellings import with_plain_signs
 from hypspace.logic.tokens import inside, split_items, unquoted
 from hypspace.teaching.answers.parsing import first_understood
 from hypspace.teaching.answers.rules import read_rule, require_short_numbers, without_name

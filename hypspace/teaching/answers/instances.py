@@ -10,7 +10,7 @@ from hypspace.logic.names import matching, parse_label
 from hypspace.logic.rules import And, Equals, Not, Var
 from hypspace.logic.spellings import has_value, quoted
 from hypspace.logic.tokens import unquoted
-from hypspace.report.numbers import plural
+from hypspace.report import plural
 from hypspace.teaching.answers.numbers import NumberMeanings, without_grouping
 from hypspace.teaching.answers.parsing import first_understood
 from hypspace.teaching.answers.rules import operands, read_rule

@@ -12,8 +12,8 @@ from typing import Any
 from hypspace.data import Count, Power, parse_number, power
 from hypspace.errors import InputError
 from hypspace.limits import ANSWER_LENGTH
-from hypspace.logic.spellings import with_decimal_points
-from hypspace.report.numbers import decimal, readable
+from hypspace.logic import with_decimal_points
+from hypspace.report import decimal, readable
 from hypspace.teaching.answers.parsing import Meanings, first_understood
 
 _WORDS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen

@@ -9,9 +9,7 @@ from typing import TypeVar
 from hypspace.data import Dataset
 from hypspace.errors import InputError
 from hypspace.limits import ANSWER_LENGTH, check_time
-from hypspace.logic import parsing
-from hypspace.logic.comparing import equivalent
-from hypspace.logic.evaluation import evaluate
+from hypspace.logic import equivalent, evaluate, parsing, with_plain_signs
 from hypspace.logic.rules import (
     And,
     Between,
@@ -25,7 +23,6 @@ from hypspace.logic.rules import (
     any_of,
     for_class,
 )
-from hypspace.logic.spellings import with_plain_signs
 from hypspace.logic.tokens import bracketed_parts, inside, split_items, top_level
 from hypspace.logic.values import PAIRS
 from hypspace.teaching.answers.parsing import first_understood

@@ -12,10 +12,9 @@ from lark import Lark, UnexpectedInput
 from hypspace.data import BooleanFeature, Dataset, Domain, NumericFeature
 from hypspace.errors import InputError, listing
 from hypspace.limits import RULE_NESTING, check_time
-from hypspace.logic.evaluation import evaluate
+from hypspace.logic import evaluate, plain_text, quoted, with_decimal_points
 from hypspace.logic.names import matching, parse_label
 from hypspace.logic.rules import And, Between, ClassLeaf, Constant, If, Rule, Threshold
-from hypspace.logic.spellings import plain_text, quoted, with_decimal_points
 from hypspace.logic.tokens import inside, unquoted
 from hypspace.teaching.answers.numbers import NumberMeanings, Term
 from hypspace.teaching.answers.parsing import first_understood, with_quotes

@@ -11,13 +11,11 @@ from typing import Any, TypeAlias
 from hypspace.data import Dataset, Domain, Instance, NumericFeature, parse_number
 from hypspace.errors import InputError, listing
 from hypspace.linear.columns import Encoding
-from hypspace.logic.arithmetic import Column
+from hypspace.logic import Column, as_rule, with_decimal_points
 from hypspace.logic.names import matching
-from hypspace.logic.parsing import as_rule
 from hypspace.logic.rules import FALSE, TRUE, And, If, Not, Rule, Threshold, Vector
-from hypspace.logic.spellings import with_decimal_points
 from hypspace.logic.tokens import inside, split_items, unquoted
-from hypspace.report.numbers import exact, plural
+from hypspace.report import exact, plural
 from hypspace.teaching.answers.instances import Cell, Cited, InstanceMeanings, LabelMeanings, write_instance
 from hypspace.teaching.answers.parsing import first_understood, plain_answer
 from hypspace.teaching.answers.rules import read_rule, require_short_numbers, restated

@@ -10,12 +10,9 @@ from pydantic import Field
 from hypspace.data import Dataset
 from hypspace.errors import InputError, LimitError, listing
 from hypspace.exploration.check import check
-from hypspace.logic import comparing
-from hypspace.logic.comparing import accepted_instance, equivalent, generality
-from hypspace.logic.evaluation import evaluate
+from hypspace.logic import accepted_instance, comparing, equivalent, evaluate, generality
 from hypspace.logic.rules import FALSE, And, Or, Rule
-from hypspace.report import Block, Text
-from hypspace.report.numbers import plural, readable
+from hypspace.report import Block, Text, plural, readable
 from hypspace.teaching.answers.instances import write_instance
 from hypspace.teaching.answers.rules import operands, read_rules
 from hypspace.teaching.fields import RuleKey

@@ -15,11 +15,9 @@ from hypspace.data import Count, Dataset, Instance, Power, Target
 from hypspace.errors import InputError, LimitError
 from hypspace.exploration.check import check
 from hypspace.linear import separate
-from hypspace.logic.evaluation import evaluate
-from hypspace.logic.rules import Rule
+from hypspace.logic import Rule, evaluate
 from hypspace.logic.tokens import inside, split_items
-from hypspace.report import Block, Inline, Table, Text
-from hypspace.report.numbers import decimal, exact, plural, readable
+from hypspace.report import Block, Inline, Table, Text, decimal, exact, plural, readable
 from hypspace.teaching.answers.instances import read_instances, read_labelling, write_instance
 from hypspace.teaching.answers.numbers import read_count
 from hypspace.teaching.answers.parsing import first_understood

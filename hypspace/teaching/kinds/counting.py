@@ -11,9 +11,8 @@ from hypspace.data import Count, Dataset
 from hypspace.errors import InputError
 from hypspace.exploration.check import check
 from hypspace.limits import SHOWN
-from hypspace.logic.rules import FALSE, TRUE
-from hypspace.report import Block, Inline, Table, Text
-from hypspace.report.numbers import exact, readable
+from hypspace.logic import FALSE, TRUE
+from hypspace.report import Block, Inline, Table, Text, exact, readable
 from hypspace.teaching.answers.formulas import FormulaInN, first_difference, read_formula
 from hypspace.teaching.answers.instances import read_examples
 from hypspace.teaching.fields import AnySpaceKey

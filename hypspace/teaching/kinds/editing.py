@@ -13,8 +13,7 @@ from hypspace.data import Dataset, Instance
 from hypspace.errors import InputError, LimitError
 from hypspace.limits import TRIED_INSTANCES
 from hypspace.linear import separate
-from hypspace.report import Block, Text
-from hypspace.report.numbers import plural, readable
+from hypspace.report import Block, Text, plural, readable
 from hypspace.sources.loading import naming
 from hypspace.teaching.answers.instances import read_examples, read_labelled, write_instance
 from hypspace.teaching.fields import SpaceKey

@@ -11,13 +11,10 @@ import numpy as np
 from hypspace.data import Dataset, Domain, NumericFeature
 from hypspace.errors import InputError
 from hypspace.exploration.check import Check, check
-from hypspace.logic.arithmetic import Column
-from hypspace.logic.comparing import equivalent
-from hypspace.logic.evaluation import accepts, evaluate
+from hypspace.logic import Column, accepts, equivalent, evaluate
 from hypspace.logic.minimise.normal_forms import NormalForm, minimal_dnf
 from hypspace.logic.rules import Among, And, AtLeast, Constant, Equals, Mention, Not, Or, Rule, Threshold, Var
-from hypspace.report import Block, Inline, Text
-from hypspace.report.numbers import plural
+from hypspace.report import Block, Inline, Text, plural
 from hypspace.teaching.answers.instances import Cited, read_examples, write_instance
 from hypspace.teaching.answers.parsing import first_understood
 from hypspace.teaching.answers.rules import operands, read_conjunction, read_terms, two_valued

@@ -16,8 +16,7 @@ from hypspace.learning.settings import Settings
 from hypspace.limits import SHOWN
 from hypspace.linear.columns import Encoding
 from hypspace.linear.margins import Margin, mistake_bound, widest_margin
-from hypspace.report import Block, Table, Text
-from hypspace.report.numbers import decimal, plural
+from hypspace.report import Block, Table, Text, decimal, plural
 from hypspace.teaching.answers.weights import read_separator
 from hypspace.teaching.fields import NumberKey
 from hypspace.teaching.kinds.separating import BIAS_SIGN

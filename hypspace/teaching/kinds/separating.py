@@ -17,12 +17,9 @@ from hypspace.linear.blow_up import FAMILIES, is_among
 from hypspace.linear.columns import Encoding, extend
 from hypspace.linear.evidence import Certificate, Separator, equation, find_evidence
 from hypspace.linear.separability import Separation, separate
-from hypspace.logic.arithmetic import Column, Definition, Indicator, Sum
-from hypspace.logic.evaluation import measure
-from hypspace.logic.rules import Threshold
+from hypspace.logic import Column, Definition, Indicator, Sum, Threshold, measure
 from hypspace.logic.tokens import inside
-from hypspace.report import Block, Columns, Formula, Inline, Table, Text
-from hypspace.report.numbers import decimal, plural
+from hypspace.report import Block, Columns, Formula, Inline, Table, Text, decimal, plural
 from hypspace.solvers.integers import lowest_terms
 from hypspace.teaching.answers.definitions import Definitions, read_definitions
 from hypspace.teaching.answers.parsing import first_understood

@@ -28,12 +28,9 @@ from hypspace.errors import InputError
 from hypspace.exploration.check import check, predictions
 from hypspace.limits import check_time
 from hypspace.linear.columns import Encoding
-from hypspace.logic.arithmetic import Definition
-from hypspace.logic.evaluation import evaluate
-from hypspace.logic.rules import Rule, literal
+from hypspace.logic import Definition, Rule, evaluate, literal
 from hypspace.logic.spellings import quoted, value_text
-from hypspace.report import Block, Graph, Inline, Text
-from hypspace.report.numbers import decimal, readable
+from hypspace.report import Block, Graph, Inline, Text, decimal, readable
 from hypspace.teaching.answers.instances import Cited, write_instance
 from hypspace.teaching.answers.numbers import read_count, read_number, write_number
 from hypspace.teaching.fields import NumberKey, SpaceKey

@@ -11,10 +11,9 @@ from hypspace.data import CategoricalFeature, Feature, NumericFeature
 from hypspace.errors import InputError, listing
 from hypspace.exploration.check import predictions
 from hypspace.limits import SHOWN
+from hypspace.logic import quoted
 from hypspace.logic.rules import ClassLeaf, Constant, Rule
-from hypspace.logic.spellings import quoted
-from hypspace.report import Block, Graph, Inline, Table, Text
-from hypspace.report.numbers import plural, readable
+from hypspace.report import Block, Graph, Inline, Table, Text, plural, readable
 from hypspace.teaching.answers.trees import Choice, leaf_count, read_features, read_tree
 from hypspace.teaching.fields import CriterionKey, FeatureKey, Natural
 from hypspace.teaching.kinds.shared import (

@@ -7,8 +7,7 @@ from typing import Any, ClassVar
 
 from hypspace.data import Instance
 from hypspace.logic.tokens import split_items
-from hypspace.report import Block, Table, Text
-from hypspace.report.numbers import exact, readable
+from hypspace.report import Block, Table, Text, exact, readable
 from hypspace.teaching.answers.instances import (
     Counts,
     read_instance,

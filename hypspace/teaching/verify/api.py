@@ -19,7 +19,7 @@ from typing import Any
 
 from hypspace.errors import AmbiguousError, Doubt, HypspaceError, InputError, option, unknown
 from hypspace.limits import time_left
-from hypspace.report.files import FileName, check_target, write_whole
+from hypspace.report import FileName, check_target, write_whole
 from hypspace.teaching.grading import check_results_file, gradescope_results
 from hypspace.teaching.verify.calls import ROLES
 from hypspace.teaching.verify.discovery import WHICH_CALL, choice, examine

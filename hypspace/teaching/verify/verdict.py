@@ -7,9 +7,7 @@ from typing import Any
 
 from hypspace.errors import Advice, TimeLimitError, advised
 from hypspace.limits import Incomplete
-from hypspace.report import Block, Heading, Inline, Report, Result, Table, Text, Tone
-from hypspace.report.files import FileName
-from hypspace.report.numbers import plural
+from hypspace.report import Block, FileName, Heading, Inline, Report, Result, Table, Text, Tone, plural
 from hypspace.report.result import facts_of
 from hypspace.report.text import shortened
 from hypspace.teaching.grading import GradescopeTest, gradescope_results

@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 
 from hypspace.data import Count, Dataset, Domain, Instance
 from hypspace.limits import Part, check_time, timed
-from hypspace.logic.evaluation import evaluate
-from hypspace.logic.rules import Rule
+from hypspace.logic import Rule, evaluate
 from hypspace.report.numbers import readable
 
 T = TypeVar("T")

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from hypspace.data import Dataset, Domain, Instance
 from hypspace.limits import check_time
-from hypspace.logic.rules import Rule
+from hypspace.logic import Rule
 from hypspace.solvers.bdd import BitField, Diagram
 from hypspace.versions.engines.base import Counted, Engine, mistakes
 from hypspace.versions.engines.listed import most_even

@@ -15,8 +15,7 @@ from numpy.typing import NDArray
 from hypspace.data import Dataset, Domain, Instance
 from hypspace.errors import Advice, LimitError
 from hypspace.limits import check_time
-from hypspace.logic.evaluation import InstanceSets, evaluate
-from hypspace.logic.rules import Rule, literal
+from hypspace.logic import InstanceSets, Rule, evaluate, literal
 from hypspace.report.numbers import plural, readable
 from hypspace.solvers.bdd import Diagram
 from hypspace.solvers.integers import as_mask

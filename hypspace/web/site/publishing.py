@@ -31,10 +31,8 @@ from hypspace.errors import InputError, listing
 from hypspace.homework.assignment import LINKS, Assignment, has_record, load_assignment
 from hypspace.homework.roster import to_csv
 from hypspace.limits import check_time
-from hypspace.report import Block, Result, Text
+from hypspace.report import Block, Result, Text, facts_of, plural
 from hypspace.report.files import FileName, remove, write_together
-from hypspace.report.numbers import plural
-from hypspace.report.result import facts_of
 from hypspace.sources.formats.delimited import for_excel
 from hypspace.sources.loading import parse_puzzle
 from hypspace.teaching.making import course

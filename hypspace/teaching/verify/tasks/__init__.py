@@ -5,7 +5,7 @@ import runpy
 from importlib import import_module
 
 from hypspace.errors import InputError, unknown
-from hypspace.report.files import FileName
+from hypspace.report import FileName
 from hypspace.teaching.verify.task import Task
 
 

@@ -7,9 +7,7 @@ from typing import Any, ClassVar
 
 from hypspace.data import BooleanFeature, CategoricalFeature, Domain
 from hypspace.errors import HypspaceError
-from hypspace.logic import rules
-from hypspace.logic.evaluation import evaluate
-from hypspace.logic.parsing import read_rule
+from hypspace.logic import evaluate, read_rule, rules
 from hypspace.teaching.verify.tables import PLAY_TENNIS, TrialTable
 from hypspace.teaching.verify.task import Objection, Task, UnreadableResult
 from hypspace.teaching.verify.tasks.id3 import SINGLE_LEAF
