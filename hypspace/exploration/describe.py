@@ -15,9 +15,9 @@ from hypspace.limits import SHOWN, TRIED_INSTANCES, Part, timed
 from hypspace.logic.comparing import Equivalence, Generality, equivalent, generality
 from hypspace.logic.evaluation import InstanceSets, bind, evaluate
 from hypspace.logic.karnaugh import has_karnaugh_map, karnaugh_map, karnaugh_table
-from hypspace.logic.meaning import BASES, Polynomial, not_boolean
 from hypspace.logic.minimise.normal_forms import NormalForm, minimal_cnf, minimal_dnf, prime_implicants
 from hypspace.logic.parsing import RuleLike, read_rule, read_together
+from hypspace.logic.polynomials import BASES, Polynomial, not_boolean
 from hypspace.logic.rules import Rule, Xor, all_of, any_of, for_class
 from hypspace.report import Block, Columns, Heading, Inline, Report, Result, Text, Tone, and_more
 from hypspace.report.numbers import plural, readable

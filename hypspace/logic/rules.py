@@ -11,7 +11,8 @@ from typing import Any, ClassVar, Self, dataclass_transform
 
 from hypspace.data import BooleanFeature, Domain, Value
 from hypspace.errors import InputError
-from hypspace.logic.meaning import Algebra, OneInstance, Polynomial, SympyFormulas
+from hypspace.logic.meaning import Algebra, OneInstance, SympyFormulas
+from hypspace.logic.polynomials import Polynomial
 from hypspace.logic.spellings import LATEX, TEXT, Level, Writer, Written
 from hypspace.report import Formula, decimal
 from hypspace.report.result import typeset

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import hypspace as hs
 from hypspace import strategies as hst
-from hypspace.logic.meaning import BASES, Polynomial
+from hypspace.logic.polynomials import BASES, Polynomial
 from tests.logic.plain import column, domains_with_rules
 
 
