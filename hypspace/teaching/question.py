@@ -37,6 +37,7 @@ _ALONE = (
     r"(?:^|[.:] |\b(?!and |or |xor |not )[A-Za-z][a-z]+ ){}(?:[.,?]?\s*$|[.,?] | (?!and|or|xor)[a-z][a-z]+\b)"
 )
 
+# What `coded` sets apart from the words: text in backticks, and powers such as 2^9, 3^(n - 1) or 2^(2^n).
 _SET_APART = re.compile(r"(`[^`]+`|\b(?:\d+|n)\^(?:(?:\d+|n)\b(?!,\d|\^)|\([-+ n\d]+\)|\(2\^n\)))")
 
 # Each kind's class, by its name in a puzzle file.

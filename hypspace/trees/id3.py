@@ -29,11 +29,15 @@ class Id3:
     max_depth: int | None = None
     forced: tuple[Split, ...] = ()
 
+    def stops(self, commonest: Any, total: Any, depth: int) -> Any:
+        """Whether a node is a leaf, by its rows of the commonest class and in all; or each of an array."""
+        return (commonest == total) | (depth == self.max_depth)
+
     def best_splits(self, rows: Rows) -> Sequence[Split]:
         """All the splits that tie for the best score, or none if the node is a leaf."""
         if self.forced and rows.depth == 0:
             return self.forced
-        if rows.is_pure or rows.depth == self.max_depth:
+        if self.stops(max(rows.counts), sum(rows.counts), rows.depth):
             return ()
         # Zero gain is no reason to stop: XOR has none at the root.
         found = candidates(rows)
@@ -56,14 +60,14 @@ class Id3:
             check_nodes(size := size + width)
             bins = data.labels[indices] * width + nodes
             counts = np.bincount(bins, minlength=training.classes * width).reshape(-1, width)
-            rows = counts.sum(axis=0)
-            majority = np.where(rows, preference[counts[preference].argmax(axis=0)], parents_majority)
-            going = ((counts.max(axis=0) < rows) & (depth != self.max_depth))[nodes]
-            indices, nodes = indices[going], nodes[going]
+            totals = counts.sum(axis=0)
+            majority = np.where(totals, preference[counts[preference].argmax(axis=0)], parents_majority)
+            is_leaf = self.stops(counts.max(axis=0), totals, depth)
+            indices, nodes = indices[~is_leaf[nodes]], nodes[~is_leaf[nodes]]
 
             splits, (column, low, arity) = self._chosen(Rows(training, indices, None, depth, 0), nodes, width)
-            facts = enumerate(zip(zip(*counts.tolist(), strict=True), majority.tolist(), strict=True))
-            yield [TreeNode(depth, own, label, splits.get(node)) for node, (own, label) in facts]
+            own, labels = counts.T.tolist(), majority.tolist()
+            yield [TreeNode(depth, tuple(own[node]), labels[node], splits.get(node)) for node in range(width)]
 
             indices, nodes = indices[arity[nodes] > 0], nodes[arity[nodes] > 0]
             branches = taken_branches(data.codes[indices, column[nodes]], low[nodes], arity[nodes] - 1)
@@ -195,7 +199,7 @@ def _leaf_fault(leaf: Constant | ClassLeaf, rows: Rows, parent: Rows, method: Id
 def _split_fault(split: Split, rows: Rows, method: Id3) -> str:
     if rows.is_pure:
         return f"{'all rows have one class' if len(rows.indices) else 'no row arrives'}, so ID3 makes a leaf"
-    if rows.depth == method.max_depth:
+    if method.stops(max(rows.counts), sum(rows.counts), rows.depth):
         return "the depth limit is reached, so ID3 makes a leaf"
     own = rows.branch_counts(split)
     if len(own) < 2:
