@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property, partial
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -136,6 +136,11 @@ class Iterated(Learned):
         return self.run.passes
 
     @property
+    def ending(self) -> str:
+        """Why the run stopped."""
+        return self.run.ending.value
+
+    @property
     def converged(self) -> bool:
         """Whether more passes would change nothing."""
         return self.run.ending is Ending.CONVERGED
@@ -149,7 +154,7 @@ class Iterated(Learned):
         return None if separation is None else bool(separation)
 
     def facts(self) -> dict[str, Any]:
-        return super().facts() | facts_of(self, "converged", "passes", "separable")
+        return super().facts() | facts_of(self, "converged", "ending", "passes", "separable")
 
     def separability(self, advice: str) -> Iterator[Block]:
         """Unless the run has found a unit that fits, whether any does; and `advice` if so."""
@@ -243,8 +248,13 @@ class Online(Iterated):
     def step_facts(self, step: OnlineStep) -> dict[str, Any]:
         return self.row_facts(step) | facts_of(step, "mistake")
 
+    @property
+    def mistakes_by_pass(self) -> tuple[int, ...]:
+        """The number of mistakes in each pass."""
+        return tuple(after - before for before, after in pairwise(self.run.totals))
+
     def facts(self) -> dict[str, Any]:
-        return super().facts() | counts_of(self, "mistake_bound")
+        return super().facts() | facts_of(self, "mistakes_by_pass") | counts_of(self, "mistake_bound")
 
     @property
     def _tally(self) -> str:

@@ -137,14 +137,15 @@ def shatters(space: SpaceLike, features: Features, instances: Iterable[Any]) -> 
     """Whether a space gives some instances every labelling. If not, `missing` is one that it lacks.
 
     >>> shatters("threshold", 2, ["00", "01", "10", "11"])
-    <not shattered: nothing gives - + + ->
+    <not shattered: no hypothesis labels (00) as -, (01) as +, (10) as +, (11) as ->
     """
     space = as_space(space)
     domain = _domain(space, features)
     if isinstance(instances, str):
         raise InputError(f"give a list of instances, such as [{instances!r}]")
     chosen = [domain.instance(instance) for instance in instances]
-    return ShatterVerdict(missing_labelling(space, domain.including(chosen), chosen))
+    domain = domain.including(chosen)
+    return ShatterVerdict(tuple(map(domain.show, chosen)), missing_labelling(space, domain, chosen))
 
 
 def _domain(space: Space, features: Features | None) -> Domain:

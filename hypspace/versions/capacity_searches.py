@@ -148,15 +148,22 @@ def _products(simple: Sequence[Renaming], count: int) -> list[Renaming]:
 class ShatterVerdict:
     """True if the instances are shattered. If not, `missing` is the first labelling that is lacking."""
 
+    instances: tuple[str, ...]
     missing: Labels | None
+
+    @property
+    def reason(self) -> str:
+        """The verdict as a sentence."""
+        if self.missing is None:
+            return "every labelling has a hypothesis"
+        labelled = zip(self.instances, signs(self.missing).split(), strict=True)
+        return "no hypothesis labels " + ", ".join(f"({instance}) as {sign}" for instance, sign in labelled)
 
     def __bool__(self) -> bool:
         return self.missing is None
 
     def __repr__(self) -> str:
-        if self.missing is None:
-            return "<shattered>"
-        return f"<not shattered: nothing gives {signs(self.missing)}>"
+        return f"<{'shattered' if self else 'not shattered'}: {self.reason}>"
 
 
 def signs(labels: Labels) -> str:

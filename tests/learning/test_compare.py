@@ -279,3 +279,10 @@ def test_every_evaluation_is_a_value_that_explains_itself(run):
 def test_bad_options_say_the_way_out(cli, words, hint):
     run = cli("compare", "playtennis", *words.split())
     assert run.status == 2 and hint in run.err
+
+
+def test_model_selection_draws_each_score_and_rings_the_chosen_one():
+    selection = hs.select(hs.load("four-features"), alpha=0.5)
+    scores, ringed = selection.report().figures()["scores"].layers
+    assert [score for score, _ in scores.at] == [float(each.score) for each in selection.results]
+    assert list(ringed.at) == [min(scores.at, key=lambda point: point[0])]

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import hypspace as hs
 from hypspace.learning.passes import Ending
 from hypspace.learning.perceptron import perceptron
 from hypspace.learning.settings import ZERO_SCORES, Settings
@@ -72,3 +73,13 @@ def test_winnow_sees_a_weight_that_is_too_small_for_a_float_to_add():
 def test_winnow_eliminates_at_a_rate_that_a_float_takes_for_one():
     table = [((1, 1), False), ((1, 1), False)]
     assert run(winnow, table, rate=1 + Fraction(1, 10**30), eliminate=True, passes=1).mistaken == [0]
+
+
+@pytest.mark.parametrize(
+    ("formula", "passes", "ending"),
+    [("a and b", None, "converged"), ("a and b", 2, "out of passes"), ("a xor b", None, "cycles")],
+)
+def test_the_json_says_how_a_run_ended_and_the_mistakes_of_each_pass(formula, passes, ending):
+    facts = hs.learn(hs.truth_table(formula), "perceptron", passes=passes).to_dict()
+    by_pass = facts["mistakes_by_pass"]
+    assert (facts["ending"], sum(by_pass), len(by_pass)) == (ending, facts["mistakes"], facts["passes"])

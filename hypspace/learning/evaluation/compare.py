@@ -249,6 +249,15 @@ class ModelSelection(Evaluation):
             rows.append([each.learner, errors, bits, show_error(each.score)])
         header = ["learner", "errors", "log2 |H|", "score" if penalised else "validation error"]
         yield Table(header, rows, align="lrrr").only([0, 1, 2, 3] if penalised else [0, 1, 3])
+        yield self._plot(header[-1])
+
+    def _plot(self, measure: str) -> Plot:
+        scored = [(each, -index) for index, each in enumerate(self.results) if each.score is not None]
+        points = [(float(each.score or 0), height) for each, height in scored]
+        chosen = [point for point, (each, _) in zip(points, scored, strict=True) if each is self.chosen]
+        layers = [Points(points, Tone.POSITIVE), Points(chosen, legend="chosen", ringed=True)]
+        names = [(-index, each.learner) for index, each in enumerate(self.results)]
+        return Plot("scores", "The score of each candidate.", [measure, "learner"], layers, ticks=[[], names])
 
     def facts(self) -> dict[str, Any]:
         names = {"chosen": self.chosen.learner, "tied": [each.learner for each in self.tied]}

@@ -62,6 +62,11 @@ class Overfitting(Result):
         """The degree with the least test error on the sample that is shown."""
         return min(self.degrees, key=lambda each: each.test_error)
 
+    @property
+    def best_degree(self) -> int:
+        """The degree of the `best` polynomial."""
+        return self.best.degree
+
     def blocks(self) -> Iterator[Block]:
         yield Heading(f"A typical sample of {len(self.points)} points")
         errors = {"training error": "train_error", "test error": "test_error"}
@@ -79,7 +84,7 @@ class Overfitting(Result):
         yield self._error_plot("bias-variance", "Bias², variance and noise by degree", parts | measured)
 
     def facts(self) -> dict[str, Any]:
-        return facts_of(self, "points", "samples", "best", "degrees")
+        return facts_of(self, "points", "samples", "best_degree", "degrees")
 
     def _table(self, columns: dict[str, str]) -> Table:
         rows = [
