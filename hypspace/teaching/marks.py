@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from hypspace.errors import LimitError
-from hypspace.report import Block, Inline, Result, Text, Tone, plural
+from hypspace.report import Block, Inline, Result, Text, Tone
 
 CaveatKind: TypeAlias = Literal["tie", "premise", "convention", "leak", "same-answer", "uneven-work"]
 
@@ -89,7 +89,8 @@ class Mark(Result):
         if self.needs_review:
             word = Text("Not marked" if self.right is None else "Not understood", tone=Tone.STRONG)
         elif self.points and not self.right:
-            word = Text(f"Partly right ({plural(self.points, 'point')})", tone=Tone.STRONG)
+            points = "1 point" if self.points == 1 else f"{self.points:g} points"
+            word = Text(f"Partly right ({points})", tone=Tone.STRONG)
         else:
             word = Text("Right" if self.right else "Wrong", tone=Tone.of(self.right))
         return Text(word, f": {self.reason}" if self.reason else "", "" if "\n" in self.reason else ".")

@@ -145,7 +145,8 @@ def quick_reasons(spec: Specification) -> Iterator[str]:
     linear = ("threshold",) if domain.has_numbers else LINEAR_SPACES
     is_inseparable = spec.new_variables or spec.separable is False
     if is_inseparable and spec.space and spec.must_fit and spec.space.name in linear:
-        yield f"every {spec.space.noun()} is linear, so a table that one fits needs no new variable"
+        consequence = "needs no new variable" if spec.new_variables else "is separable"
+        yield f"every {spec.space.noun()} is linear, so a table that one fits {consequence}"
     if spec.new_variables is not None and spec.separable == bool(spec.new_variables):
         yield "a table is linearly separable just if it needs no new variable"
     if spec.new_variables:

@@ -107,7 +107,7 @@ def test_the_boundary_before_a_collapse_is_a_missed_collapse():
 def test_partial_credit_follows_the_manual_and_needs_its_key(puzzle, question, answer, points):
     mark = hs.mark(with_partial(puzzle), question, answer)
     assert (mark.right, mark.understood, mark.points) == (False, True, points)
-    assert str(mark.line()).startswith("Partly right" if points else "Wrong")
+    assert str(mark.line()).startswith(f"Partly right ({points:g} point" if points else "Wrong")
     assert hs.mark(loaded(puzzle), question, answer).points == 0
 
 

@@ -307,6 +307,8 @@ class VcDimension(OnInstances, WholeNumber, name="vc-dimension"):
 class SampleSize(OnInstances, WholeNumber, name="pac"):
     """How many examples make every consistent hypothesis probably approximately correct?"""
 
+    # The bound itself is a decimal, so this has to say "whole".
+    syntax = "a whole number, or with a working that ends in one"
     answer_lines = 2
 
     epsilon: NumberKey = Fraction(1, 10)
