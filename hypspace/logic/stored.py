@@ -43,6 +43,9 @@ def as_stored(text: str, domain: Domain | None = None) -> str:
     >>> [as_stored(text) for text in ("AB | AC", "g = a or b", "~a + b >= 1")]
     ['"AB" | "AC"', '("g" = "a") or "b"', ' not "a" + "b" >= 1']
     """
+    # With one number, `m[1]` and `d[1]` are still lists of minterms and of don't-cares.
+    if not (domain and any("[" in name for name in domain.names)):
+        text = replaced(text, r"\b[mMd](?=\[[0-9]+\])", r"\g<0> ")
     found = re.fullmatch(_LABELLED, text)
     if found and (is_positive := parse_label(found["label"], None)) is not None:
         rule = _respelled(found["rule"] if is_positive else f"({found['rule']})", domain, is_strict=False)

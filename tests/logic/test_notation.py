@@ -329,6 +329,14 @@ def test_a_stored_comparison_of_two_features_is_one_operand():
 
 
 @pytest.mark.parametrize(
+    ("text", "true_rows", "dont_cares"), [("m[1]", [2], 0), ("m[3]", [4], 0), ("m[1, 2] + d[0]", [2, 3], 1)]
+)
+def test_a_stored_list_of_one_minterm_is_no_name_with_an_index(text, true_rows, dont_cares):
+    table = hs.truth_table(as_stored(text))
+    assert ([row.number for row in table if row.positive], len(table.unlabelled)) == (true_rows, dont_cares)
+
+
+@pytest.mark.parametrize(
     "text", ["a[1] | b", "-(0)", "~1*0", "not (a) = (b)", "f = a + f", "if a then b else c ? d : e"]
 )
 def test_a_stored_text_whose_first_reading_nobody_meant_is_refused(text):
