@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import tomli_w
@@ -178,11 +178,6 @@ def variant_warnings(puzzle: Puzzle) -> list[LintWarning]:
     except HypspaceError as error:
         return [LintWarning(None, "fault", f"no variant can be made: {error}")]
     return list(unfairness(puzzle, variants))
-
-
-def fairness_warnings(variants: Sequence[Puzzle], spec: Specification) -> Iterator[tuple[str | None, Any]]:
-    """Each warning about some variants, after the id of its question."""
-    return ((each.question, each) for each in unfairness(replace(variants[0], variants=spec), variants))
 
 
 def unfairness(puzzle: Puzzle, variants: Sequence[Puzzle]) -> Iterator[LintWarning]:
