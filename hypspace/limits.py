@@ -12,8 +12,8 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, replace
-from typing import Any, Generic, Self, TypeVar, cast
+from dataclasses import dataclass
+from typing import Any, Generic, NamedTuple, Self, TypeVar, cast
 
 from hypspace.errors import Advice, InputError, LimitError, TimeLimitError
 
@@ -104,8 +104,7 @@ class _Allowance:
     left: float
 
 
-@dataclass(frozen=True)
-class _Budget:
+class _Budget(NamedTuple):
     seconds: float = SECONDS
     nodes: int = DIAGRAM_NODES
     deadline: float | None = None
@@ -142,17 +141,17 @@ def limited(*, time_limit: float | None = None, max_nodes: int | None = None) ->
     if time_limit is not None:
         if not time_limit > 0:
             raise InputError(f"the time limit is {time_limit}; give a positive number of seconds")
-        budget = replace(budget, seconds=time_limit)
+        budget = budget._replace(seconds=time_limit)
     if max_nodes is not None:
         if not 0 < max_nodes <= MOST_DIAGRAM_NODES:
             raise InputError(f"the node limit is {max_nodes}; give 1 to {MOST_DIAGRAM_NODES:,}")
-        budget = replace(budget, nodes=max_nodes)
+        budget = budget._replace(nodes=max_nodes)
     return _using(budget)
 
 
 def showing_progress(listener: Callable[[str], None]) -> AbstractContextManager[None]:
     """Tell `listener` what is being worked on, each time the clock is read."""
-    return _using(replace(_budget.get(), listener=listener))
+    return _using(_budget.get()._replace(listener=listener))
 
 
 @contextmanager
@@ -168,7 +167,7 @@ def timed(task: str, share: float | None = None, *, work: int | None = None) -> 
             deadline = min(now + max((deadline - now) * share, budget.seconds * _GRACE), budget.cutoff)
         shared = budget.shared or (share is not None and share < 1)
         searches = budget.searches if work is None else (*budget.searches, _Allowance(_scaled(work)))
-        with _using(replace(budget, deadline=deadline, task=task, shared=shared, searches=searches)):
+        with _using(budget._replace(deadline=deadline, task=task, shared=shared, searches=searches)):
             yield
 
 
@@ -181,9 +180,9 @@ def _running(asked: _Budget) -> Iterator[_Budget]:
         return
     unused = asked.unused or _Allowance(asked.seconds)
     deadline = time.monotonic() + unused.left
-    limits = replace(current, seconds=asked.seconds, nodes=asked.nodes, unused=unused)
+    limits = current._replace(seconds=asked.seconds, nodes=asked.nodes, unused=unused)
     try:
-        with _using(started := replace(limits, deadline=deadline, cutoff=deadline + _OVERRUN)):
+        with _using(started := limits._replace(deadline=deadline, cutoff=deadline + _OVERRUN)):
             yield started
     finally:
         unused.left = deadline - time.monotonic()
@@ -226,7 +225,7 @@ def within_work(work: int, compute: Callable[[], T]) -> T | None:
     allowed = min(_scaled(work), budget.work.left if budget.work else math.inf)
     inner = _Allowance(allowed)
     try:
-        with _using(replace(budget, work=inner)):
+        with _using(budget._replace(work=inner)):
             return compute()
     except _OutOfWorkError:
         return None

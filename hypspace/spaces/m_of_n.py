@@ -25,8 +25,8 @@ from hypspace.versions.hypotheses import fitted, with_features_on
 
 # The 64-bit words within which the closest rule is found by trying every one. Past that, the search is local.
 M_OF_N_WORDS = 5_000_000
-# Within these, the diagram is tried before the quicker ways that may not decide.
-BRIEF_DIAGRAM_ROWS, BRIEF_DIAGRAM_WORK = 100, 80_000
+# Within this, the diagram is tried before the local search, which may not decide.
+BRIEF_DIAGRAM_WORK = 80_000
 
 
 class MOfNRules(CountingSpace):
@@ -88,13 +88,12 @@ class MOfNRules(CountingSpace):
             if rule is not None and not isinstance(rule, Constant):
                 literals = rule.operands if isinstance(rule, Connective) else (rule,)
                 return AtLeast(literals, subspace.m_values(len(literals))[0])
-        diagram = partial(fitted, self, data)
-        if len(data) > BRIEF_DIAGRAM_ROWS or within_work(BRIEF_DIAGRAM_WORK, diagram) is None:
-            # Each such rule is a threshold function.
-            if not Thresholds().fits(data):
-                return None
-            if not (found := self.search_closest(data)).errors:
-                return found.rule
+        # Each such rule is a threshold function.
+        if not Thresholds().fits(data):
+            return None
+        is_large = within_work(BRIEF_DIAGRAM_WORK, partial(fitted, self, data)) is None
+        if is_large and not (found := self.search_closest(data)).errors:
+            return found.rule
         return super().witness(data)
 
     def shattered(self, domain: Domain) -> Counted[Instance] | None:

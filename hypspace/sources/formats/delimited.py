@@ -144,7 +144,7 @@ def _quote(sample: list[str], delimiter: str) -> str:
     def quoted(mark: str) -> int:
         return len(re.findall(rf"(?<![^{edge} ]){mark}(?:[^{mark}\n]|{mark * 2})*{mark}(?![^{edge} ])", text))
 
-    singles = re.search(rf"(?:^|[{edge}]) ?'", text) and quoted("'") > quoted('"')
+    singles = "'" in text and re.search(rf"(?:^|[{edge}]) ?'", text) and quoted("'") > quoted('"')
     return "'" if singles else '"'
 
 
