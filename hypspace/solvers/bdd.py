@@ -22,9 +22,11 @@ if TYPE_CHECKING:
 DIAGRAM_VARIABLES = 20_000
 # Nodes that diagrams have room for at first. The room grows up to the node limit.
 FIRST_DIAGRAM_NODES = 1 << 17
-# Past either of these, operations run in a thread of their own: they may be too deep, or take too long.
+# Past any of these, operations run in a thread of their own: they may be too deep, or take too long. The last
+# is nodes times variables, since what the cache forgets is worked out again at every level.
 SHALLOW_DIAGRAM_VARIABLES = 4_000
 QUICK_DIAGRAM_NODES = 1 << 19
+QUICK_DIAGRAM_AREA = 1 << 24
 # The stack of that thread, and of oxidd's own.
 DIAGRAM_STACK_BYTES = 1 << 24
 
@@ -148,6 +150,7 @@ class Diagrams:
     def run(self, operation: Callable[[], T]) -> T:
         """Call oxidd, which recurses once for each variable."""
         is_large = self.variables > SHALLOW_DIAGRAM_VARIABLES or self._capacity > QUICK_DIAGRAM_NODES
+        is_large = is_large or self._manager.num_inner_nodes() * self.variables > QUICK_DIAGRAM_AREA
         return self._worker.run(operation) if is_large else operation()
 
     @cached_property

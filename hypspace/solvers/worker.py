@@ -19,7 +19,7 @@ _STACK_BYTES = 1 << 24
 class Worker:
     """Runs one call at a time, while the caller watches the clock and can be stopped by Ctrl-C.
 
-    A call that is given up on runs to its end unseen. Unlike an executor's, the thread does not delay exit.
+    A call that is given up on runs to its end unseen. Exit waits a second for it, and no longer.
     """
 
     def __init__(self, stack_bytes: int) -> None:
@@ -38,33 +38,30 @@ class Worker:
         reply: SimpleQueue[tuple[T, BaseException | None]] = SimpleQueue()
         # With the caller's context, a call of ours can read the caller's clock.
         self._calls.put((partial(copy_context().run, call), reply))
-        while True:
-            try:
-                value, error = reply.get(timeout=_SECONDS_BETWEEN_CHECKS)
-            except Empty:
-                check_time(work=0)
-                continue
-            if error:
-                raise error
-            return value
+        try:
+            value, error = _awaited(reply)
+        except BaseException:
+            # Compiled code that returns while Python shuts down can crash it, so the call gets a moment.
+            idle = threading.Event()
+            self._calls.put((idle.set, SimpleQueue()))
+            atexit.register(idle.wait, 1)
+            raise
+        if error:
+            raise error
+        return value
 
 
 def interruptibly(work: Callable[[], T]) -> T:
     """The result of `work()`, from a new worker that is abandoned at the time limit or on Ctrl-C."""
-    finished = threading.Event()
+    return Worker(_STACK_BYTES).run(work)
 
-    def run() -> T:
+
+def _awaited(reply: SimpleQueue[T]) -> T:
+    while True:
         try:
-            return work()
-        finally:
-            finished.set()
-
-    try:
-        return Worker(_STACK_BYTES).run(run)
-    finally:
-        if not finished.is_set():
-            # Compiled code that returns while Python shuts down can abort the process, so it gets a moment.
-            atexit.register(finished.wait, 1)
+            return reply.get(timeout=_SECONDS_BETWEEN_CHECKS)
+        except Empty:
+            check_time(work=0)
 
 
 def _serve(calls: SimpleQueue[Any]) -> None:

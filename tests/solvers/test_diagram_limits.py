@@ -2,6 +2,7 @@ import subprocess
 import sys
 import threading
 
+import numpy as np
 import pytest
 
 import hypspace as hs
@@ -25,6 +26,26 @@ def test_a_call_that_cannot_be_interrupted_is_left_behind():
         worker.run(release.wait)
     release.set()
     assert worker.run(lambda: 7) == 7
+
+
+def test_exit_waits_a_moment_for_a_call_that_was_left_behind():
+    code = (
+        "import contextlib, time, hypspace as hs\n"
+        "from hypspace.limits import timed\n"
+        "from hypspace.solvers.worker import Worker\n"
+        "with contextlib.suppress(hs.LimitError), hs.limited(time_limit=0.01), timed('waiting'):\n"
+        "    Worker(1 << 20).run(lambda: (time.sleep(0.4), print('ended')))"
+    )
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True).stdout.strip() == b"ended"
+
+
+def test_a_deep_diagram_with_many_nodes_is_worked_on_where_it_can_be_left_behind():
+    """On such a diagram, one operation can take hours."""
+    diagrams = bdd.Diagrams(1_000)
+    assert diagrams.run(threading.current_thread) is threading.current_thread()
+    kept = diagrams.all_of([diagrams.variable(i) ^ diagrams.variable(i + 14) for i in range(14)])
+    assert kept.size() > 2**15
+    assert diagrams.run(threading.current_thread) is not threading.current_thread()
 
 
 def test_a_workers_thread_ends_with_it():
@@ -71,3 +92,12 @@ def test_the_deepest_diagram_needs_no_large_stack():
 def test_m_of_n_on_many_categories_ends_at_the_time_limit(cli, files):
     run = cli("versions", files / "scale/categories-200x100.csv", "--space", "m-of-n", "--time-limit", 3)
     assert (run.status, "time limit of 3 s" in run.err) == (3, True)
+
+
+@pytest.mark.slow
+def test_m_of_n_on_250_features_ends_at_the_time_limit(tmp_path):
+    rows = np.random.default_rng(2).integers(0, 2, (40, 251))
+    np.savetxt(path := tmp_path / "wide.csv", rows, "%d", ",")
+    command = [sys.executable, "-m", "hypspace", "versions", path, "--space", "m-of-n", "--time-limit", "3"]
+    run = subprocess.run([*command, "--as-is"], capture_output=True, encoding="utf-8", timeout=120)
+    assert (run.returncode, "time limit of 3 s" in run.stderr) == (3, True)
